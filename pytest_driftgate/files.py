@@ -1,0 +1,69 @@
+"""Reading users' files within limits, and writing ours whole."""
+
+import json
+import os
+from pathlib import Path
+
+import yaml
+
+from pytest_driftgate.errors import InputError, MeasureError
+
+MAX_BYTES = 5_000_000
+MAX_YAML_DEPTH = 50
+MAX_YAML_ALIASES = 20
+
+
+def read_text(path: Path, what: str, limit: int = MAX_BYTES) -> str:
+    """UTF-8 text with no BOM and plain newlines. `what` names the file's role in messages."""
+    try:
+        if path.stat().st_size > limit:
+            raise InputError(f"The {what} {path} is larger than {limit // 1_000_000} MB.")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"The {what} {path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from None
+
+
+def parse_yaml(text: str) -> object:
+    """`yaml.safe_load` that refuses runaway nesting and aliases, and raises only `yaml.YAMLError`."""
+    depth = aliases = 0
+    for event in yaml.parse(text, yaml.SafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        aliases += isinstance(event, yaml.AliasEvent)
+        if depth > MAX_YAML_DEPTH or aliases > MAX_YAML_ALIASES:
+            raise yaml.YAMLError(f"more than {MAX_YAML_DEPTH} levels of nesting or {MAX_YAML_ALIASES} aliases")
+    try:
+        return yaml.safe_load(text)
+    except (ValueError, LookupError, AttributeError) as error:  # a scalar such as the date 2026-13-45
+        raise yaml.YAMLError(str(error)) from None
+
+
+def read_data(path: Path, what: str, limit: int = MAX_BYTES) -> object:
+    """The content of a JSON or YAML file, told apart by suffix."""
+    text = read_text(path, what, limit)
+    is_yaml = path.suffix.lower() in (".yaml", ".yml")
+    try:
+        return parse_yaml(text) if is_yaml else json.loads(text)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        detail = " ".join(str(error).split())
+        raise InputError(f"The {what} {path} is not valid {'YAML' if is_yaml else 'JSON'}: {detail}") from None
+
+
+def dump_yaml(data: object) -> str:
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    return str(yaml.dump(data, Dumper=dumper, sort_keys=False, allow_unicode=True, width=120))
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace a file in one step, so that a reader or a crash never meets half of it."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise MeasureError(f"Cannot write {path}: {error.strerror}.") from None

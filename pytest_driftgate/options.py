@@ -1,0 +1,44 @@
+"""The options that pytest and the `driftgate` command share. Every pytest run imports this, so it stays light."""
+
+from collections.abc import Callable
+
+
+class Option:
+    """A command-line flag and the setting that it overrides. With no metavar it is a switch."""
+
+    def __init__(self, flag: str, setting: str, metavar: str, text: str, *, repeatable: bool = False) -> None:
+        self.flag = flag
+        self.setting = setting
+        self.metavar = metavar
+        self.text = text
+        self.repeatable = repeatable
+        self.dest = flag.removeprefix("--").replace("-", "_")
+
+    def register(self, add: Callable[..., object]) -> None:
+        """Values stay text here: the settings check them, with the same messages for every source."""
+        if self.metavar:
+            action = "append" if self.repeatable else "store"
+            add(self.flag, dest=self.dest, action=action, metavar=self.metavar, default=None, help=self.text)
+        else:
+            add(self.flag, dest=self.dest, action="store_true", default=None, help=self.text)
+
+
+DRIFT_OPTIONS = (
+    Option("--drift-spec", "specs", "PATH", "Check a Markdown plan, a folder or a glob of plans.", repeatable=True),
+    Option("--debug-state", "debug_state", "PATH", "Hold a bug fix to its JSON or YAML state file."),
+    Option("--drift-changed", "changed", "", "Take only the plans and states added or edited since the base."),
+    Option("--drift-stage", "stage", "before|after", "Whether the planned work is still to do (default) or done."),
+    Option("--drift-base", "base", "REF", "The code before the change. Default: the merge base."),
+    Option("--drift-planned-at", "planned_at", "REF", "The commit that the plan describes."),
+    Option("--drift-report", "reports", "PATH", "Write a report; the suffix picks the format.", repeatable=True),
+    Option("--drift-strict", "strict", "", "Block on unchecked rules and unmeasured code too."),
+)
+
+PYTEST_OPTIONS = (
+    *DRIFT_OPTIONS,
+    Option("--drift-keep-going", "keep_going", "", "Run the tests after a gate blocked. The run still fails."),
+    Option("--mutation-floor", "mutation.enabled", "", "Fail when the change leaves the tests weaker."),
+    Option("--mutation-scope", "mutation.scope", "changed|files|all", "What to mutate. Default: changed."),
+    Option("--mutation-jobs", "mutation.jobs", "N", "Parallel workers. Default: all cores."),
+    Option("--mutation-budget", "mutation.budget", "SECONDS", "Time allowed for the floor. Default: 900."),
+)

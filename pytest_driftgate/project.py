@@ -1,0 +1,63 @@
+"""What every gate works on: the root, the settings, git, and the change since the base."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from pytest_driftgate import approvals
+from pytest_driftgate.files import write_text
+from pytest_driftgate.repo.base import find_base
+from pytest_driftgate.repo.change import Change, changed_files
+from pytest_driftgate.repo.git import Git
+from pytest_driftgate.settings import Settings
+
+CACHE_FOLDER = ".driftgate"
+LOG_PREFIX = "spec-verify-"
+
+
+class Project:
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self.root = root
+        self.settings = settings
+        self.git = Git(root)
+
+    @cached_property
+    def change(self) -> Change:
+        """Raises `InputError` for an unknown `--drift-base`, and `MeasureError` where no base can be found."""
+        base = find_base(self.git, self.settings.base, lambda: bool(changed_files(self.git, "HEAD", self.is_ours)))
+        return Change(base, changed_files(self.git, base, self.is_ours))
+
+    @cached_property
+    def approvals(self) -> approvals.Approvals:
+        return approvals.Approvals(self.root)
+
+    @cached_property
+    def cache_dir(self) -> Path:
+        """Made on first use, with a .gitignore that covers all of it."""
+        folder = self.root / CACHE_FOLDER
+        if not (folder / ".gitignore").exists():
+            write_text(folder / ".gitignore", "*\n")
+        return folder
+
+    def locate(self, path: str) -> Path:
+        """Where a path from the settings or a state file points."""
+        return Path(os.path.normpath(self.root / os.path.expanduser(path)))  # noqa: PTH111
+
+    def relative(self, path: Path) -> str:
+        """A path as reports show it: from the root where it lies inside."""
+        for spelling in (path, path.resolve()):
+            if spelling.is_relative_to(self.root):
+                return spelling.relative_to(self.root).as_posix()
+        return path.as_posix()
+
+    def is_ours(self, path: str) -> bool:
+        """Whether driftgate itself writes this file."""
+        return path == approvals.FILE_NAME or path.startswith(self._output_prefixes) or path in self._reports
+
+    @cached_property
+    def _output_prefixes(self) -> tuple[str, str]:
+        return f"{CACHE_FOLDER}/", self.relative(self.locate(self.settings.log_dir) / LOG_PREFIX)
+
+    @cached_property
+    def _reports(self) -> set[str]:
+        return {self.relative(self.locate(path)) for path in self.settings.reports}

@@ -1,0 +1,1 @@
+"""The project as git and the Python parser see it."""

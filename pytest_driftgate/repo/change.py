@@ -1,0 +1,70 @@
+"""The files that differ between a commit and the work tree."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_driftgate.repo.git import Git, split_paths
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    old_path: str | None  # None for an added file
+    path: str | None  # None for a deleted file
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for name in (self.old_path, self.path) if name))
+
+
+@dataclass(frozen=True)
+class Change:
+    base: str
+    files: tuple[ChangedFile, ...]
+
+
+def changed_files(git: Git, commit: str, is_ours: Callable[[str], bool]) -> tuple[ChangedFile, ...]:
+    """Our own outputs, and untracked files that are not Python, are not changes."""
+    files = diff_work_tree(git, commit, [path for path in git.untracked_files() if path.endswith(".py")])
+    return tuple(file for file in files if not any(map(is_ours, file.names)))
+
+
+def diff_work_tree(git: Git, commit: str, untracked: Sequence[str]) -> list[ChangedFile]:
+    with _scratch_index(git, untracked) as env:
+        return parse_name_status(git.run("diff", *NAME_STATUS, commit, "--", env=env))
+
+
+NAME_STATUS = ("--name-status", "-z", "--find-renames", "--relative", "--no-ext-diff")
+
+
+def parse_name_status(output: bytes) -> list[ChangedFile]:
+    fields = iter(split_paths(output))
+    files = []
+    for status in fields:
+        first = next(fields)
+        second = next(fields) if status.startswith("R") else first
+        files.append(ChangedFile(None if status == "A" else first, None if status == "D" else second))
+    return files
+
+
+@contextmanager
+def _scratch_index(git: Git, untracked: Sequence[str]) -> Iterator[dict[str, str]]:
+    """A copy of the index that knows the untracked files: git sees a plain `mv` as a rename, and writes only here."""
+    index, objects = (git.root / git.text("rev-parse", "--git-path", name) for name in ("index", "objects"))
+    with tempfile.TemporaryDirectory(prefix="driftgate-index-") as folder:
+        if index.exists():
+            shutil.copy2(index, Path(folder, "index"))
+        env = {
+            "GIT_INDEX_FILE": str(Path(folder, "index")),
+            "GIT_OBJECT_DIRECTORY": folder,
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{objects.as_posix()}"',
+            "GIT_LITERAL_PATHSPECS": "1",
+        }
+        if untracked:
+            names = os.fsencode("\0".join(untracked))
+            git.run("add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=names, env=env)
+        yield env

@@ -1,0 +1,27 @@
+"""What kind of file a path names."""
+
+from pathlib import PurePosixPath
+
+_TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "test_data"})
+_CODE_SUFFIXES = frozenset(
+    ".py .pyi .pyx .pxd .c .h .cc .cpp .hpp .cu .rs .go .java .kt .scala .cs .swift .rb .php .js .jsx .mjs .cjs .ts "
+    ".tsx .vue .svelte .sh .bash .ps1 .sql .proto .lua .r .jl .html .jinja .j2 .css .scss .tcss .tf".split()
+)
+
+
+def is_test_path(path: str) -> bool:
+    """A test, or a helper or data file that lives with the tests."""
+    *folders, name = path.lower().split("/")
+    if _TEST_FOLDERS.intersection(folders) or folders[:1] == ["testing"] or name in ("conftest.py", "tests.py"):
+        return True
+    stem = name.rpartition(".")[0]
+    return (name.startswith("test_") and name.endswith(".py")) or stem.endswith(("_test", ".test", ".spec"))
+
+
+def is_code_path(path: str) -> bool:
+    return PurePosixPath(path).suffix.lower() in _CODE_SUFFIXES
+
+
+def is_source_path(path: str) -> bool:
+    """Program text that is not a test."""
+    return is_code_path(path) and not is_test_path(path)

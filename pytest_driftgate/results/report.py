@@ -1,0 +1,24 @@
+"""The one report that feeds every format."""
+
+from dataclasses import dataclass
+
+from pytest_driftgate.results.mutation import MutationResult
+from pytest_driftgate.results.rules import RulesResult
+from pytest_driftgate.results.spec import SkippedPlan, SpecResult
+
+SCHEMA_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Report:
+    """A gate that is off is None, or an empty tuple."""
+
+    specs: tuple[SpecResult, ...] = ()
+    skipped_plans: tuple[SkippedPlan, ...] = ()
+    rules: RulesResult | None = None
+    mutation: MutationResult | None = None
+    errors: tuple[str, ...] = ()  # gates that could not look
+
+    @property
+    def passed(self) -> bool:
+        return not self.errors and not any(gate.blocked for gate in (*self.specs, self.rules, self.mutation) if gate)

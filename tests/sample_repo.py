@@ -1,0 +1,90 @@
+"""A throwaway git project, and the outcome of running pytest or driftgate in it."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import dedent
+
+PYPROJECT = '[tool.pytest.ini_options]\npythonpath = ["."]\n'
+
+
+@dataclass
+class Outcome:
+    code: int
+    output: str
+    report: dict | None
+
+    @property
+    def tests_ran(self):
+        return " passed" in self.output.splitlines()[-1]
+
+
+class SampleRepo:
+    def __init__(self, root):
+        self.root = root
+        root.mkdir(parents=True)
+        self.git("init", "-qb", "main")
+        self.write({"pyproject.toml": PYPROJECT})
+
+    def environment(self, extra=None):
+        outside = ("GITHUB_", "GIT_", "CI", "PYTEST_", "COV_", "DRIFTGATE_")
+        env = {name: value for name, value in os.environ.items() if not name.startswith(outside)}
+        return env | {"COLUMNS": "200", "GIT_CONFIG_GLOBAL": os.devnull} | (extra or {})
+
+    def git(self, *args):
+        command = ["git", "-c", "user.name=tests", "-c", "user.email=tests@example.invalid", *args]
+        done = subprocess.run(command, cwd=self.root, env=self.environment(), check=True, capture_output=True)
+        return done.stdout.decode().strip()
+
+    def write(self, files):
+        """Text is dedented, bytes are written as they are, and None deletes."""
+        for name, content in files.items():
+            path = self.root / name
+            if content is None:
+                path.unlink()
+                continue
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode())
+
+    def read(self, name):
+        return (self.root / name).read_text(encoding="utf-8")
+
+    def edit(self, name, old, new):
+        text = self.read(name)
+        assert old in text
+        self.write({name: text.replace(old, new).encode()})
+
+    def commit(self, files=None):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-qm", "step", "--allow-empty")
+        return self.git("rev-parse", "HEAD")
+
+    def run(self, *command, cwd=".", env=None, stdin=""):
+        done = subprocess.run(
+            command, cwd=self.root / cwd, env=self.environment(env), input=stdin, capture_output=True, text=True
+        )
+        output = done.stdout + done.stderr
+        assert "INTERNALERROR" not in output, output
+        assert "Traceback (most recent" not in output, output
+        return Outcome(done.returncode, output, None)
+
+    def driftgate(self, *args, **options):
+        return self.run(str(Path(sys.executable).with_name("driftgate")), *args, **options)
+
+    def pytest(self, *args, **options):
+        """Run pytest, and read the JSON report if a gate wrote one."""
+        return self._with_report(self.run, sys.executable, "-m", "pytest", *args, **options)
+
+    def check(self, *args, **options):
+        return self._with_report(self.driftgate, "check", *args, **options)
+
+    def _with_report(self, run, *args, **options):
+        path = self.root.parent / "report.json"
+        path.unlink(missing_ok=True)
+        outcome = run(*args, f"--drift-report={path}", **options)
+        outcome.report = json.loads(path.read_text(encoding="utf-8")) if path.exists() else None
+        return outcome
