@@ -1,0 +1,104 @@
+"""What the mutation floor found. Field names are the keys of the JSON report."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class MutationVerdict(StrEnum):
+    PASS = "PASS"
+    WARN = "WARN"
+    BLOCK = "BLOCK"
+    ERROR = "ERROR"
+    NOTHING_TO_MEASURE = "NOTHING_TO_MEASURE"
+    NOT_RUN = "NOT_RUN"
+
+
+class Side(StrEnum):
+    PRE = "pre"
+    POST = "post"
+
+
+class MutantStatus(StrEnum):
+    KILLED = "killed"
+    TIMEOUT = "timeout"
+    SURVIVED = "survived"
+    NO_TESTS = "no_tests"
+    APPROVED = "approved"
+    INCONCLUSIVE = "inconclusive"
+
+    @property
+    def is_kill(self) -> bool:
+        return self in (MutantStatus.KILLED, MutantStatus.TIMEOUT)
+
+    @property
+    def is_survivor(self) -> bool:
+        return self in (MutantStatus.SURVIVED, MutantStatus.NO_TESTS)
+
+
+class Band(StrEnum):
+    """Where a score stands: at or over high, at or over low, at or over break, or under break."""
+
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+    BROKEN = "broken"
+
+
+@dataclass(frozen=True)
+class Score:
+    killed: int
+    total: int
+
+
+@dataclass(frozen=True)
+class MutantResult:
+    side: Side
+    path: str
+    function: str
+    line: int
+    fingerprint: str
+    status: MutantStatus
+    new: bool
+    """A survivor in the work tree with no surviving counterpart at the base."""
+    cosmetic: bool
+    diff: str
+    killed_by: str | None
+    killed_at_base: bool = False
+    counted: bool = True
+    """False for an approved or cosmetic survivor and its counterpart, which leave both scores."""
+    tests: tuple[str, ...] = ()
+    """For a mutant that was not killed, the first few of the `test_count` tests that reach it."""
+    test_count: int = 0
+
+
+@dataclass(frozen=True)
+class Unmeasured:
+    path: str
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class LeftOutTest:
+    """A test that judged no mutant on one side."""
+
+    side: Side
+    test: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class MutationResult:
+    verdict: MutationVerdict
+    blocked: bool
+    base: str | None = None
+    reasons: tuple[str, ...] = ()
+    pre: Score | None = None
+    post: Score | None = None
+    band: Band | None = None
+    thresholds: tuple[float, float, float] | None = None
+    """High, low and break, in percent."""
+    strict_ratchet: bool = False
+    mutants: tuple[MutantResult, ...] = ()
+    unmeasured: tuple[Unmeasured, ...] = ()
+    left_out: tuple[LeftOutTest, ...] = ()
