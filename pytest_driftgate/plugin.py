@@ -30,7 +30,7 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     config.stash[_early_plugins] = set(config.pluginmanager.get_plugins())
     if not hasattr(config, "workerinput") and _may_be_on(config):
-        from pytest_driftgate.pytest_session import attach
+        from pytest_driftgate.pytest_setup import attach
 
         attach(config)
 

@@ -15,6 +15,7 @@ from pytest_driftgate.repo.git import Git, split_paths
 class ChangedFile:
     old_path: str | None  # None for an added file
     path: str | None  # None for a deleted file
+    only_moved: bool = False  # renamed, with the same content
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -47,7 +48,7 @@ def parse_name_status(output: bytes) -> list[ChangedFile]:
     for status in fields:
         first = next(fields)
         second = next(fields) if status.startswith("R") else first
-        files.append(ChangedFile(None if status == "A" else first, None if status == "D" else second))
+        files.append(ChangedFile(None if status == "A" else first, None if status == "D" else second, status == "R100"))
     return files
 
 

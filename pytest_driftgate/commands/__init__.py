@@ -1,0 +1,1 @@
+"""The subcommands of `driftgate`, one to a module."""

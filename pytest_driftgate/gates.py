@@ -1,0 +1,84 @@
+"""Runs the gates that are on, in order, and gathers their results into one report."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.plan.library import PlanLibrary
+from pytest_driftgate.progress import Progress
+from pytest_driftgate.project import Project
+from pytest_driftgate.results.mutation import MutationResult
+from pytest_driftgate.results.report import Report
+from pytest_driftgate.results.spec import SkippedPlan, SpecResult
+from pytest_driftgate.rules.gate import RulesGate
+from pytest_driftgate.rules.locate import find_case
+from pytest_driftgate.rules.rule import Rule
+from pytest_driftgate.rules.state import Intensity
+
+
+class Gates:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._library = PlanLibrary(project)
+        self._specs: list[SpecResult] = []
+        self._skipped: list[SkippedPlan] = []
+        self._rules: RulesGate | None = None
+        self.floor: MutationResult | None = None
+        self.errors: list[str] = []
+
+    def run_start_gates(self, progress: Progress, own_rules: Sequence[Rule] = ()) -> None:
+        """Each runs whatever the others found. Only bad input, an `InputError`, ends them early."""
+        settings = self._project.settings
+        if settings.specs:
+            with self.noting_errors():
+                self._check_specs(progress)
+        with self.noting_errors():
+            if settings.debug_state:
+                self._check_rules(settings.debug_state, own_rules)
+            # No base is no way to measure, and that is best said before the tests run.
+            if self._rules or settings.mutation.enabled or settings.base:
+                _ = self._project.change
+        progress.finish()
+
+    @property
+    def stop_tests(self) -> bool:
+        by_rules = self._rules is not None and self._rules.stops_tests
+        return bool(self.errors) or by_rules or any(spec.blocked for spec in self._specs)
+
+    @property
+    def rules_demand_floor(self) -> bool:
+        return self._rules is not None and self._rules.demands_floor
+
+    @property
+    def hardened(self) -> bool:
+        return self._rules is not None and self._rules.case.state.intensity is Intensity.HARDENED
+
+    def report(self) -> Report:
+        return Report(
+            specs=tuple(self._specs),
+            skipped_plans=tuple(self._skipped),
+            rules=self._rules.result(self.floor) if self._rules else None,
+            mutation=self.floor,
+            errors=tuple(dict.fromkeys(self.errors)),
+        )
+
+    @contextmanager
+    def noting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except MeasureError as error:
+            self.errors.append(str(error))
+
+    def _check_specs(self, progress: Progress) -> None:
+        from pytest_driftgate.spec.gate import check_plans
+
+        selection = self._library.select()
+        self._skipped += selection.skipped
+        self._specs += check_plans(self._project, self._library, selection.plans, progress)
+
+    def _check_rules(self, pattern: str, own_rules: Sequence[Rule]) -> None:
+        case = find_case(self._project, self._library, pattern)
+        if case is None:
+            self._skipped.append(SkippedPlan(pattern, "no state file changed since the base"))
+        else:
+            self._rules = RulesGate(case, own_rules)

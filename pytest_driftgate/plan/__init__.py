@@ -1,0 +1,1 @@
+"""Markdown to a typed plan, parsed once for every gate."""

@@ -1,0 +1,96 @@
+"""Finds the plans that the settings name, and parses each once."""
+
+import glob
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pytest_driftgate.errors import InputError, did_you_mean
+from pytest_driftgate.files import read_text
+from pytest_driftgate.plan.model import BlockKind, Plan
+from pytest_driftgate.plan.parse import parse_plan
+from pytest_driftgate.project import Project
+from pytest_driftgate.results.spec import SkippedPlan
+
+_MARKDOWN_SUFFIXES = (".md", ".markdown")
+_STATUS_LINE = re.compile(r"(?:^|\|)[\W_]{0,6}status[*_ ]{0,4}[:|](.{0,80})", re.IGNORECASE | re.MULTILINE)
+_DONE = re.compile(r"[\W_]*(done|completed?|shipped)\b(?!\s+(?:when|once|except|up to)\b)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Selection:
+    plans: tuple[Plan, ...]
+    skipped: tuple[SkippedPlan, ...]
+
+
+class PlanLibrary:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._parsed: dict[Path, Plan] = {}
+
+    def load(self, path: Path) -> Plan:
+        if path not in self._parsed:
+            self._parsed[path] = parse_plan(self._project.relative(path), read_text(path, "plan"))
+        return self._parsed[path]
+
+    def select(self) -> Selection:
+        named: dict[Path, bool] = {}
+        for pattern in self._project.settings.specs:
+            for path in self.expand(pattern, "plan", _MARKDOWN_SUFFIXES):
+                named[path] = named.get(path, False) or path == self._project.locate(pattern)
+        plans, skipped = [], []
+        for path, by_name in named.items():
+            if self._project.settings.changed and not self.is_changed(path):
+                skipped.append(SkippedPlan(self._project.relative(path), "not changed since the base"))
+            elif not by_name and (status := done_status(self.load(path))):
+                skipped.append(SkippedPlan(self._project.relative(path), f"its status is {status}"))
+            else:
+                plans.append(self.load(path))
+        return Selection(tuple(plans), tuple(skipped))
+
+    def expand(self, pattern: str, what: str, suffixes: tuple[str, ...]) -> list[Path]:
+        """The files that a path, a folder or a glob names. None at all is an error, lest a typo pass."""
+        project, place = self._project, self._project.locate(pattern)
+        if place.is_file():
+            return [place]
+        if not place.is_dir() and not glob.has_magic(pattern):
+            neighbours = (project.relative(path) for path in place.parent.glob(f"*{place.suffix}"))
+            raise InputError(f"The {what} {pattern} does not exist.{did_you_mean(pattern, neighbours, 0.8)}")
+        matches = [place] if place.is_dir() else map(project.locate, self._glob(project.relative(place)))
+        found = (path for match in matches for path in (match.rglob("*") if match.is_dir() else [match]))
+        paths = {
+            p
+            for p in found
+            if p.suffix.lower() in suffixes and p.is_file() and not project.is_ours(project.relative(p))
+        }
+        if not paths:
+            raise InputError(f"No {what} matches {pattern}.")
+        return sorted(paths)
+
+    def is_changed(self, path: Path) -> bool:
+        """Added or edited since the base. A file that git does not track is new."""
+        return self._project.relative(path) not in self._unchanged
+
+    def _glob(self, pattern: str) -> list[str]:
+        return glob.glob(pattern, root_dir=self._project.root, recursive=True, include_hidden=True)  # noqa: PTH207
+
+    @cached_property
+    def _unchanged(self) -> set[str]:
+        change = self._project.change
+        edited = {file.path for file in change.files if not file.only_moved}
+        return {path for path in self._project.git.tracked_files() if path not in edited}
+
+
+def done_status(plan: Plan) -> str | None:
+    """The word by which a plan says that it is finished. A task's own status line does not count."""
+    statuses = [str(plan.front_matter["status"])] if "status" in plan.front_matter else []
+    for block in plan.blocks:
+        if block.kind is BlockKind.FENCE:
+            continue
+        if block.section.title.strip("*: ").lower() == "status" and block.section.level <= 2:
+            statuses += [block.text] if block.kind is BlockKind.TEXT else []
+        elif block.section.level <= 1 or (block.kind is BlockKind.HEADING and block.section.level == 2):
+            statuses += _STATUS_LINE.findall(block.text)
+    done = _DONE.match(statuses[0]) if statuses else None
+    return done[1].lower() if done else None

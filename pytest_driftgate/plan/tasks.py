@@ -1,0 +1,66 @@
+"""The tasks of a plan, and their `Label: value` fields."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section
+
+_DASHES = re.compile(r"[‐‑‒–—―−]")
+_FIELD = re.compile(r"(?:\[[ xX]\] )?[*_`]{0,3}([^:\n`*]{1,60}?)[*_`]{0,3}[ \t]*:(?:\*\*|__|\*(?=\s))?[ \t]*")
+_TASK_LISTS = re.compile(r"(?:\d+[.)] *)?(?:tasks|plan|implementation plan)\b")
+_TASK_ID = re.compile(r"t-?(?:fix|\d+[a-z]?(?:\.\d+)*)(?![a-z\d])")
+
+
+def fold(text: str) -> str:
+    """Text for comparing: lower case, plain dashes, single spaces, no emphasis."""
+    return " ".join(_DASHES.sub("-", text).replace("*", "").replace("`", "").lower().split())
+
+
+@dataclass(frozen=True)
+class Field:
+    line: int
+    value: str  # the rest of the line, and the items of a list below it
+
+
+@dataclass(frozen=True)
+class Task:
+    section: Section
+
+    @property
+    def title(self) -> str:
+        return self.section.title
+
+    @property
+    def line(self) -> int:
+        return self.section.line
+
+    @property
+    def id(self) -> str:
+        """`t-fix`, `t0a`, `t2`; the whole title where it starts with no id."""
+        match = _TASK_ID.match(fold(self.title))
+        return match[0].replace("-", "").replace("tfix", "t-fix") if match else fold(self.title)
+
+    def field(self, *labels: str) -> Field | None:
+        return find_field(self.section.blocks, *labels)
+
+
+def tasks_of(plan: Plan) -> list[Task]:
+    lists = {s for s in plan.sections if s.level == 2 and _TASK_LISTS.match(fold(s.title))}
+    return [Task(section) for section in plan.sections if section.level == 3 and section.parent in lists]
+
+
+def find_field(blocks: Iterable[Block], *labels: str) -> Field | None:
+    """Every line that bears one of the labels, joined, so that a second line cannot hide behind the first."""
+    texts = [block for block in blocks if block.kind is BlockKind.TEXT]
+    found: list[tuple[int, str]] = []
+    for block in texts:
+        inside = False
+        for number, line in enumerate(block.text.split("\n"), block.line):
+            match = _FIELD.match(line)
+            inside = fold(match[1]) in labels if match else inside
+            if inside:
+                found.append((number, line[match.end() :] if match else line))
+        if inside:
+            found += [(item.line, item.text) for item in texts if block in item.leads()]
+    return Field(found[0][0], "\n".join(text for _, text in found).strip()) if found else None

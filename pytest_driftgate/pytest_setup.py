@@ -1,0 +1,24 @@
+"""Reads the settings of a pytest run, and attaches the gates only if one is on."""
+
+import pytest
+
+from pytest_driftgate.configuration import find_root, load_settings
+from pytest_driftgate.errors import InputError
+from pytest_driftgate.pytest_rootdir import refuse_missed_config
+
+
+def attach(config: pytest.Config) -> None:
+    start = config.invocation_params.dir
+    root = find_root(start) or config.rootpath.resolve()
+    try:
+        refuse_missed_config(config)
+        settings = load_settings(
+            root, start, vars(config.option), lambda given: config.hook.pytest_driftgate_configure(settings=given)
+        )
+        if settings.specs or settings.debug_state or settings.mutation.enabled or config.getoption("drift_report"):
+            from pytest_driftgate.project import Project
+            from pytest_driftgate.pytest_session import GatedSession
+
+            config.pluginmanager.register(GatedSession(config, Project(root, settings)), "driftgate-session")
+    except InputError as error:
+        raise pytest.UsageError(f"driftgate: {error}") from None

@@ -1,0 +1,28 @@
+"""The rules in the terminal report: one line for each, in order, then the verdict."""
+
+from collections.abc import Iterator
+
+from pytest_driftgate.report.lines import Line, Tone
+from pytest_driftgate.results.rules import RulesResult, Status
+
+_TONES = {
+    Status.CLEAN: Tone.PLAIN,
+    Status.DRIFT: Tone.BAD,
+    Status.SKIPPED: Tone.DIM,
+    Status.OVERRIDDEN: Tone.WARN,
+    Status.UNCHECKED: Tone.WARN,
+}
+
+
+def rules_lines(rules: RulesResult) -> Iterator[Line]:
+    yield Line(f"Rules: {rules.plan} with {rules.state} ({rules.intensity})", Tone.HEAD)
+    for result in rules.results:
+        skipped = result.status is Status.SKIPPED
+        status = f"{result.status} ({result.reasons[0]})" if skipped else f"{result.status:<10}"
+        yield Line(f"  {f'Rule {result.rule}:':<8} {status} {result.title}", _TONES[result.status])
+        yield from (Line("      " + reason.replace("\n", "\n      ")) for reason in result.reasons if not skipped)
+    unchecked = sum(result.status is Status.UNCHECKED for result in rules.results)
+    caveat = f" ({unchecked} unchecked)" if unchecked else ""
+    yield Line(f"  Final verdict: {rules.verdict}{caveat}", Tone.BAD if rules.blocked else Tone.GOOD)
+    if rules.blocked and rules.verdict is Status.CLEAN:
+        yield Line("  An unchecked rule blocks under --drift-strict.")

@@ -1,0 +1,42 @@
+"""Paths as plans and states spell them."""
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from pytest_driftgate.project import Project
+
+_REMARK = re.compile(r"(?<!\S)\([^()]*\)|\s[-–—#]+\s.*")
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_LINK = re.compile(r"\[[^\]]*\]\(([^)]*)\)")
+_PLACE_IN_FILE = re.compile(r"::.*|:[A-Za-z_]\w*$|:L?\d[\d,L–—-]*$|#L\d.*")
+_LOOKS_LIKE_PATH = re.compile(r".*(?:/.*|\w\.[A-Za-z]\w+|\w\.[chr])|[A-Z]\w+file")
+
+
+def clean_path(project: Project, text: str) -> str:
+    """Relative to the root, with forward slashes and no line number or test name."""
+    path = _PLACE_IN_FILE.sub("", text.strip().lstrip("@").replace("\\", "/"))
+    if path.startswith(("/", "~")) and not Path(project.relative(project.locate(path))).is_absolute():
+        return project.relative(project.locate(path))
+    return posixpath.normpath(path)
+
+
+def paths_in(project: Project, value: str) -> list[str]:
+    """The paths that a field lists, with or without backticks. Remarks in brackets or after a dash are left out."""
+    tokens = []
+    for line in value.split("\n"):
+        line = _REMARK.sub("", _LINK.sub(r"`\1`", line))
+        tokens += _CODE_SPAN.findall(line) + [
+            word.strip("*\"'[]").rstrip(".") for word in re.split(r"[\s,;]+", _CODE_SPAN.sub(" ", line))
+        ]
+    spelled = (
+        _PLACE_IN_FILE.sub("", token.replace("\\", "/")) for token in tokens if token.lower() not in ("n/a", "and/or")
+    )
+    return list(dict.fromkeys(clean_path(project, path) for path in spelled if _LOOKS_LIKE_PATH.fullmatch(path)))
+
+
+def covers(entry: str, path: str) -> bool:
+    """Whether a listed file, folder or glob takes in a path. An absolute entry may be from another machine."""
+    from_elsewhere = (entry.startswith("/") or entry[1:3] == ":/") and entry.endswith(f"/{path}")
+    return path == entry or path.startswith(f"{entry}/") or fnmatchcase(path, entry) or from_elsewhere

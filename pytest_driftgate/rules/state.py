@@ -1,0 +1,95 @@
+"""The state file of a bug fix or a feature plan. Keys that no rule reads are ignored."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+from pytest_driftgate.errors import InputError, did_you_mean
+from pytest_driftgate.files import read_data
+
+
+class Intensity(IntEnum):
+    MINIMAL = 1
+    STANDARD = 2
+    HARDENED = 3
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+_TIERS = {
+    "intensity": {str(tier): tier for tier in Intensity},
+    "rigor": {"minimal": Intensity.MINIMAL, "tdd-only": Intensity.STANDARD, "full": Intensity.HARDENED},
+}
+
+
+@dataclass(frozen=True)
+class State:
+    path: Path
+    slug: str
+    plan_path: str | None
+    intensity: Intensity
+    is_bug_fix: bool
+    has_confirmed_cause: bool
+    implicated_files: tuple[str, ...]
+
+
+def load_state(path: Path) -> State:
+    data = read_data(path, "state file")
+    if not isinstance(data, dict):
+        raise InputError(f"The state file {path} must hold an object, with keys such as 'slug'.")
+    keys = _Keys(path, data)
+    causes = [entry for entry in keys.objects("root_cause_hypotheses") if entry.word("status") == "confirmed"]
+    tier_key = "intensity" if keys.text("intensity") is not None else "rigor"
+    return State(
+        path=path,
+        slug=keys.text("slug") or path.stem.removesuffix(".state"),
+        plan_path=keys.text("plan_path"),
+        intensity=_TIERS[tier_key][keys.choice(tier_key, *_TIERS[tier_key]) or list(_TIERS[tier_key])[1]],
+        is_bug_fix=data.get("rigor") is None or data.get("bug_signature") is not None,
+        has_confirmed_cause=bool(causes),
+        implicated_files=tuple(name for cause in causes for name in cause.texts("file_paths")),
+    )
+
+
+class _Keys:
+    """Typed access to one object of the file. A wrong type names the file and the key."""
+
+    def __init__(self, path: Path, data: dict[Any, object], prefix: str = "") -> None:
+        self._path, self._data, self._prefix = path, data, prefix
+
+    def wrong(self, key: str, expected: str, hint: str = "") -> InputError:
+        value = f"{self._data.get(key)!r:.80}"
+        return InputError(
+            f"In the state file {self._path}, '{self._prefix}{key}' is {value}, but must be {expected}.{hint}"
+        )
+
+    def text(self, key: str) -> str | None:
+        value = self._data.get(key)
+        if value is not None and not isinstance(value, str):
+            raise self.wrong(key, "text")
+        return value
+
+    def word(self, key: str) -> str:
+        return (self.text(key) or "").strip().lower()
+
+    def choice(self, key: str, *choices: str) -> str | None:
+        if self.text(key) is None:
+            return None
+        if self.word(key) not in choices:
+            raise self.wrong(key, f"one of {', '.join(choices)}", did_you_mean(self.word(key), choices))
+        return self.word(key)
+
+    def texts(self, key: str) -> list[str]:
+        value = self._data.get(key)
+        items = value if isinstance(value, list) else [] if value is None else [value]
+        if not all(isinstance(item, str) for item in items):
+            raise self.wrong(key, "a path or a list of paths")
+        return items
+
+    def objects(self, key: str) -> list["_Keys"]:
+        value = self._data.get(key)
+        if value is not None and not (isinstance(value, list) and all(isinstance(item, dict) for item in value)):
+            raise self.wrong(key, "a list of objects")
+        return [_Keys(self._path, item, f"{self._prefix}{key}[{n}].") for n, item in enumerate(value or [])]

@@ -1,0 +1,1 @@
+"""Spec drift: extract the claims of a plan, verify each, adjust the plan and decide."""
