@@ -49,6 +49,11 @@ class Score:
     killed: int
     total: int
 
+    def show(self) -> str:
+        """Rounded down, so that a score never reads as a threshold that it misses."""
+        percent = f" ({self.killed * 1000 // self.total / 10:g}%)" if self.total else ""
+        return f"{self.killed}/{self.total}{percent}"
+
 
 @dataclass(frozen=True)
 class MutantResult:

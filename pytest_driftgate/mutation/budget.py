@@ -1,0 +1,46 @@
+"""The time that the floor may take, shared by all its threads."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from pytest_driftgate.sandbox.process import Process
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Budget:
+    def __init__(self, seconds: float) -> None:
+        self._end = monotonic() + seconds
+        self._cancelled = threading.Event()
+
+    def check(self) -> None:
+        if self._cancelled.is_set() or monotonic() >= self._end:
+            raise OutOfTime
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    @contextmanager
+    def share(self, fraction: float) -> Iterator[None]:
+        """Allow what runs inside only a part of the time that is left."""
+        end, now = self._end, monotonic()
+        self._end = now + (end - now) * fraction
+        try:
+            yield
+        finally:
+            self._end = end
+
+    def receive(self, process: Process, timeout: float = float("inf")) -> bytes | None:
+        """`Process.receive` that also raises `OutOfTime`, and soon after a `cancel`."""
+        end = monotonic() + timeout
+        while True:
+            self.check()
+            try:
+                return process.receive(min(end - monotonic(), 0.1))
+            except TimeoutError:
+                if monotonic() >= end:
+                    raise

@@ -1,0 +1,113 @@
+"""Which probes each test depends on, including those that an earlier test ran on its behalf."""
+
+import functools
+import gc
+import mmap
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Generator
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import pytest
+
+_CACHE_TYPE = type(functools.cache(print))
+_HIT = re.compile(b"\x01")
+
+
+class Hits:
+    """The file in which the probes of every process, forked or started anew, set their byte."""
+
+    def __init__(self, path: str) -> None:
+        with Path(path).open("r+b") as file:
+            self._bytes = mmap.mmap(file.fileno(), 0)
+
+    def take(self) -> set[int]:
+        found = {match.start() for match in _HIT.finditer(self._bytes[:])}
+        for probe in found:
+            self._bytes[probe] = 0
+        return found
+
+
+class Reach:
+    """A plugin. Wide fixtures, cached functions and late imports run code once for many tests."""
+
+    def __init__(self, hits: Hits, root: str) -> None:
+        self.shared_seconds = 0.0
+        self._hits = hits
+        self._root = root
+        self._current: set[int] = set()
+        self._by_fixture: dict[str, set[int]] = defaultdict(set)
+        self._users: dict[str, list[int]] = defaultdict(list)
+        self._from_imports: set[int] = set()
+        self._modules = set(sys.modules)
+        self._caches: dict[Any, tuple[Any, set[int]]] = {}
+        self._number = 0
+        self._find_caches()
+        hits.take()
+
+    def begin(self, number: int) -> None:
+        self._number = number
+
+    def end(self) -> list[int]:
+        self._drain()
+        reached, self._current = self._current, set()
+        if self._imported_project_code():
+            self._from_imports |= reached
+            self._find_caches()
+        for cache, (before, filled_by) in self._caches.items():
+            now = cache.cache_info()
+            if now != before:
+                if now.hits != before.hits:
+                    reached |= filled_by
+                self._caches[cache] = (now, filled_by if now.misses == before.misses else filled_by | reached)
+        return sorted(reached | self._from_imports)
+
+    def shared(self) -> list[tuple[list[int], list[int]]]:
+        """For each wide fixture, the probes that its set-up and teardown hit, and the tests that use it."""
+        return [(sorted(probes), self._users[name]) for name, probes in self._by_fixture.items() if probes]
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Generator[None, object, object]:
+        if fixturedef.scope == "function":
+            return (yield)
+        self._drain()
+        started = perf_counter()
+        try:
+            return (yield)
+        finally:
+            self.shared_seconds += perf_counter() - started
+            self._by_fixture[fixturedef.argname] |= self._drain()
+
+    def pytest_fixture_post_finalizer(self, fixturedef: pytest.FixtureDef[object]) -> None:
+        probes = self._drain()
+        if fixturedef.scope != "function":
+            self._by_fixture[fixturedef.argname] |= probes
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
+        self._drain()
+        # The request also knows the fixtures that were asked for by getfixturevalue.
+        for name in getattr(getattr(item, "_request", None) or item, "fixturenames", ()):
+            self._users[name].append(self._number)
+
+    def _drain(self) -> set[int]:
+        probes = self._hits.take()
+        self._current |= probes
+        return probes
+
+    def _imported_project_code(self) -> bool:
+        if len(sys.modules) == len(self._modules):
+            return False
+        before, self._modules = self._modules, set(sys.modules)
+        return any(self._in_project(name) for name in self._modules - before)
+
+    def _in_project(self, module: str) -> bool:
+        return str(getattr(sys.modules.get(module), "__dict__", {}).get("__file__")).startswith(self._root)
+
+    def _find_caches(self) -> None:
+        for found in gc.get_objects():
+            if type(found) is _CACHE_TYPE and self._in_project(vars(found).get("__module__", "")):
+                self._caches.setdefault(found, (found.cache_info(), set()))

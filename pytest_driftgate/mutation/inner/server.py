@@ -1,0 +1,143 @@
+"""Replace pytest's test loop with one that runs the tests that the controller asks for."""
+
+import gc
+import os
+import select
+import signal
+import sys
+import threading
+from collections import Counter
+from contextlib import suppress
+from time import perf_counter
+from typing import Any
+
+import pytest
+
+from .channel import Channel
+from .reach import Hits, Reach
+from .swap import LiveFunctions
+
+# Options of the user's run that would shrink the set of tests, wait for input or write a report.
+_NEUTRAL = {
+    **dict.fromkeys(("lf", "failedfirst", "newfirst", "stepwise", "stepwise_skip", "usepdb", "trace"), False),
+    **dict.fromkeys(("xmlpath", "htmlpath", "report_log", "pastebin", "basetemp", "durations"), None),
+    **{"maxfail": 0, "continue_on_collection_errors": True, "tbstyle": "native", "showlocals": False},
+}
+
+
+class Server:
+    def __init__(self, channel: Channel, setup: dict[str, Any]) -> None:
+        self._channel = channel
+        self._setup = setup
+        self._hits = Hits(setup["hits"]) if setup["hits"] else None
+        self._keys: dict[pytest.Item, str] = {}
+        self._seen: Counter[str] = Counter()
+        self._errors: list[str] = []
+        self._outcome = "passed"
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> None:
+        for name, value in _NEUTRAL.items():
+            if hasattr(config.option, name):
+                setattr(config.option, name, value)
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        # Parameter ids can differ between processes; the position among a test's parameters does not.
+        path, separator, name = item.nodeid.partition("::")
+        group = path + separator + name.partition("[")[0]
+        self._keys[item] = f"{group}#{self._seen[group]}"
+        self._seen[group] += 1
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._errors.append(report.nodeid)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed:
+            self._outcome = "failed"
+        elif report.skipped and self._outcome == "passed" and not hasattr(report, "context"):  # not just a subtest
+            self._outcome = "skipped"
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        items = {self._keys.get(item, f"{item.nodeid}#0"): item for item in session.items}
+        self._channel.send(
+            "collected",
+            tests=[self._describe(key, item) for key, item in items.items()] if self._hits else [],
+            errors=self._errors,
+            hits=sorted(self._hits.take()) if self._hits else [],
+            can_fork=hasattr(os, "fork") and threading.active_count() == 1,
+        )
+        live = None
+        while request := self._channel.receive():
+            if not request["fork"]:
+                self._run(session, items, request)
+                self._channel.send("end")
+                break
+            live = live or LiveFunctions(self._setup["files"])
+            self._fork(session, items, request, live)
+            self._channel.send("end")
+        return True
+
+    def _describe(self, key: str, item: pytest.Item) -> list[object]:
+        function = getattr(item, "function", None)
+        classes = getattr(getattr(item, "cls", None), "__mro__", ())
+        modules = [sys.modules.get(getattr(owner, "__module__", "")) for owner in (function, *classes)]
+        files = [str(item.path), *filter(None, (getattr(module, "__file__", None) for module in modules))]
+        root = self._setup["root"] + os.sep
+        paths = [file.removeprefix(root).replace(os.sep, "/") for file in dict.fromkeys(files) if file.startswith(root)]
+        name = getattr(item, "originalname", item.name)
+        fixtures = getattr(item, "fixturenames", [])
+        return [key, item.nodeid, name, paths, [owner.__name__ for owner in classes], fixtures, function is not None]
+
+    def _fork(
+        self, session: pytest.Session, items: dict[str, pytest.Item], request: dict[str, Any], live: LiveFunctions
+    ) -> None:
+        """No test ever runs in this process, so each fork starts as a new run would."""
+        ended, held_by_child = os.pipe()
+        if not request["trace"]:
+            gc.freeze()  # a collection in the child would touch, and so copy, every page
+        pid = os.fork()
+        if pid == 0:
+            try:
+                os.setpgid(0, 0)
+                self._channel.send("forked", pid=os.getpid())
+                if not request["swap"] or live.swap(**request["swap"]):
+                    self._run(session, items, request)
+            finally:
+                os._exit(0)
+        gc.unfreeze()
+        os.close(held_by_child)
+        # Input during a run can only be its end: the controller is gone.
+        while not select.select([ended, self._channel.requests.fileno()], [], [], 0.1)[0]:
+            if os.waitpid(pid, os.WNOHANG)[0]:
+                break
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+        with suppress(ChildProcessError):
+            os.waitpid(pid, 0)
+        os.close(ended)
+
+    def _run(self, session: pytest.Session, items: dict[str, pytest.Item], request: dict[str, Any]) -> None:
+        skip = set(request["skip"])
+        keys = [key for key in (items if request["tests"] is None else request["tests"]) if key not in skip]
+        keys = [key for key in keys if key in items]
+        reach = Reach(self._hits, self._setup["root"]) if self._hits and request["trace"] else None
+        if reach:
+            session.config.pluginmanager.register(reach)
+        for number, key in enumerate(keys):
+            self._channel.send("start", test=key)
+            self._outcome, started = "passed", perf_counter()
+            if reach:
+                reach.begin(number)
+            following = items[keys[number + 1]] if number + 1 < len(keys) else None
+            session.config.hook.pytest_runtest_protocol(item=items[key], nextitem=following)
+            seconds = perf_counter() - started
+            self._channel.send("result", outcome=self._outcome, seconds=seconds, hits=reach.end() if reach else [])
+            if self._outcome == "failed" and not request["keep_going"]:
+                with suppress(Exception):
+                    session._setupstate.teardown_exact(None)
+                break
+        if reach:
+            shared = [(probes, [keys[number] for number in users]) for probes, users in reach.shared()]
+            self._channel.send("shared", fixtures=shared, seconds=reach.shared_seconds)

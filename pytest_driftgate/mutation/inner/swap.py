@@ -1,0 +1,68 @@
+"""Put a mutant's code into the function objects that already exist, with no trampoline."""
+
+import __future__
+
+import ast
+import gc
+import inspect
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+from typing import Any
+
+_KIND = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+
+
+class LiveFunctions:
+    """Found through the garbage collector, so no decorator, alias or registry can hide one."""
+
+    def __init__(self, files: list[str]) -> None:
+        by_name = defaultdict(list)
+        for found in gc.get_objects():
+            if type(found) is FunctionType:
+                by_name[found.__code__.co_filename].append(found)
+        self._by_file: dict[str, list[FunctionType]] = {os.path.realpath(file): [] for file in files}
+        names = {os.path.basename(file) for file in files}  # noqa: PTH119
+        for name, functions in by_name.items():
+            if os.path.basename(name) in names:  # noqa: PTH119
+                self._by_file.get(os.path.realpath(name), []).extend(functions)
+
+    def swap(self, file: str, name: str, line: int, text: str) -> bool:
+        """False where only a new import would put the mutant into effect."""
+        functions = self._by_file[os.path.realpath(file)]
+        if any(function.__code__.co_qualname.startswith(f"{name}.<locals>") for function in functions):
+            return False  # a closure that was made at import time
+        targets = [f for f in functions if (f.__code__.co_qualname, f.__code__.co_firstlineno) == (name, line)]
+        if not targets:
+            return False
+        old = targets[0].__code__
+        new = _compile_like(old, text)
+        if new is None or new.co_freevars != old.co_freevars or (new.co_flags ^ old.co_flags) & _KIND:
+            return False
+        for function in targets:
+            function.__code__ = new
+        return True
+
+
+def _compile_like(old: CodeType, text: str) -> CodeType | None:
+    """Compile one function inside empty classes of the right names, which name mangling and super() need."""
+    node: Any = ast.parse(f"if 1:\n{text}" if text[0].isspace() else f"\n{text}").body[0]
+    if isinstance(node, ast.If):
+        node = node.body[0]
+    if "__class__" in old.co_freevars:  # the mutant may have dropped the only super()
+        node.body += ast.parse("if 0: __class__").body
+    ast.increment_lineno(node, old.co_firstlineno - 2)
+    for name in reversed(old.co_qualname.split(".")[:-1]):
+        outer: Any = ast.parse(f"class {name}: pass").body[0]
+        outer.body, node = [node], outer
+    flags = old.co_flags & __future__.annotations.compiler_flag
+    module = compile(ast.Module([node], []), old.co_filename, "exec", flags, dont_inherit=True)
+    return next((code for code in _nested(module) if code.co_qualname == old.co_qualname), None)
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield constant
+            yield from _nested(constant)

@@ -1,0 +1,146 @@
+"""Ask mutmut for the mutants of a function, and give each an identity that does not depend on lines."""
+
+import ast
+import hashlib
+import json
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.mutation.budget import Budget
+from pytest_driftgate.mutation.cosmetic import is_cosmetic
+from pytest_driftgate.mutation.mutmut_config import MutmutConfig
+from pytest_driftgate.mutation.source import Definition, Function, code_of, header, parse_definition, statements
+from pytest_driftgate.sandbox.process import Process
+
+
+class CannotMutate(Exception):
+    """mutmut failed on one function."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mutant:
+    function: Function
+    line: int
+    removed: int
+    added: tuple[str, ...]
+    statement: ast.stmt
+    """The statement of the function that it changes."""
+    change: str
+    """The statement before and after, the names of locals aside. Equal for a mutant and its counterpart."""
+    context: str
+    """The statements around it, which tell equal changes apart."""
+    fingerprint: str
+    cosmetic: bool
+
+    @property
+    def function_lines(self) -> list[str]:
+        return _splice(self.function.lines, self.line - self.function.first_line, self.removed, self.added)
+
+    @property
+    def file_content(self) -> bytes:
+        file = self.function.file
+        return file.encode(_splice(file.lines, self.line - 1, self.removed, self.added))
+
+    @property
+    def diff(self) -> str:
+        old = self.function.file.lines[self.line - 1 : self.line - 1 + self.removed]
+        return "\n".join([*(f"-{line}" for line in old), *(f"+{line}" for line in self.added)])
+
+
+class Generator:
+    """One child process serves all functions, and a function that is the same on both sides is mutated once."""
+
+    def __init__(self, folder: Path, config: MutmutConfig, budget: Budget) -> None:
+        folder.mkdir()
+        command = [sys.executable, "-P", str(Path(__file__).with_name("mutmut_adapter.py"))]
+        self._process = Process(command, cwd=folder, env=os.environ, log=folder / "log")
+        self._budget = budget
+        self._answers: dict[str, Any] = {}
+        settings = {name: getattr(config, name) for name in ("do_not_mutate_patterns", "disable_mutation_types")}
+        self._process.send(json.dumps(settings))
+
+    def close(self) -> None:
+        self._process.close()
+
+    def mutants(self, function: Function) -> list[Mutant]:
+        request: dict[str, object] = {"lines": _without_decorators(function), "file": None, "first_line": 0}
+        if "no mutate" in function.file.text:
+            request |= {"file": function.file.text, "path": function.file.path, "first_line": function.first_line}
+        text = json.dumps(request)
+        key = _digest(text)
+        if key not in self._answers:
+            self._process.send(text)
+            line = self._budget.receive(self._process)
+            if line is None:
+                raise MeasureError(self._process.last_words() or "mutmut ended without a word.")
+            self._answers[key] = json.loads(line)
+        if "error" in self._answers[key]:
+            raise CannotMutate(self._answers[key]["error"])
+        return list(_identify(function, self._answers[key]["edits"]))
+
+
+def _splice(lines: Sequence[str], start: int, removed: int, added: Sequence[str]) -> list[str]:
+    return [*lines[:start], *added, *lines[start + removed :]]
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def _without_decorators(function: Function) -> list[str]:
+    """mutmut passes over decorated functions for the sake of its trampolines, which we do not use."""
+    lines = function.lines
+    for node in statements(function.node):
+        if isinstance(node, Definition) and node.decorator_list:
+            indent = function.file.lines[node.lineno - 1][: node.col_offset]
+            for line in range(node.decorator_list[0].lineno, node.lineno):
+                lines[line - function.first_line] = f"{indent}#"
+    return lines
+
+
+def _identify(function: Function, edits: list[tuple[int, int, list[str]]]) -> Iterator[Mutant]:
+    originals = list(statements(function.node))
+    exact = [ast.dump(header(node)) for node in originals]
+    seen: Counter[str] = Counter()
+    for start, removed, added in edits:
+        try:
+            mutated = list(statements(parse_definition("\n".join(_splice(function.lines, start, removed, added)))))
+        except SyntaxError:
+            continue
+        pairs = zip(originals, exact, mutated, strict=False)
+        found = next(((old, new) for old, dump, new in pairs if dump != ast.dump(header(new))), None)
+        if found is None:
+            continue  # another spelling of the same code
+        old, new = found
+        aliases: dict[str, str] = {}
+        parts = (node.args if isinstance(node, Definition) else header(node) for node in found)
+        change = _digest(*(code_of(part, function.local_names, aliases) for part in parts))
+        yield Mutant(
+            function=function,
+            line=function.first_line + start,
+            removed=removed,
+            added=tuple(added),
+            statement=old,
+            change=change,
+            context=_context(function, originals, old),
+            fingerprint=_digest(function.file.path, _distinct_name(function), change, seen[change])[:8],
+            cosmetic=is_cosmetic(function.node, old, new),
+        )
+        seen[change] += 1
+
+
+def _distinct_name(function: Function) -> str:
+    """A property's setter has the name of its getter, and conditional definitions share one too."""
+    namesakes = [other for other in function.file.functions if other.name == function.name and not other.is_stub]
+    return f"{function.name}#{namesakes.index(function) if function in namesakes else 0}"
+
+
+def _context(function: Function, originals: list[ast.stmt], statement: ast.stmt) -> str:
+    around = (n for n in originals[1:] if n.lineno <= statement.lineno <= (n.end_lineno or 0))
+    return _digest(*(code_of(header(node)) for node in around))

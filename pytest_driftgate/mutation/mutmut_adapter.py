@@ -1,0 +1,90 @@
+"""The only importer of mutmut. It runs as a script, as mutmut reads settings from the current folder.
+
+mutmut has no public API, so a self-test comes first. Each line of input is a JSON request for one
+function, and each line of output holds its mutants as edits: [first line, lines removed, new lines].
+"""
+
+import json
+import re
+import sys
+from functools import lru_cache
+from importlib.metadata import version
+from typing import Any
+
+Edit = tuple[int, int, list[str]]
+
+_PROBE = ["def probe(a):", "    if a > 1:", "        return a + 2", "    return a  # pragma: no mutate"]
+_EXPECTED = {"    if a >= 1:", "    if a > 2:", "        return a - 2", "        return a + 3"}
+
+
+def mutate(lines: list[str], ignored: set[int]) -> list[Edit]:
+    """`ignored` and the edits count lines from 0."""
+    from mutmut.mutation.file_mutation import create_mutations, deep_replace
+
+    # mutmut passes over nested classes and conditional definitions, so each function comes as a plain method.
+    above = ["class _:"] if lines[0][:1].isspace() else []
+    # A region may begin or end outside the function. `ignored` already holds its effect.
+    lines = [re.sub(r"(# pragma:.*no) (mutate\W*(start|end))", r"\1-\2", line) for line in lines]
+    wanted = {number + len(above) + 1 for number in range(len(lines)) if number not in ignored}
+    module, mutations, *_ = create_mutations("function.py", "\n".join([*above, *lines, ""]), wanted)
+    edits = []
+    for mutation in mutations:
+        mutated = deep_replace(module, mutation.original_node, mutation.mutated_node).code
+        edits.append(_edit(lines, mutated.split("\n")[len(above) : -1]))
+    return edits
+
+
+def _edit(old: list[str], new: list[str]) -> Edit:
+    shorter = min(len(old), len(new))
+    start = next((i for i in range(shorter) if old[i] != new[i]), shorter)
+    tail = next((i for i in range(shorter - start) if old[-1 - i] != new[-1 - i]), shorter - start)
+    return start, len(old) - start - tail, new[start : len(new) - tail]
+
+
+@lru_cache(maxsize=4)
+def _lines_under_pragmas(path: str, text: str) -> set[int]:
+    from libcst import MetadataWrapper, parse_module
+    from mutmut.mutation.pragma_handling import get_ignored_lines
+
+    ignored = get_ignored_lines(path, text, MetadataWrapper(parse_module(text)))
+    return set(ignored.no_mutate_lines | ignored.ignore_node_lines)
+
+
+def _answer(request: dict[str, Any]) -> dict[str, object]:
+    try:
+        ignored = _lines_under_pragmas(request["path"], request["file"]) if request["file"] else set()
+        return {"edits": mutate(request["lines"], {line - request["first_line"] for line in ignored})}
+    except Exception as error:
+        return {"error": f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"}
+
+
+def _self_test(settings: dict[str, list[str]]) -> None:
+    try:
+        from mutmut.configuration import config, reset_config
+
+        _write_settings({})
+        made = {line for _, _, lines in mutate(_PROBE, set()) for line in lines}
+        ignored = _lines_under_pragmas("probe.py", "\n".join(_PROBE))
+        if not made >= _EXPECTED or ignored != {4}:
+            raise ValueError(f"it made {sorted(made)} and ignored lines {sorted(ignored)}")
+    except Exception as error:
+        sys.exit(f"mutmut failed its self-test ({type(error).__name__}: {error}). Install 'mutmut>=3.8.1,<3.11'.")
+    try:
+        _write_settings(settings)
+        reset_config()
+        for pattern in config().do_not_mutate_patterns:
+            re.compile(pattern)
+    except (ValueError, re.error) as error:
+        sys.exit(f"mutmut {version('mutmut')} rejects the project's settings for it: {error}")
+
+
+def _write_settings(settings: dict[str, list[str]]) -> None:
+    with open("pyproject.toml", "w", encoding="utf-8") as file:  # noqa: PTH123
+        file.write('[tool.mutmut]\nsource_paths = ["."]\n')
+        file.writelines(f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in settings.items())
+
+
+if __name__ == "__main__":
+    _self_test(json.loads(sys.stdin.readline()))
+    for received in sys.stdin:
+        print(json.dumps(_answer(json.loads(received))), flush=True)

@@ -1,0 +1,99 @@
+"""Pair each mutant with its counterpart on the other side."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+from pytest_driftgate.mutation.floor import Fate
+from pytest_driftgate.mutation.mutants import Mutant
+from pytest_driftgate.results.mutation import MutantResult, MutantStatus, Side
+
+_TESTS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Judged:
+    mutant: Mutant
+    status: MutantStatus
+    killed_by: str | None
+    tests: Sequence[str]
+    """For a mutant that was not killed, the tests that reach it."""
+    confirmed: bool
+
+
+@dataclass(frozen=True)
+class Pair:
+    pre: Judged | None
+    post: Judged | None
+    in_changed_code: bool
+
+    @property
+    def latest(self) -> Mutant:
+        judged = self.post or self.pre
+        assert judged
+        return judged.mutant
+
+    @property
+    def fate(self) -> Fate:
+        return Fate(
+            self.pre.status if self.pre else None, self.post.status if self.post else None, self.in_changed_code
+        )
+
+
+@dataclass(frozen=True)
+class Excuses:
+    """The survivors that leave both scores."""
+
+    is_approved: Callable[[str], bool]
+    cosmetic: bool
+
+    def cover(self, pair: Pair) -> bool:
+        survived = any(judged and not judged.status.is_kill for judged in (pair.pre, pair.post))
+        return survived and ((self.cosmetic and pair.latest.cosmetic) or self.is_approved(pair.latest.fingerprint))
+
+
+def pair_up(pre: Sequence[Judged], post: Sequence[Judged], in_changed_code: bool) -> list[Pair]:
+    """For one function. Where a change occurs several times, the place decides, then the like outcome."""
+    keys: list[Callable[[Judged], Hashable]] = [
+        lambda judged: (judged.mutant.change, judged.mutant.context, judged.status.is_kill),
+        lambda judged: (judged.mutant.change, judged.mutant.context),
+        lambda judged: (judged.mutant.change, judged.status.is_kill),
+        lambda judged: judged.mutant.change,
+    ]
+    unpaired = {judged.mutant: judged for judged in pre}
+    counterparts: dict[Mutant, Judged] = {}
+    for key in keys:
+        waiting = defaultdict(list)
+        for judged in unpaired.values():
+            waiting[key(judged)].append(judged.mutant)
+        for judged in post:
+            if judged.mutant not in counterparts and waiting[key(judged)]:
+                counterparts[judged.mutant] = unpaired.pop(waiting[key(judged)].pop(0))
+    pairs = [Pair(counterparts.get(judged.mutant), judged, in_changed_code) for judged in post]
+    return pairs + [Pair(judged, None, in_changed_code) for judged in unpaired.values()]
+
+
+def describe(pair: Pair, excuses: Excuses) -> Iterator[MutantResult]:
+    """Both sides carry the fingerprint of the later one."""
+    fingerprint, excused = pair.latest.fingerprint, excuses.cover(pair)
+    for side, judged in ((Side.PRE, pair.pre), (Side.POST, pair.post)):
+        if judged is None:
+            continue
+        mutant = judged.mutant
+        approved = not judged.status.is_kill and excuses.is_approved(fingerprint)
+        yield MutantResult(
+            side=side,
+            path=mutant.function.file.path,
+            function=mutant.function.name,
+            line=mutant.line,
+            fingerprint=fingerprint,
+            status=MutantStatus.APPROVED if approved else judged.status,
+            new=side is Side.POST and pair.fate.is_new and not approved,
+            cosmetic=mutant.cosmetic,
+            diff=mutant.diff,
+            killed_by=judged.killed_by,
+            killed_at_base=side is Side.POST and bool(pair.pre and pair.pre.status.is_kill),
+            counted=not excused,
+            tests=tuple(judged.tests[:_TESTS_NAMED]),
+            test_count=len(judged.tests),
+        )

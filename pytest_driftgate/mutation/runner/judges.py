@@ -1,0 +1,41 @@
+"""The tests that judge mutants."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Judges:
+    """How to start pytest so that it collects them. Paths name the work tree."""
+
+    cwd: Path
+    options: tuple[str, ...]
+    paths: tuple[Path, ...]
+    cwd_is_importable: bool
+    """True for `python -m pytest`."""
+    file_patterns: tuple[str, ...]
+    """pytest's `python_files`."""
+    slowest_seconds: float
+    """The longest test of the user's own run."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    """One collected test."""
+
+    key: str
+    """The same in every process, which the node id need not be."""
+    node_id: str
+    name: str
+    paths: Sequence[str]
+    """The file that it was collected from, then those that define it and its base classes."""
+    classes: Sequence[str]
+    fixtures: Sequence[str]
+    is_function: bool
+    """False for a doctest or another plugin's item."""
+
+    @property
+    def group(self) -> str:
+        """The node id without its parameters."""
+        return self.key.rpartition("#")[0]

@@ -1,0 +1,119 @@
+"""Both sides' trees and runners, and the threads that keep the cores busy with them."""
+
+import itertools
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from pytest_driftgate.mutation.budget import Budget, OutOfTime
+from pytest_driftgate.mutation.mutants import Mutant
+from pytest_driftgate.mutation.runner.judges import Judges
+from pytest_driftgate.mutation.runner.probes import Probes
+from pytest_driftgate.mutation.runner.side import SideRunner
+from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.progress import Progress
+from pytest_driftgate.results.mutation import Side
+from pytest_driftgate.sandbox.box import Sandbox
+from pytest_driftgate.sandbox.tree import Tree
+
+Task = Callable[[], object]
+
+
+class Lab:
+    def __init__(
+        self,
+        folder: Path,
+        trees: Mapping[Side, Tree],
+        import_roots: Sequence[str],
+        judges: Judges,
+        budget: Budget,
+        jobs: int,
+        progress: Progress,
+    ) -> None:
+        self.budget = budget
+        self.jobs = jobs
+        self._folder = folder
+        self._trees = trees
+        self._import_roots = import_roots
+        self._judges = judges
+        self._progress = progress
+        self._numbers = itertools.count(1)
+
+    @contextmanager
+    def runner(self, side: Side, functions: Iterable[Function]) -> Iterator[SideRunner]:
+        def make_box() -> Sandbox:
+            return Sandbox(self._trees[side], self._folder / f"worker{next(self._numbers)}", self._import_roots)
+
+        runner = SideRunner(side, make_box, self._judges, Probes(functions), self.budget)
+        try:
+            yield runner
+            runner.close(gently=True)  # lets plugins undo what they set up at the start
+        finally:
+            runner.close(gently=False)
+
+    def judge(self, label: str, work: Mapping[SideRunner, Sequence[Mutant]]) -> None:
+        """Until every mutant has a verdict that rests on no flaky test."""
+        while todo := {
+            runner: waiting
+            for runner, mutants in work.items()
+            if (waiting := [mutant for mutant in mutants if runner.verdict(mutant) is None])
+        }:
+            lanes = [([partial(r.judge, m) for m in todo[r]], r.useful_workers(todo[r])) for r in todo]
+            self.run(label, lanes, counted=True)
+            self.run(label, [(runner.audits(), 1) for runner in work])
+            if self.jobs > 1 and any(runner.flaky for runner in work):
+                self.jobs = 1  # tests that share a port or a file are flaky only side by side
+                for runner in work:
+                    runner.pardon()
+
+    def confirm(self, work: Mapping[SideRunner, Sequence[Mutant]]) -> None:
+        lanes = [([partial(r.confirm, m) for m in work[r]], r.useful_workers(work[r])) for r in work]
+        self.run("confirming survivors on the whole suite", lanes)
+
+    def run(
+        self,
+        label: str,
+        queues: Sequence[tuple[Sequence[Task], int]],
+        *,
+        counted: bool = False,
+        meanwhile: Task = lambda: None,
+    ) -> None:
+        """Each queue comes with the most threads that it may use. No more than `jobs` tasks run at once."""
+        slots = threading.Semaphore(self.jobs)
+        finished: list[Task] = []
+
+        def lane(tasks: deque[Task]) -> None:
+            while True:
+                with slots:
+                    try:
+                        task = tasks.popleft()
+                    except IndexError:
+                        return
+                    self.budget.check()
+                    task()
+                finished.append(task)
+
+        total = sum(len(tasks) for tasks, _ in queues)
+        lanes = [shared for tasks, most in queues for shared in [deque(tasks)] * min(most, self.jobs, len(tasks))]
+        if self.jobs == 1 and len(queues) > 1:  # take turns, so that both sides get equally far within the budget
+            turns = itertools.chain.from_iterable(itertools.zip_longest(*(tasks for tasks, _ in queues)))
+            lanes = [deque(filter(None, turns))]
+        with ThreadPoolExecutor(len(lanes) or 1) as threads:
+            try:
+                pending: set[Future[None]] = {threads.submit(lane, tasks) for tasks in lanes}
+                self._progress.update(label, 0, total if counted else None)
+                meanwhile()
+                while pending:
+                    done, pending = wait(pending, timeout=0.2, return_when="FIRST_EXCEPTION")
+                    for future in done:
+                        future.result()
+                    self._progress.update(label, len(finished), total if counted else None)
+            except OutOfTime:
+                raise  # the other threads meet the same deadline
+            except BaseException:
+                self.budget.cancel()
+                raise

@@ -1,0 +1,224 @@
+"""Judge the mutants of one side. A kill counts only if it repeats and the same tests pass unmutated."""
+
+import math
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+
+from pytest_driftgate.mutation.budget import Budget
+from pytest_driftgate.mutation.mutants import Mutant
+from pytest_driftgate.mutation.runner.judges import Judge, Judges
+from pytest_driftgate.mutation.runner.probes import Probes
+from pytest_driftgate.mutation.runner.survey import Survey, Surveyor
+from pytest_driftgate.mutation.runner.worker import COLLECTION, Request, Run, Worker
+from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.results.mutation import MutantStatus, Side
+from pytest_driftgate.sandbox.box import Sandbox
+
+_SECONDS_PER_FORK = 0.03
+_MOST_PATIENCE = 16
+_Control = tuple[tuple[str, ...], bool]
+"""The tests, and whether they run in a new process."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: MutantStatus
+    killer: str | None = None
+    on_whole_suite: bool = False
+
+
+class SideRunner:
+    """Its methods may run on several threads at once; each call has a worker to itself."""
+
+    def __init__(
+        self, side: Side, make_box: Callable[[], Sandbox], judges: Judges, probes: Probes, budget: Budget
+    ) -> None:
+        self._side = side
+        self.probes = probes
+        self.survey = Survey()
+        self.flaky: set[str] = set()
+        self._make_box = make_box
+        self._make_worker = partial(Worker, judges=judges, probes=probes, budget=budget)
+        self._first = self._make_worker(make_box(), traces=True)
+        self.surveyor = Surveyor(self._first, judges.slowest_seconds)
+        self._workers, self._idle = [self._first], [self._first]
+        self._lock = threading.Lock()
+        self._node_ids: dict[str, str] = {}
+        self._verdicts: dict[Mutant, Verdict] = {}
+        self._kills: Counter[tuple[Function, str]] = Counter()
+        self._controls: dict[_Control, bool] = {}
+        self._unaudited: set[_Control] = set()
+
+    @property
+    def tests(self) -> list[Judge]:
+        return self._first.tests
+
+    @property
+    def collection_errors(self) -> list[str]:
+        return self._first.collection_errors
+
+    def collect(self) -> None:
+        """Raises `CannotRun`."""
+        self._first.start()
+        self._node_ids = {test.key: test.node_id for test in self.tests}
+
+    def node_id(self, key: str) -> str:
+        return self._node_ids.get(key, key)
+
+    def close(self, *, gently: bool) -> None:
+        for worker in self._workers:
+            worker.close(gently=gently)
+
+    def runs_at_import(self, probes: Sequence[int]) -> bool:
+        return not self._first.import_hits.isdisjoint(probes)
+
+    def tests_reaching(self, mutant: Mutant) -> set[str]:
+        return self.survey.tests_reaching(self._probes_of(mutant))
+
+    def verdict(self, mutant: Mutant) -> Verdict | None:
+        """None until judged, and again if its killer has since proved flaky."""
+        verdict = self._verdicts.get(mutant)
+        if verdict is None or verdict.killer in self.flaky:
+            return None
+        if verdict.status.is_survivor and self._unheard & self.tests_reaching(mutant):
+            return Verdict(MutantStatus.INCONCLUSIVE)
+        return verdict
+
+    def pardon(self) -> None:
+        """Give the flaky tests another chance, and drop each verdict that they had a part in."""
+        for mutant in [m for m, verdict in self._verdicts.items() if self.verdict(m) != verdict]:
+            del self._verdicts[mutant]
+        self.flaky.clear()
+        self._controls.clear()
+
+    def useful_workers(self, mutants: Sequence[Mutant]) -> int:
+        """Another worker pays for a copy and a collection, so it must have more than that to do."""
+        startup = self._first.startup_seconds
+        work = sum(
+            2 * (startup if self._needs_new_process(mutant) else _SECONDS_PER_FORK)
+            + sum(self.survey.seconds[key] for key in self.tests_reaching(mutant)) / 2
+            for mutant in mutants
+        )
+        return max(len(self._workers), math.ceil(work / (4 * startup)))
+
+    def judge(self, mutant: Mutant) -> None:
+        def promise(key: str) -> tuple[int, float, str]:
+            return -self._kills[mutant.function, key], self.survey.seconds[key], key
+
+        tests = sorted(self.tests_reaching(mutant) - self._left_out, key=promise)
+        if tests or self.runs_at_import(self._probes_of(mutant)):
+            self._record(mutant, tests or None)
+        else:
+            self._verdicts[mutant] = Verdict(MutantStatus.NO_TESTS)
+
+    def confirm(self, mutant: Mutant) -> None:
+        """Try a survivor the plain way: on disk, against the whole suite, in a new process."""
+        before = self._verdicts[mutant]
+        if self._record(mutant, None).status.is_survivor:
+            self._verdicts[mutant] = replace(before, on_whole_suite=True)
+
+    def audits(self) -> list[Callable[[], None]]:
+        """Repeat each control that a kill rests on: a test may be flaky, or spoilt by state outside the sandbox."""
+        controls, self._unaudited = self._unaudited, set()
+        return [partial(self._audit, control) for control in controls]
+
+    @property
+    def _unheard(self) -> set[str]:
+        """Tests that might have killed a survivor. One that is red at the base could not have."""
+        return self.flaky if self._side is Side.PRE else self._left_out
+
+    @property
+    def _left_out(self) -> set[str]:
+        return self.survey.red | self.flaky
+
+    def _probes_of(self, mutant: Mutant) -> list[int]:
+        return self.probes.of_statement(mutant.function, mutant.statement)
+
+    def _needs_new_process(self, mutant: Mutant) -> bool:
+        return (
+            not (self.survey.forks and self._first.can_fork)
+            or mutant.statement is mutant.function.node  # a default argument, evaluated at import
+            or self.runs_at_import(self._probes_of(mutant))
+            or bool(self.survey.probe_shy & self.tests_reaching(mutant))
+        )
+
+    @contextmanager
+    def _worker(self) -> Iterator[Worker]:
+        with self._lock:
+            worker = self._idle.pop() if self._idle else None
+        if worker is None:
+            worker = self._make_worker(self._make_box(), traces=False)
+            self._workers.append(worker)
+        try:
+            yield worker
+        finally:
+            self._idle.append(worker)
+
+    def _record(self, mutant: Mutant, tests: list[str] | None) -> Verdict:
+        with self._worker() as worker:
+            verdict = self._verdicts[mutant] = self._decide(worker, mutant, tests)
+        if verdict.killer:
+            self._kills[mutant.function, verdict.killer] += 1
+        return verdict
+
+    def _decide(self, worker: Worker, mutant: Mutant, tests: list[str] | None) -> Verdict:
+        patience = 1
+        while True:
+            run = self._run(worker, mutant, tests, tests is None or self._needs_new_process(mutant), patience)
+            culprit = run.culprit
+            if culprit is None:
+                if tests is None or not self.runs_at_import(self._probes_of(mutant)):
+                    return Verdict(MutantStatus.SURVIVED, on_whole_suite=tests is None)
+                tests = None  # any test may read what the import computed
+            elif verdict := self._proven_kill(worker, mutant, run, patience):
+                return verdict
+            elif run.results[culprit].outcome == "timeout" and patience < _MOST_PATIENCE:
+                patience *= 4
+            elif culprit == COLLECTION:
+                return Verdict(MutantStatus.INCONCLUSIVE)
+            elif tests is not None and not self._control(worker, (tuple(run.results), not run.forked)):
+                tests = None  # they need a test that was not selected
+            else:
+                self.flaky.add(culprit)
+
+    def _proven_kill(self, worker: Worker, mutant: Mutant, run: Run, patience: int) -> Verdict | None:
+        """Try the failed test alone, then after those that came before it."""
+        *_, culprit = ran = tuple(run.results)
+        new_process = not run.forked
+        for tests in [()] if culprit == COLLECTION else dict.fromkeys([(culprit,), ran]):
+            if culprit in self.flaky or not self._control(worker, (tests, new_process)):
+                continue
+            again = self._run(worker, mutant, tests, new_process, 2 * patience)
+            if again.culprit != culprit:
+                continue
+            timed_out = again.results[culprit].outcome == "timeout"
+            if timed_out and self._run(worker, None, tests, new_process, patience).culprit:
+                continue  # the machine is slow just now
+            self._unaudited.add((tests, new_process))
+            return Verdict(MutantStatus.TIMEOUT if timed_out else MutantStatus.KILLED, culprit)
+        return None
+
+    def _control(self, worker: Worker, control: _Control) -> bool:
+        if control not in self._controls:
+            self._controls[control] = self._run(worker, None, *control, _MOST_PATIENCE).culprit is None
+        return self._controls[control]
+
+    def _audit(self, control: _Control) -> None:
+        with self._worker() as worker:
+            failed = self._run(worker, None, *control, _MOST_PATIENCE).culprit
+        if failed:
+            self._controls[control] = False
+            self.flaky.add(control[0][-1] if control[0] else COLLECTION)
+
+    def _run(
+        self, worker: Worker, mutant: Mutant | None, tests: Sequence[str] | None, new_process: bool, patience: int
+    ) -> Run:
+        def limit(key: str) -> float:
+            return patience * (1 + 5 * (self.survey.seconds.get(key, 1) + self.survey.shared_seconds))
+
+        imported = mutant is not None and self.runs_at_import([self.probes.of_import(mutant.function.file)])
+        return worker.run(Request(tests, limit, self._left_out, mutant, new_process), imported=imported)

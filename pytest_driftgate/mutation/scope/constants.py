@@ -1,0 +1,118 @@
+"""Changes outside functions. mutmut does not mutate them, so the functions that read them stand in."""
+
+import ast
+from collections.abc import Iterator
+
+from pytest_driftgate.mutation.scope.names import bindings, bound, mentions, only_in, rebound, with_derived
+from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, statements
+from pytest_driftgate.results.mutation import Unmeasured
+
+_METADATA = frozenset({"__all__", "__version__", "__version_info__", "__author__", "__slots__"})
+
+
+def follow_constants(sides: Sides) -> tuple[list[Function], list[Unmeasured]]:
+    """The functions that read a changed value, and the changed statements that no function reads."""
+    pairs = sides.changed_sources
+    readers: dict[Function, None] = {}
+    unmeasured: list[Unmeasured] = []
+    added = only_in((s for _, after in pairs for s in after.loose), (s for before, _ in pairs for s in before.loose))
+    removed = only_in((s for before, _ in pairs for s in before.loose), (s for _, after in pairs for s in after.loose))
+    for before, after in pairs:
+        if not after.path:
+            continue
+        known, read = bindings(before), set()
+        for owner, name in sorted(rebound(before, after)):
+            values = bindings(after)[owner, name]
+            is_new = not known[owner, name]
+            if name in _METADATA or not values or (is_new and values[0].startswith("import ")):
+                continue
+            found = list(_readers(sides, after, name, is_attribute=bool(owner)))
+            if found:
+                read.add(name)
+            # A value that only moved here, or is new, was read by no function that has not changed itself.
+            if not is_new or owner or any(name in dict(bound(loose)) for loose in added):
+                readers |= dict.fromkeys(found)
+        unmeasured += _unread(before, after, added, removed, read)
+    return list(readers), unmeasured
+
+
+def _readers(sides: Sides, home: SourceFile, name: str, *, is_attribute: bool) -> Iterator[Function]:
+    """Follow a name through the modules that import it and the values that are computed from it."""
+    seen: set[tuple[str, str]] = set()
+    waiting = [(home, {name})]
+    while waiting:
+        file, names = waiting.pop()
+        names = {each for each in with_derived(file, names) if (file.path, each) not in seen}
+        seen |= {(file.path, each) for each in names}
+        yield from (function for function in file.functions if _reads(function, names, is_attribute))
+        module = file.path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+        for path in filter(sides.is_source, sides.post.paths if names else ()):
+            content = sides.post.content(path)
+            wanted = {each for each in names if each.encode() in content or b"import *" in content}
+            other = sides.post.get(path) if wanted and path != file.path else None
+            if other and (taken := _taken(other, module, wanted)):
+                waiting.append((other, taken))
+
+
+def _reads(function: Function, names: set[str], is_attribute: bool) -> bool:
+    imported_here = set()
+    attributes, plain = set(), set()
+    for node in ast.walk(function.node):
+        if isinstance(node, ast.Name):
+            plain.add(node.id)
+        elif isinstance(node, ast.ImportFrom):
+            imported_here |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.Attribute):
+            start = node.value
+            while isinstance(start, ast.Attribute):
+                start = start.value
+            on_a_module = isinstance(start, ast.Name) and start.id not in function.local_names
+            if is_attribute or on_a_module or node.attr.isupper():
+                attributes.add(node.attr)
+    return bool(names & (attributes | imported_here | (plain - function.local_names)))
+
+
+def _taken(file: SourceFile, module: str, names: set[str]) -> set[str]:
+    """Those of a module's names that this file can see: by importing them, the module, or a class of it."""
+    taken = set()
+    for node in statements(file.module):
+        if isinstance(node, ast.ImportFrom):
+            imported = {alias.name for alias in node.names}
+            if node.module is None or node.module.rpartition(".")[2] == module:
+                own = {name for (owner, name) in bindings(file) if not owner} - imported
+                taken |= names if "*" in imported else (names & imported) | (names & mentions(file.module)) - own
+            if module in imported:
+                taken |= names
+        elif isinstance(node, ast.Import) and any(module in alias.name.split(".") for alias in node.names):
+            taken |= names
+    return taken
+
+
+def _unread(
+    before: SourceFile, after: SourceFile, added: list[Loose], removed: list[Loose], read: set[str]
+) -> Iterator[Unmeasured]:
+    old_classes = {loose.node.name for loose in before.loose if isinstance(loose.node, ast.ClassDef)}
+    lines = []
+    for loose in (loose for loose in added if loose in after.loose and _does_work(loose)):
+        names = {name for name, _ in bound(loose)}
+        is_new_class = isinstance(loose.node, ast.ClassDef) and loose.node.name not in old_classes
+        if not is_new_class and not names & (read | _METADATA):
+            lines.append(loose.node.lineno)
+    if lines:
+        more = f" (and {len(lines) - 1} more in this file)" if len(lines) > 1 else ""
+        yield Unmeasured(after.path, lines[0], f"changed code outside any function yields no mutant{more}")
+    elif any(loose in before.loose and isinstance(loose.node, ast.Expr) for loose in removed):
+        yield Unmeasured(after.path, 1, "a call outside any function was removed, which yields no mutant")
+
+
+def _does_work(loose: Loose) -> bool:
+    """Imports, their guards, bare annotations and type variables do none."""
+    node = loose.node
+    if isinstance(node, ast.If):
+        return not mentions(node.test) & {"TYPE_CHECKING", "__name__"}
+    if isinstance(node, ast.AnnAssign):
+        return node.value is not None and "TypeAlias" not in code_of(node.annotation)
+    if isinstance(node, ast.Assign):
+        return not mentions(node.value) & {"TypeVar", "ParamSpec", "NewType", "getLogger"}
+    return not isinstance(node, ast.Import | ast.ImportFrom | ast.Try)

@@ -1,0 +1,67 @@
+"""What the statements outside functions bind, and who reads it."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from pytest_driftgate.mutation.source import Loose, SourceFile, code_of, header
+
+Name = tuple[str, str]
+"""The classes around a binding, with dots, and the name that it binds."""
+
+
+def bound(loose: Loose) -> Iterator[tuple[str, str]]:
+    """Each name that a statement binds or alters, with text that changes when its value does."""
+    node = loose.node
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        module = f"{node.level}{node.module}" if isinstance(node, ast.ImportFrom) else ""
+        for alias in node.names:
+            yield alias.asname or alias.name.partition(".")[0], f"import {module}:{alias.name}"
+    elif isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
+        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            yield from ((part.id, code_of(node)) for part in ast.walk(target) if isinstance(part, ast.Name))
+
+
+def bindings(file: SourceFile) -> dict[Name, list[str]]:
+    found = defaultdict(list)
+    for loose in file.loose:
+        for name, value in bound(loose):
+            found[loose.owner, name].append(value)
+    return found
+
+
+def rebound(before: SourceFile, after: SourceFile) -> set[Name]:
+    """Names that were added, removed or given another value."""
+    old, new = bindings(before), bindings(after)
+    return {name for name in {*old, *new} if old[name] != new[name]}
+
+
+def only_in(these: Iterable[Loose], those: Iterable[Loose]) -> list[Loose]:
+    spare = Counter(loose.code for loose in those)
+    found = []
+    for loose in these:
+        spare[loose.code] -= 1
+        if spare[loose.code] < 0:
+            found.append(loose)
+    return found
+
+
+def mentions(node: ast.AST) -> set[str]:
+    """The names and attributes that appear anywhere in a node."""
+    parts = list(ast.walk(node))
+    return {p.id for p in parts if isinstance(p, ast.Name)} | {p.attr for p in parts if isinstance(p, ast.Attribute)}
+
+
+def with_derived(file: SourceFile, names: set[str]) -> set[str]:
+    """Add the names whose values are computed from these, or that import them under another name."""
+    names = set(names)
+    while True:
+        derived = set()
+        for loose in file.loose:
+            if isinstance(loose.node, ast.ImportFrom):
+                derived |= {alias.asname for alias in loose.node.names if alias.asname and alias.name in names}
+            elif names & mentions(header(loose.node)):
+                derived |= {name for name, _ in bound(loose)}
+        if derived <= names:
+            return names
+        names |= derived

@@ -1,0 +1,120 @@
+"""The sources before and after the change, with each function paired with its former self."""
+
+from collections.abc import Callable, Hashable, Sequence
+from difflib import SequenceMatcher
+from fnmatch import fnmatch
+from functools import cached_property
+from pathlib import Path
+
+from pytest_driftgate.mutation.mutmut_config import read_mutmut_config
+from pytest_driftgate.mutation.source import Function, SourceFile, Sources, code_of, header, is_prose, statements
+from pytest_driftgate.repo.change import ChangedFile
+from pytest_driftgate.repo.paths import is_test_path
+
+_TOOLING = ("setup.py", "noxfile.py", "hatch_build.py", "docs/*", "doc/*")
+_LIKENESS_OF_A_RENAME = 0.6
+
+
+class Sides:
+    def __init__(
+        self,
+        pre_root: Path,
+        post_root: Path,
+        post_paths: Sequence[str],
+        files: Sequence[ChangedFile],
+        test_patterns: Sequence[str],
+    ) -> None:
+        self.files = files
+        self.config = read_mutmut_config(post_root)
+        self._test_patterns = test_patterns
+        unchanged = set(post_paths).difference(*(file.names for file in files))
+        self.pre = Sources(pre_root, sorted(unchanged | {file.old_path for file in files if file.old_path}))
+        self.post = Sources(post_root, sorted(unchanged | {file.path for file in files if file.path}))
+        self._unchanged = unchanged
+
+    def is_test(self, path: str) -> bool:
+        return is_test_path(path) or any(
+            fnmatch(path.rpartition("/")[2], p) for p in self._test_patterns if p != "*.py"
+        )
+
+    def is_program(self, path: str | None) -> bool:
+        """Neither a test nor a script that builds the package or its manual."""
+        return bool(path and not self.is_test(path) and not any(fnmatch(path, pattern) for pattern in _TOOLING))
+
+    def is_source(self, path: str | None) -> bool:
+        return bool(path and path.endswith(".py") and self.is_program(path) and self.config.allows(path))
+
+    @cached_property
+    def changed_sources(self) -> list[tuple[SourceFile, SourceFile]]:
+        """Each changed source file that parses, before and after. An absent version is empty."""
+        empty = SourceFile("", b"")
+        pairs = []
+        for file in self.files:
+            old, new = (path if self.is_source(path) else None for path in (file.old_path, file.path))
+            if (old or new) and (after := self.post.get(new)):
+                pairs.append((self.pre.get(old) or empty, after))
+        return pairs
+
+    def former(self, function: Function) -> Function | None:
+        return self._twin(function, self.pre) if function.file.path in self._unchanged else self._former.get(function)
+
+    def current(self, function: Function) -> Function | None:
+        return self._twin(function, self.post) if function.file.path in self._unchanged else self._now.get(function)
+
+    @staticmethod
+    def _twin(function: Function, other: Sources) -> Function | None:
+        file = other.get(function.file.path)
+        same = file and len(file.functions) == len(function.file.functions)
+        return file.functions[function.file.functions.index(function)] if file and same else None
+
+    @cached_property
+    def _now(self) -> dict[Function, Function]:
+        return {old: new for new, old in self._former.items()}
+
+    @cached_property
+    def _former(self) -> dict[Function, Function]:
+        former: dict[Function, Function] = {}
+        gone: list[Function] = []
+        new: list[Function] = []
+        for before, after in self.changed_sources:
+            old_here, new_here = list(before.functions), list(after.functions)
+            _match(old_here, new_here, former, lambda f: (f.name, f.code))
+            _match(old_here, new_here, former, lambda f: (f.name, code_of(f.node.decorator_list)))
+            _match(old_here, new_here, former, lambda f: f.name)
+            gone += old_here
+            new += new_here
+        _match(gone, new, former, lambda f: (f.node.name, f.code))
+        _match(gone, new, former, lambda f: f.code)
+        _match(gone, new, former, lambda f: f.name)
+        _match_alike(gone, new, former)
+        return former
+
+
+def _match(
+    old: list[Function], new: list[Function], former: dict[Function, Function], key: Callable[[Function], Hashable]
+) -> None:
+    """Pair the functions with equal keys, and take them out of both lists."""
+    waiting: dict[Hashable, list[Function]] = {}
+    for function in old:
+        waiting.setdefault(key(function), []).append(function)
+    for function in list(new):
+        if candidates := waiting.get(key(function)):
+            former[function] = candidates.pop(0)
+            old.remove(former[function])
+            new.remove(function)
+
+
+def _match_alike(old: list[Function], new: list[Function], former: dict[Function, Function]) -> None:
+    outlines = {function: outline(function) for function in (*old, *new)}
+    likeness = {(a, b): SequenceMatcher(None, outlines[a], outlines[b]).ratio() for a in old for b in new}
+    taken = set()
+    for (before, after), ratio in sorted(likeness.items(), key=lambda item: -item[1]):
+        if ratio >= _LIKENESS_OF_A_RENAME and after not in former and before not in taken:
+            former[after] = before
+            taken.add(before)
+
+
+def outline(function: Function) -> list[str]:
+    """One entry for each statement of the body, the names of locals aside."""
+    body = list(statements(function.node))[1:]
+    return [code_of(header(node), function.local_names) for node in body if not is_prose(node)]

@@ -1,0 +1,91 @@
+"""The functions to mutate, as far as the sources alone can tell."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pytest_driftgate.errors import InputError
+from pytest_driftgate.mutation.mutmut_config import read_mutmut_config
+from pytest_driftgate.mutation.scope.constants import follow_constants
+from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.repo.paths import is_code_path
+from pytest_driftgate.results.mutation import Unmeasured
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    pre: Function | None
+    post: Function
+    changed: bool
+    """Its own code is new or differs."""
+    required: bool
+    """Measured first; a budget that runs out on it is an error."""
+
+
+@dataclass
+class Scope:
+    sides: Sides
+    targets: dict[Function, Target] = field(default_factory=dict)
+    unmeasured: list[Unmeasured] = field(default_factory=list)
+
+    def add(self, function: Function, *, changed: bool = False, required: bool = False) -> None:
+        if function not in self.targets and not function.is_stub:
+            self.targets[function] = Target(self.sides.former(function), function, changed, required)
+
+
+def find_scope(sides: Sides, breadth: str) -> Scope:
+    """`breadth` is changed, files or all."""
+    scope = Scope(sides)
+    in_changed_files = [function for _, after in sides.changed_sources for function in after.functions]
+    for function in in_changed_files:
+        former = sides.former(function)
+        if former is None or former.code != function.code:
+            scope.add(function, changed=True, required=True)
+    readers, scope.unmeasured = follow_constants(sides)
+    for function in readers:
+        scope.add(function, required=True)
+    if breadth != "changed":
+        for function in in_changed_files:
+            scope.add(function)
+    if breadth == "all":
+        for file in filter(None, map(sides.post.get, filter(sides.is_source, sides.post.paths))):
+            for function in file.functions:
+                scope.add(function)
+    scope.unmeasured += [*_new_pragmas(sides), *_out_of_reach(sides)]
+    return scope
+
+
+def _new_pragmas(sides: Sides) -> Iterator[Unmeasured]:
+    def is_pragma(line: str) -> bool:
+        return "# pragma:" in line and "no mutate" in line
+
+    old = Counter(line.strip() for before, _ in sides.changed_sources for line in before.lines if is_pragma(line))
+    for _, after in sides.changed_sources:
+        for number, line in enumerate(after.lines, 1):
+            if is_pragma(line):
+                old[line.strip()] -= 1
+                if old[line.strip()] < 0:
+                    yield Unmeasured(after.path, number, "a new or edited '# pragma: no mutate' hides code")
+
+
+def _out_of_reach(sides: Sides) -> Iterator[Unmeasured]:
+    try:
+        old_config = read_mutmut_config(sides.pre.root)
+    except InputError:  # the change may be what mends it
+        old_config = sides.config
+    for file in sides.files:
+        path = file.path
+        if path is None or not sides.is_program(path) or not is_code_path(path) or path.endswith(".pyi"):
+            continue
+        if not path.endswith(".py"):
+            yield Unmeasured(path, 1, "only Python is mutated")
+        elif not sides.config.allows(path):
+            if old_config.allows(file.old_path or path):
+                yield Unmeasured(path, 1, "this change also excludes the file in mutmut's settings")
+        elif sides.post.get(path) is None:
+            yield Unmeasured(path, 1, "the file does not parse as Python")
+        elif {*sides.config.do_not_mutate_patterns, *sides.config.disable_mutation_types}.difference(
+            old_config.do_not_mutate_patterns, old_config.disable_mutation_types
+        ):
+            yield Unmeasured(path, 1, "this change also turns off some mutants in mutmut's settings")

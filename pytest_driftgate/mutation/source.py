@@ -1,0 +1,178 @@
+"""A Python file as the floor sees it: outermost functions, and the statements outside them."""
+
+import ast
+import copy
+import io
+import tokenize
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import decode_source
+from pathlib import Path
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+
+
+def parse(text: str) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the project's own invalid escapes are not ours to report
+        return ast.parse(text)
+
+
+def parse_definition(text: str) -> Definition:
+    """A function at any indentation. Line 2 of the result is line 1 of the text."""
+    node = parse(f"if 1:\n{text}" if text[0].isspace() else f"\n{text}").body[0]
+    found = node.body[0] if isinstance(node, ast.If) else node
+    assert isinstance(found, Definition)
+    return found
+
+
+def is_prose(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """The statements and clauses directly inside a statement."""
+    return [child for name in _BLOCKS for child in getattr(node, name, ())]
+
+
+def statements(node: ast.AST) -> Iterator[ast.stmt]:
+    """Every statement at any depth, the given one first."""
+    if isinstance(node, ast.stmt):
+        yield node
+    for child in children(node):
+        yield from statements(child)
+
+
+def header(node: ast.stmt) -> ast.stmt:
+    """A statement without the statements that it holds."""
+    bare = copy.copy(node)
+    for name in _BLOCKS:
+        if hasattr(bare, name):
+            clauses = [header(child) for child in getattr(bare, name)] if name in ("handlers", "cases") else []
+            setattr(bare, name, clauses)
+    return bare
+
+
+def code_of(node: object, local_names: frozenset[str] = frozenset(), aliases: dict[str, str] | None = None) -> str:
+    """Text that is equal for equal code. Comments, docstrings, annotations and `local_names` do not count."""
+    aliases = {} if aliases is None else aliases
+    if isinstance(node, list):
+        kept = (item for item in node if not is_prose(item) and not isinstance(item, ast.Pass))
+        return f"[{','.join(code_of(item, local_names, aliases) for item in kept)}]"
+    if not isinstance(node, ast.AST):
+        return repr(node)
+    if isinstance(node, ast.AnnAssign) and node.value:
+        node = ast.Assign([node.target], node.value)
+    name = node.id if isinstance(node, ast.Name) else node.arg if isinstance(node, ast.arg) else None
+    if name is not None:
+        return aliases.setdefault(name, f"${len(aliases)}") if name in local_names else name
+    if isinstance(node, ast.Constant):
+        return ascii(node.value) if not isinstance(node.value, int) or isinstance(node.value, bool) else hex(node.value)
+    skipped = ("annotation", "returns", "type_comment", "type_params", "ctx")
+    fields = (code_of(value, local_names, aliases) for name, value in ast.iter_fields(node) if name not in skipped)
+    return f"{type(node).__name__}({','.join(fields)})"
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    """A function or method, with all that is nested in it."""
+
+    file: "SourceFile" = field(repr=False)
+    name: str
+    node: Definition = field(repr=False)
+
+    @property
+    def first_line(self) -> int:
+        return min(part.lineno for part in (self.node, *self.node.decorator_list))
+
+    @property
+    def last_line(self) -> int:
+        return self.node.end_lineno or self.node.lineno
+
+    @property
+    def lines(self) -> list[str]:
+        return self.file.lines[self.first_line - 1 : self.last_line]
+
+    @cached_property
+    def code(self) -> str:
+        """Its own name aside."""
+        return type(self.node).__name__ + code_of([*self.node.decorator_list, self.node.args, *self.node.body])
+
+    @cached_property
+    def local_names(self) -> frozenset[str]:
+        nodes = list(ast.walk(self.node))
+        bound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+        bound |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+        bound |= {node.name for node in nodes if isinstance(node, ast.ExceptHandler) and node.name}
+        return frozenset(bound.difference(*(node.names for node in nodes if isinstance(node, ast.Global))))
+
+    @property
+    def is_stub(self) -> bool:
+        body = [node for node in self.node.body if not is_prose(node) and not isinstance(node, ast.Pass)]
+        return all(isinstance(node, ast.Raise) and "NotImplementedError" in code_of(node) for node in body)
+
+
+@dataclass(frozen=True)
+class Loose:
+    """A statement outside every function; for a compound one, its header."""
+
+    owner: str
+    """The classes around it, with dots."""
+    node: ast.stmt
+
+    @property
+    def code(self) -> str:
+        return f"{self.owner}:{code_of(header(self.node))}"
+
+
+class SourceFile:
+    """Raises `SyntaxError` or `ValueError` for what is not Python."""
+
+    def __init__(self, path: str, content: bytes) -> None:
+        self.path = path
+        self.text = decode_source(content)
+        self.lines = self.text.split("\n")
+        self.module = parse(self.text)
+        self.functions: list[Function] = []
+        self.loose: list[Loose] = []
+        self._encoding = tokenize.detect_encoding(io.BytesIO(content).readline)[0]
+        self._collect(self.module, "")
+
+    def encode(self, lines: Sequence[str]) -> bytes:
+        return "\n".join(lines).encode(self._encoding, "backslashreplace")
+
+    def _collect(self, parent: ast.AST, owner: str) -> None:
+        for node in children(parent):
+            if isinstance(node, Definition):
+                self.functions.append(Function(self, owner + node.name, node))
+                continue
+            if isinstance(node, ast.stmt) and not is_prose(node) and not isinstance(node, ast.Pass):
+                self.loose.append(Loose(owner, node))
+            self._collect(node, f"{owner}{node.name}." if isinstance(node, ast.ClassDef) else owner)
+
+
+class Sources:
+    """The files of one side, each parsed at most once."""
+
+    def __init__(self, root: Path, paths: Sequence[str]) -> None:
+        self.root = root
+        self.paths = paths
+        self._parsed: dict[str, SourceFile | None] = {}
+
+    def content(self, path: str) -> bytes:
+        file = self.root / path
+        return file.read_bytes() if file.is_file() else b""
+
+    def get(self, path: str | None) -> SourceFile | None:
+        """None for a file that does not parse. One that is absent is empty."""
+        if path is None:
+            return SourceFile("", b"")
+        if path not in self._parsed:
+            try:
+                self._parsed[path] = SourceFile(path, self.content(path))
+            except (SyntaxError, ValueError):
+                self._parsed[path] = None
+        return self._parsed[path]

@@ -1,0 +1,85 @@
+"""The mutation floor in the terminal: the verdict, the evidence, and what to do next."""
+
+from collections.abc import Iterator, Sequence
+
+from pytest_driftgate.report.lines import Line, Tone
+from pytest_driftgate.results.mutation import MutantResult, MutantStatus, MutationResult, MutationVerdict, Score, Side
+
+_SURVIVORS_SHOWN = 10
+_NOTES_SHOWN = 10
+_DIFF_LINES_SHOWN = 12
+_TESTS_SHOWN = 3
+_TONES = {
+    MutationVerdict.PASS: Tone.GOOD,
+    MutationVerdict.WARN: Tone.WARN,
+    MutationVerdict.BLOCK: Tone.BAD,
+    MutationVerdict.ERROR: Tone.BAD,
+}
+
+
+def mutation_lines(result: MutationResult) -> Iterator[Line]:
+    yield Line(f"Mutation floor: {result.verdict}", _TONES.get(result.verdict, Tone.DIM))
+    if result.post and (result.post.total or result.mutants):
+        yield Line(f"  {_scores(result, result.post)}")
+    for reason in result.reasons:
+        yield from (Line(f"  {line}") for line in reason.splitlines())
+    yield from _survivors(result)
+    places = [f"{place.path}:{place.line}: {place.reason}" for place in result.unmeasured]
+    yield from _notes("Not measured:", places)
+    where = {Side.PRE: "at the base", Side.POST: "in a copy of the work tree"}
+    yield from _notes("Tests left out:", [f"{test.test} {test.reason} {where[test.side]}" for test in result.left_out])
+    if result.verdict is MutationVerdict.ERROR and result.left_out:
+        yield Line("  Next: mend those tests, or leave them out with --deselect or the setting mutation.pytest_args.")
+
+
+def _scores(result: MutationResult, post: Score) -> str:
+    before = result.pre.show() if result.pre and result.pre.total else "no score"
+    text = f"Killed: {before} before{f' (at {result.base[:8]})' if result.base else ''}, {post.show()} after."
+    if result.band and result.thresholds:
+        text += f" Band: {result.band}, of {'/'.join(f'{percent:g}' for percent in result.thresholds)}."
+    if excused := sum(mutant.side is Side.POST and not mutant.counted for mutant in result.mutants):
+        text += f" Not counted: {excused} approved or cosmetic."
+    return text
+
+
+def _survivors(result: MutationResult) -> Iterator[Line]:
+    alive = [m for m in result.mutants if m.side is Side.POST and m.counted and m.status.is_survivor]
+    alive.sort(key=lambda mutant: (not mutant.new, not mutant.killed_at_base))
+    old_ones_matter = result.strict_ratchet and result.verdict is MutationVerdict.BLOCK
+    shown = [mutant for mutant in alive if mutant.new or old_ones_matter][:_SURVIVORS_SHOWN]
+    for mutant in shown:
+        yield Line("")
+        yield from _survivor(mutant)
+    if shown:
+        yield Line("")
+    if rest := alive[len(shown) :]:
+        new = sum(mutant.new for mutant in rest)
+        yield Line(f"  Survivors not shown: {new} new, {len(rest) - new} old. --drift-report=FILE lists all.", Tone.DIM)
+    if shown:
+        yield Line("  Next: add a test that fails on each diff, or approve a mutant that no test could tell apart.")
+
+
+def _survivor(mutant: MutantResult) -> Iterator[Line]:
+    kind = "New survivor" if mutant.new else "Old survivor"
+    note = " (the base's tests killed it)" if mutant.killed_at_base else ""
+    yield Line(f"  {kind} at {mutant.path}:{mutant.line} in {mutant.function}{note}", Tone.HEAD)
+    diff = mutant.diff.split("\n")
+    indent = min(len(line) - len(line[1:].lstrip()) for line in diff if line[1:].strip())
+    for line in diff[:_DIFF_LINES_SHOWN]:
+        yield Line(f"    {line[0]} {line[indent:]}", Tone.BAD if line[0] == "-" else Tone.GOOD)
+    if mutant.status is MutantStatus.NO_TESTS:
+        yield Line("    No test reaches it.")
+    elif mutant.tests:
+        more = mutant.test_count - _TESTS_SHOWN
+        yield Line(f"    Reached by {', '.join(mutant.tests[:_TESTS_SHOWN])}{f' and {more} more' if more > 0 else ''}")
+    else:
+        yield Line("    It runs at import, and no test notices.")
+    yield Line(f'    driftgate approve {mutant.fingerprint} --reason "..."', Tone.DIM)
+
+
+def _notes(title: str, notes: Sequence[str]) -> Iterator[Line]:
+    if notes:
+        yield Line(f"  {title}", Tone.WARN)
+    yield from (Line(f"    {note}") for note in notes[:_NOTES_SHOWN])
+    if len(notes) > _NOTES_SHOWN:
+        yield Line(f"    and {len(notes) - _NOTES_SHOWN} more; --drift-report=FILE lists all.", Tone.DIM)
