@@ -1,11 +1,51 @@
 """What kind of file a path names."""
 
-from pathlib import PurePosixPath
-
 _TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "test_data"})
 _CODE_SUFFIXES = frozenset(
-    ".py .pyi .pyx .pxd .c .h .cc .cpp .hpp .cu .rs .go .java .kt .scala .cs .swift .rb .php .js .jsx .mjs .cjs .ts "
-    ".tsx .vue .svelte .sh .bash .ps1 .sql .proto .lua .r .jl .html .jinja .j2 .css .scss .tcss .tf".split()
+    [
+        ".py",
+        ".pyi",
+        ".pyx",
+        ".pxd",
+        ".c",
+        ".h",
+        ".cc",
+        ".cpp",
+        ".hpp",
+        ".cu",
+        ".rs",
+        ".go",
+        ".java",
+        ".kt",
+        ".scala",
+        ".cs",
+        ".swift",
+        ".rb",
+        ".php",
+        ".js",
+        ".jsx",
+        ".mjs",
+        ".cjs",
+        ".ts",
+        ".tsx",
+        ".vue",
+        ".svelte",
+        ".sh",
+        ".bash",
+        ".ps1",
+        ".sql",
+        ".proto",
+        ".lua",
+        ".r",
+        ".jl",
+        ".html",
+        ".jinja",
+        ".j2",
+        ".css",
+        ".scss",
+        ".tcss",
+        ".tf",
+    ]
 )
 
 
@@ -19,7 +59,7 @@ def is_test_path(path: str) -> bool:
 
 
 def is_code_path(path: str) -> bool:
-    return PurePosixPath(path).suffix.lower() in _CODE_SUFFIXES
+    return path[path.rfind(".") :].lower() in _CODE_SUFFIXES
 
 
 def is_source_path(path: str) -> bool:

@@ -86,7 +86,7 @@ class _Keys:
         items = value if isinstance(value, list) else [] if value is None else [value]
         if not all(isinstance(item, str) for item in items):
             raise self.wrong(key, "a path or a list of paths")
-        return items
+        return list(map(str, items))
 
     def objects(self, key: str) -> list["_Keys"]:
         value = self._data.get(key)

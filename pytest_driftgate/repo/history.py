@@ -1,0 +1,103 @@
+"""What git remembers: when each line of a plan was written, and where files went."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from pytest_driftgate.repo.change import NAME_STATUS, diff_work_tree, parse_name_status
+from pytest_driftgate.repo.contents import Contents
+from pytest_driftgate.repo.git import Git, GitError
+from pytest_driftgate.repo.tree import Tree, commit_tree, work_tree
+
+_BLAME_ENTRY = re.compile(r"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n((?:(?!filename ).*\n)*)", re.MULTILINE)
+_MOST_RENAMES_IN_A_ROW = 12
+_PATHS_IN_ONE_CALL = 200
+
+
+class History:
+    def __init__(self, git: Git, is_ours: Callable[[str], bool]) -> None:
+        self.git = git
+        self._is_ours = is_ours
+        self._contents = Contents(git)
+        self.work = work_tree(git, self._contents, is_ours)
+        self._trees: dict[str, Tree] = {}
+        self._parents: dict[str, str | None] = {}
+        self._steps: dict[str, dict[str, str | None]] = {}
+        self._renames: dict[tuple[str, str | None], dict[str, str]] = {}
+
+    def tree(self, commit: str) -> Tree:
+        if commit not in self._trees:
+            self._trees[commit] = commit_tree(self.git, self._contents, commit, self._is_ours)
+        return self._trees[commit]
+
+    def parent(self, commit: str) -> Tree | None:
+        if commit not in self._parents:
+            self._parents[commit] = self.git.commit(f"{commit}^")
+        parent = self._parents[commit]
+        return self.tree(parent) if parent else None
+
+    def line_commits(self, path: str) -> dict[int, str]:
+        """The commit that last changed each line. Lines that are not committed, or older than a shallow clone, are absent."""
+        if path not in self.work.ids or self.git.head is None:
+            return {}
+        blame = self.git.ask("blame", "--incremental", "-w", "-M", "--no-textconv", "--", path) or ""
+        entries = _BLAME_ENTRY.findall(blame)
+        cut_off = {commit for commit, _, _, details in entries if "\nboundary\n" in details and self.git.is_shallow}
+        known = (entry for entry in entries if entry[0].strip("0") and entry[0] not in cut_off)
+        return {int(first) + offset: commit for commit, first, count, _ in known for offset in range(int(count))}
+
+    def trace(self, paths: Iterable[str], now: Tree) -> None:
+        """Learn, in a few calls for all of them, each rename or deletion that took these paths away."""
+        tip = now.commit or self.git.head
+        if tip is None:
+            return
+        steps = self._steps.setdefault(tip, {})
+        waiting = set(paths)
+        for _ in range(_MOST_RENAMES_IN_A_ROW):
+            batch = sorted(path for path in waiting if path not in steps and path not in now.ids)
+            steps.update(dict.fromkeys(batch))
+            for start in range(0, len(batch), _PATHS_IN_ONE_CALL):
+                steps.update(self._last_removals(tip, batch[start : start + _PATHS_IN_ONE_CALL]))
+            waiting = {successor for path in batch if (successor := steps[path])}
+
+    def successor(self, path: str, since: Tree | None, now: Tree) -> str | None:
+        """The file of `now` that git's renames lead to."""
+        if self.git.head is None:
+            return None
+        if since is not None and since.commit and (renamed := self._renames_between(since.commit, now).get(path)):
+            return renamed
+        self.trace([path], now)
+        uncommitted = {} if now.commit else self._renames_between(self.git.head, now)
+        for _ in range(_MOST_RENAMES_IN_A_ROW):
+            following = uncommitted.get(path) or self._steps[now.commit or self.git.head].get(path)
+            if following is None or following in now.ids:
+                return following
+            path = following
+        return None
+
+    def _last_removals(self, tip: str, paths: list[str]) -> dict[str, str | None]:
+        options = ("--format=", "--full-diff", "--no-follow", "--diff-filter=RD", *NAME_STATUS)
+        try:
+            output = self.git.run("log", *options, tip, "--", *paths, env={"GIT_LITERAL_PATHSPECS": "1"})
+        except GitError:  # a partial clone that cannot reach its remote
+            return {}
+        oldest_first = reversed(parse_name_status(output))
+        return {file.old_path: file.path for file in oldest_first if file.old_path in paths and file.old_path}
+
+    def _renames_between(self, commit: str, now: Tree) -> dict[str, str]:
+        if (commit, now.commit) not in self._renames:
+            try:
+                if now.commit:
+                    files = parse_name_status(self.git.run("diff", *NAME_STATUS, commit, now.commit, "--"))
+                else:
+                    files = diff_work_tree(self.git, commit, self._untracked)
+            except GitError:
+                files = []
+            self._renames[commit, now.commit] = {
+                f.old_path: f.path for f in files if f.old_path and f.path and f.old_path != f.path
+            }
+        return self._renames[commit, now.commit]
+
+    @cached_property
+    def _untracked(self) -> list[str]:
+        return [path for path in self.git.untracked_files() if path in self.work.ids]

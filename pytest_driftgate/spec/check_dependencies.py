@@ -1,0 +1,107 @@
+"""Checks claims about packages, commits and tags."""
+
+import re
+from functools import lru_cache
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from pytest_driftgate.repo.requirements import Declared, declared_requirements
+from pytest_driftgate.repo.tree import Tree
+from pytest_driftgate.spec import vocabulary as words
+from pytest_driftgate.spec.mention import Mention, Stance
+from pytest_driftgate.spec.outcome import Outcome, already_done, confirmed, gap, reinterpreted, unverified
+from pytest_driftgate.spec.scene import Scene
+
+_CHANGES_VERSION = re.compile(r"\b(?:bump|upgrade|update|pin|raise|change|require|install|add|new)\w*\b")
+_SAYS_DECLARED = re.compile(r"\b(?:already|currently|existing|depends on)\b")
+_BUILDS_ON = re.compile(r"\b(?:depends? on|requires?|builds? on|based on|after|landed|merged|prerequisite)\b")
+
+_requirements = lru_cache(maxsize=8)(declared_requirements)
+
+
+def declarations(tree: Tree, mention: Mention) -> list[Declared]:
+    return _requirements(tree).get(canonicalize_name(mention.target), [])
+
+
+def satisfying(tree: Tree, mention: Mention) -> Declared | None:
+    return next(
+        (declared for declared in declarations(tree, mention) if _agree(str(mention.value), declared.versions)), None
+    )
+
+
+def check_requirement(scene: Scene, mention: Mention) -> Outcome | None:
+    """None for a comparison such as `retries>=3`, which only has the shape of a requirement."""
+    now, then = scene.now, scene.then(mention)
+    declared, held = declarations(now, mention), satisfying(now, mention)
+    is_planned = mention.stance is Stance.CREATE or bool(_CHANGES_VERSION.search(mention.before)) or mention.afterwards
+    is_stated = not is_planned and (mention.asserts_existence or bool(_SAYS_DECLARED.search(mention.before)))
+    held_then = satisfying(then, mention) if then else None
+    if held is not None:
+        is_done = (mention.stance is Stance.CREATE and mention.firm) or (
+            is_planned and then is not None and held_then is None
+        )
+        return (
+            already_done(f"Declared already: {now.quote(held.place)}", held.place)
+            if is_done
+            else confirmed(now.quote(held.place), held.place)
+        )
+    if declared:
+        if (
+            is_planned or mention.stance is Stance.DISOWNED or words.HEDGE.search(mention.before)
+        ) and held_then is None:
+            return unverified(f"the version may be the plan's goal; today it is {now.quote(declared[0].place)}")
+        reading = f"Go by the project: it asks for {mention.target}{declared[0].versions or ' at any version'}."
+        return reinterpreted(now.quote(declared[0].place), reading, declared[0].place)
+    if "." not in str(mention.value) and not is_stated:
+        return None
+    if mention.stance is Stance.CREATE and mention.firm:
+        return confirmed(f"{mention.target} is not declared, and the plan adds it.")
+    if held_then is not None and scene.intends.removes_name(mention.name):
+        return already_done(f"{mention.target} is no longer declared.")
+    is_unused = mention.target != "python" and not now.holders(
+        mention.target.lower().replace("-", "_").partition(".")[0]
+    )
+    if (
+        (held_then is not None or is_stated)
+        and is_unused
+        and _requirements(now)
+        and mention.stance is not Stance.DISOWNED
+    ):
+        return gap(f"The project neither declares nor imports {mention.target}.", mention.target)
+    return unverified("the project does not declare it, and the plan may add it")
+
+
+def _agree(claimed_text: str, declared: SpecifierSet) -> bool:
+    """Whether the oldest version that the project allows is one that the plan allows, or the plan's pin is allowed."""
+    try:
+        claimed = SpecifierSet(claimed_text)
+        pins = [Version(s.version) for s in claimed if s.operator == "==" and "*" not in s.version]
+        floors = [Version(s.version.removesuffix(".*")) for s in declared if s.operator in (">=", "==", "~=")]
+    except (InvalidSpecifier, InvalidVersion):
+        return False
+    if claimed == declared or (pins and declared.contains(pins[0], prereleases=True)):
+        return True
+    return bool(floors) and claimed.contains(max(floors), prereleases=True)
+
+
+def check_commit(scene: Scene, mention: Mention) -> Outcome:
+    git = scene.project.git
+    commit = git.commit(mention.target) if git.head else None
+    is_needed = (
+        _BUILDS_ON.search(mention.before) is not None
+        and not mention.afterwards
+        and mention.stance is not Stance.DISOWNED
+    )
+    if commit is None:
+        # Squashing erases commits, and CI often fetches no tags, so absence says little.
+        has_others = "." not in mention.target or bool(git.ask("tag", "--list"))
+        if is_needed and git.head and not git.is_shallow and has_others and not words.CREATING.search(mention.before):
+            return gap(f"This repository has no commit or tag {mention.target}.", mention.target)
+        return unverified("this clone does not hold it")
+    if is_needed and not git.is_shallow and git.ask("merge-base", "--is-ancestor", commit, "HEAD") is None:
+        return reinterpreted(
+            f"{commit[:10]} exists, but is not in the history of HEAD.", "Merge it, unless it landed squashed."
+        )
+    return confirmed(f"It is commit {commit[:10]}.")

@@ -1,0 +1,204 @@
+"""Checks what a plan says about a name that exists: its value, its signature, and the order of its calls."""
+
+import ast
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+
+import yaml
+
+from pytest_driftgate.files import parse_yaml
+from pytest_driftgate.repo.python import FunctionNode, parse_python
+from pytest_driftgate.repo.tree import Place, Tree
+from pytest_driftgate.results.spec import Category
+from pytest_driftgate.spec import symbols
+from pytest_driftgate.spec import vocabulary as words
+from pytest_driftgate.spec.mention import Kind, Mention, Stance
+from pytest_driftgate.spec.outcome import Outcome, already_done, confirmed, found, reinterpreted, unverified
+from pytest_driftgate.spec.scene import Scene
+from pytest_driftgate.spec.symbols import Symbol
+
+_UNKNOWN = object()
+_READERS: dict[str, Callable[[str], object]] = {
+    "toml": tomllib.loads,
+    "json": json.loads,
+    "yaml": parse_yaml,
+    "yml": parse_yaml,
+}
+_SETS = re.compile(r"\b(?:set|change|raise|lower|increase|decrease|bump|update|add)\b")
+_ORDER = re.compile(
+    r"(?: (?:is|gets) (?:called|run|invoked)| (?:runs|happens|comes))?,? (?:first,? )?(?:and )?(before|after|then|followed by)(?: calling| it calls)? ¤"
+)
+_DESCRIBES_CALLS = re.compile(r"\b(?:calls|runs|invokes|called|invoked|happens)\b")
+
+
+def check_facts(scene: Scene, mention: Mention, symbol: Symbol, place: Place) -> Outcome:
+    now, then = scene.now, scene.then(mention)
+    definition = symbols.definition_at(now, symbol, place)
+    earlier = (
+        next((d.node for d in module.find(symbol.name, definition.owner)), None)
+        if then and definition and (module := then.module(place.path))
+        else None
+    )
+    outcome = None
+    if definition is not None and mention.value is not None and definition.is_assignment:
+        outcome = _compare(scene, mention, place, _assigned(definition.node), _assigned(earlier))
+    elif definition is not None and isinstance(definition.node, FunctionNode):
+        outcome = _check_signature(now, mention, place, definition.node, earlier) or _check_order(
+            now, mention, place, definition.node
+        )
+    return outcome or confirmed(now.quote(place), place)
+
+
+def check_config_value(scene: Scene, mention: Mention) -> Outcome | None:
+    """For `key = value` beside a TOML, YAML or JSON file that has the key."""
+    if mention.value is None:
+        return None
+    files = (*scene.claims.paths_near(mention), *scene.claims.task_files(mention))
+    for path in filter(None, (scene.locate(file).now for file in files)):
+        values, then = _config_values(scene.now, path, mention.target), scene.then(mention)
+        if values:
+            claimed = _literal(mention.value)
+            actual = next((value for value in values if _equal(value, claimed)), values[0])
+            before = _config_values(then, path, mention.target) if then else []
+            place = scene.now.occurrence(mention.name, path) or Place(path, 1)
+            return _compare(scene, mention, place, actual, before[0] if len(before) == 1 else _UNKNOWN)
+    return None
+
+
+def _is_about_today(mention: Mention) -> bool:
+    clause = f"{mention.before} {mention.after}"
+    if (
+        mention.afterwards
+        or words.FUTURE_TIME.search(clause)
+        or words.HEDGE.search(clause)
+        or re.search(r"\b(?:if|when|with)\b", mention.before)
+    ):
+        return False
+    return mention.stance in (Stance.EXISTS, Stance.MENTION) and not _SETS.search(mention.before)
+
+
+def _is_stated(mention: Mention) -> bool:
+    """Said of today's code in as many words, where a plain mention may describe the goal."""
+    titles = (section.title.lower() for section in mention.block.section.lineage())
+    in_present = words.PRESENT_TIME.search(f"{mention.before} {mention.after[:40]}") or any(
+        map(words.PRESENT_STATE.search, titles)
+    )
+    is_placed = mention.home is not None and (
+        bool(mention.home.ranges) or re.search(r"\b(?:has|defines|sets|contains) $", mention.before)
+    )
+    return _is_about_today(mention) and bool(in_present or is_placed or mention.stance is Stance.EXISTS)
+
+
+def _compare(scene: Scene, mention: Mention, place: Place, actual: object, before: object) -> Outcome:
+    claimed, evidence = _literal(str(mention.value)), scene.now.quote(place)
+    if actual is _UNKNOWN:
+        return unverified(f"its value is computed, at {place.path}:{place.line}")
+    if _equal(actual, claimed):
+        is_goal = _SETS.search(mention.before) and before is not _UNKNOWN and not _equal(before, claimed)
+        return already_done(f"It has that value already: {evidence}", place) if is_goal else confirmed(evidence, place)
+    if not _is_stated(mention) and not (before is not _UNKNOWN and _equal(before, claimed)):
+        return unverified(f"the value may be the plan's goal; today it is {evidence}")
+    reading = f"Go by the code: it is {actual!r:.80}, not {mention.value}."
+    if _is_close(actual, claimed):
+        return found(Category.LINE_REF, evidence, reading, place)
+    return reinterpreted(evidence, reading, place)
+
+
+def _is_close(actual: object, claimed: object) -> bool:
+    """A number within a tenth of the claimed one has drifted, and is not simply wrong."""
+    if not isinstance(actual, int | float) or not isinstance(claimed, int | float):
+        return False
+    return abs(actual - claimed) * 10 <= abs(claimed)
+
+
+def _equal(actual: object, claimed: object) -> bool:
+    return actual == claimed or str(actual).lower() == str(claimed).lower()
+
+
+def _literal(text: str) -> object:
+    tree = parse_python(f"_ = {text}")
+    value = _assigned(tree.body[0]) if tree else _UNKNOWN
+    return text if value is _UNKNOWN else value
+
+
+def _assigned(node: ast.stmt | None) -> object:
+    try:
+        return ast.literal_eval(node.value) if isinstance(node, ast.Assign | ast.AnnAssign) and node.value else _UNKNOWN
+    except (ValueError, TypeError, RecursionError):
+        return _UNKNOWN
+
+
+def _config_values(tree: Tree, path: str, key: str) -> list[object]:
+    reader = _READERS.get(path.rpartition(".")[2])
+    try:
+        data = reader("\n".join(tree.lines(path))) if reader else None
+        return [value for name, value in _leaves(data, "") if name.endswith(f".{key}")]
+    except (ValueError, yaml.YAMLError, RecursionError):
+        return []
+
+
+def _leaves(data: object, name: str) -> Iterator[tuple[str, object]]:
+    if isinstance(data, dict):
+        for key, value in data.items():
+            yield from _leaves(value, f"{name}.{key}")
+    else:
+        yield name, data
+
+
+def _parameters(function: ast.stmt | None) -> list[str]:
+    if not isinstance(function, FunctionNode):
+        return []
+    args = function.args
+    every = (*args.posonlyargs, *args.args, args.vararg, *args.kwonlyargs, args.kwarg)
+    return [arg.arg for arg in every if arg is not None and arg.arg not in ("self", "cls")]
+
+
+def _check_signature(
+    now: Tree, mention: Mention, place: Place, function: FunctionNode, earlier: ast.stmt | None
+) -> Outcome | None:
+    sketch = parse_python(f"def f({mention.arguments}): pass") if mention.arguments else None
+    claimed, actual = _parameters(sketch.body[0]) if sketch else [], _parameters(function)
+    if not claimed or (claimed == actual[: len(claimed)] and len(claimed) >= len(actual) - _optional_count(function)):
+        return None
+    is_declaration = re.search(r"^(?:async )?def |->|: ", mention.subject) or re.search(
+        r"signature|defined|existing", mention.before + mention.after[:30]
+    )
+    if claimed != _parameters(earlier) and not (_is_stated(mention) and is_declaration):
+        return None
+    reading = f"Go by the code: `{function.name}` takes ({', '.join(actual)}), not ({', '.join(claimed)})."
+    return reinterpreted(now.quote(place), reading, place)
+
+
+def _optional_count(function: FunctionNode) -> int:
+    args = function.args
+    return len(args.defaults) + sum(default is not None for default in (*args.kw_defaults, args.vararg, args.kwarg))
+
+
+def _check_order(now: Tree, mention: Mention, place: Place, function: FunctionNode) -> Outcome | None:
+    """For "`f` calls `a` before `b`", checked on the mention of `f`."""
+    names = [other for other in mention.neighbours if other.kind is Kind.NAME]
+    for first in names:
+        relation = _ORDER.match(first.after)
+        second = next((other for other in names if other.start > first.start), None)
+        if (
+            relation is None
+            or second is None
+            or not _is_about_today(first)
+            or not _DESCRIBES_CALLS.search(first.before + relation[0])
+        ):
+            continue
+        calls = [
+            (ast.unparse(n.func).rpartition(".")[2], (n.end_lineno or 0, n.end_col_offset or 0))
+            for n in ast.walk(function)
+            if isinstance(n, ast.Call)
+        ]
+        early, late = (second, first) if relation[1] == "after" else (first, second)
+        early_at, late_at = ([end for name, end in calls if name == callee.name] for callee in (early, late))
+        if early_at and late_at and min(early_at) > max(late_at):
+            state = f"{now.quote(Place(place.path, max(late_at)[0]))} comes before {now.quote(Place(place.path, min(early_at)[0]))}"
+            return reinterpreted(
+                state, f"Go by the code: `{function.name}` calls `{late.name}` before `{early.name}`.", place
+            )
+    return None

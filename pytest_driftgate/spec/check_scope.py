@@ -1,0 +1,124 @@
+"""Undeclared scope: files outside the plan that use what it renames, removes or changes the signature of."""
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from pytest_driftgate.repo.paths import is_test_path
+from pytest_driftgate.repo.tree import Place
+from pytest_driftgate.repo.users import callers_of_method, importers, users_of
+from pytest_driftgate.results.spec import Category
+from pytest_driftgate.spec import resolve, symbols
+from pytest_driftgate.spec import vocabulary as words
+from pytest_driftgate.spec.check_names import NameClaim
+from pytest_driftgate.spec.mention import Kind, Mention, Stance
+from pytest_driftgate.spec.outcome import Outcome, found, unverified
+from pytest_driftgate.spec.scene import Scene
+
+_WORKED_ON = (Stance.MODIFY, Stance.TOUCH, Stance.CREATE, Stance.DELETE, Stance.RENAME)
+
+
+class Coverage:
+    """The files that a plan takes in: by name, or by a folder or a glob that it works on."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        paths = [m for m in scene.claims.mentions if m.kind is Kind.PATH and m.stance is not Stance.DISOWNED]
+        self._globs = {
+            resolve.normal(m.target) for m in paths if "*" in m.target and (m.stance in _WORKED_ON or "/" in m.target)
+        }
+        self._folders = {
+            resolve.normal(m.target) for m in paths if m.stance in _WORKED_ON and "." not in m.target.rpartition("/")[2]
+        }
+
+    def __contains__(self, path: str) -> bool:
+        scene = self._scene
+        is_named = path in scene.named_files or any(
+            m.stance is not Stance.DISOWNED and not scene.locate(m).now for m in scene.intends.of_path(path)
+        )
+        in_folder = any(f"/{folder}/" in f"/{path}" for folder in self._folders)
+        return (
+            is_named
+            or in_folder
+            or any(fnmatchcase(path, glob) or fnmatchcase(path, f"*/{glob}") for glob in self._globs)
+        )
+
+
+def check_scope(scene: Scene) -> Iterator[tuple[Mention, Outcome]]:
+    coverage, text = Coverage(scene), scene.claims.plan.text.lower()
+    covers_all, covers_tests = bool(words.COVERS_ALL_USERS.search(text)), bool(words.COVERS_TESTS.search(text))
+    reported: set[tuple[str, str]] = set()
+    for mention in scene.claims.mentions:
+        change = _breaking_change(mention)
+        users = [place for place in _users(scene, mention) if place.path not in coverage] if change else []
+        users = [
+            place
+            for place in users
+            if (mention.name, place.path) not in reported and not _holds_planned_work(scene, place)
+        ]
+        reported.update((mention.name, place.path) for place in users)
+        for place in users:
+            if (
+                covers_all
+                or (covers_tests and is_test_path(place.path))
+                or words.KEEPS_USERS_WORKING.search(mention.sentence.lower())
+            ):
+                yield mention, unverified(f"{place.path} uses it; the plan covers such files only in general words")
+            else:
+                state = f"The plan {change} it, but does not name {scene.now.quote(place)}"
+                yield mention, found(Category.UNDECLARED_SCOPE, state, f"Add {place.path} to the plan.", place)
+
+
+def _breaking_change(mention: Mention) -> str | None:
+    if mention.kind not in (Kind.PATH, Kind.NAME) or mention.afterwards or mention.ranges:
+        return None
+    if mention.firm and mention.removes:
+        return "removes" if mention.stance is Stance.DELETE else "renames or moves"
+    is_changed = (
+        mention.kind is Kind.NAME and mention.stance is Stance.MODIFY and not words.HEDGE.search(mention.before)
+    )
+    return (
+        "changes the signature of"
+        if is_changed and words.SIGNATURE_CHANGE.search(f"{mention.before}¤{mention.after[:12]}")
+        else None
+    )
+
+
+def _users(scene: Scene, mention: Mention) -> list[Place]:
+    now, file = scene.now, scene.locate(mention)
+    if file.now is not None or mention.kind is Kind.PATH:
+        is_replaced = file.now is not None and scene.intends.creates_path(file.now)
+        return (
+            list(importers(now, file.now))
+            if file.now and file.now.endswith(".py") and not file.rivals and not is_replaced
+            else []
+        )
+    symbol = symbols.symbol_of(mention, [now])
+    if symbol is None:
+        return []
+    claim = NameClaim(scene, mention, symbol)
+    # "Remove `x` from a.py" takes away a use, unless a.py is where it is defined.
+    worked_on = [claim.home] if claim.home else claim.files_near or claim.task_files
+    places = [place for place in claim.places if not worked_on or place.path in worked_on]
+    definition = symbols.definition_at(now, symbol, places[0]) if len(places) == 1 else None
+    is_remade = mention.stance is Stance.DELETE and scene.intends.creates_name(symbol.name)
+    if (
+        definition is None
+        or is_remade
+        or (mention.home is not None and claim.home is None and mention.home.name != definition.owner)
+    ):
+        return []
+    if not definition.owner:
+        return list(users_of(now, places[0].path, symbol.name))
+    is_unique = mention.is_distinctive and not definition.is_assignment and len(now.definers(symbol.name)) == 1
+    return list(callers_of_method(now, places[0].path, symbol.name)) if is_unique else []
+
+
+def _holds_planned_work(scene: Scene, place: Place) -> bool:
+    """A plan may name a file only through a function in it that it changes."""
+    module = scene.now.module(place.path)
+    names = (definition.name for definition in (module.definitions if module else ()))
+    return any(
+        m.stance in _WORKED_ON and len(scene.now.definers(name)) == 1
+        for name in names
+        for m in scene.intends.of_name(name)
+    )

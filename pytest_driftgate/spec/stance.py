@@ -1,0 +1,240 @@
+"""Reads what a plan says of a token: that it exists, or that it is to be made, changed or removed.
+
+The nearest cue wins: a mark after the token, the verb that governs it, then the label, list or heading above it.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from pytest_driftgate.plan.model import Block, BlockKind, Section, SectionKind
+from pytest_driftgate.spec import vocabulary as words
+from pytest_driftgate.spec.mention import Kind, Mention, Stance
+from pytest_driftgate.spec.sentences import label_text
+
+Reading = tuple[Stance, bool]  # and whether it is firm
+
+_MARKS = (
+    (words.MARKED_NEW, Stance.CREATE),
+    (words.MARKED_DELETED, Stance.DELETE),
+    (words.MARKED_MODIFIED, Stance.MODIFY),
+    (words.MARKED_EXISTING, Stance.EXISTS),
+)
+_LABELS = (
+    (words.LABEL_CREATE, Stance.CREATE),
+    (words.LABEL_MODIFY, Stance.MODIFY),
+    (words.LABEL_DELETE, Stance.DELETE),
+    (words.LABEL_RENAME, Stance.RENAME),
+    (words.LABEL_TOUCH, Stance.TOUCH),
+)
+_VERB = re.compile(
+    rf"(?<![\w-])(?:(?P<create>{words.CREATE})|(?P<modify>{words.MODIFY})|(?P<delete>{words.DELETE})|(?P<rename>{words.RENAME})"
+    rf"|(?P<replace>{words.REPLACE})|(?P<extract>{words.EXTRACT})|(?P<use>{words.USE})|(?P<other>{words.OTHER_VERBS}))(?= |:|$)"
+)
+_OBJECT_STANCES: dict[str, Reading] = {
+    "create": (Stance.CREATE, True),
+    "modify": (Stance.MODIFY, True),
+    "delete": (Stance.DELETE, True),
+    "rename": (Stance.RENAME, True),
+    "replace": (Stance.DELETE, False),
+    "extract": (Stance.CREATE, False),
+}
+_EARLIER_OBJECTS = rf"(?:[§¤](?: {words.KIND_OF_THING})?(?:,|,? and|,? or| ?[/+&]) ?{words.FILLER})*"
+_DIRECT_OBJECT = re.compile(rf":? ?(?:[a-z][\w-]*,? ){{0,4}}(?:[a-z]+: )?{_EARLIER_OBJECTS}")
+_ONLY_FILLER = re.compile(rf":? ?{words.FILLER}{_EARLIER_OBJECTS}")
+_ARROW = re.compile(r"(?:→|->|=>) ?$")
+_NEW = re.compile(rf"\bnew (?:[a-z-]+ ){{0,2}}{words.FILLER}$|\bnew(?: {words.KIND_OF_THING})?: $|\b(?:called|named) $")
+_REMARK = re.compile(r" ?\([^()]*\)")
+
+
+def read_stance(mention: Mention) -> None:
+    titles = list(_context(mention))
+    mention.acceptance = any(words.ACCEPTANCE.search(title) for title in titles)
+    mention.afterwards = mention.acceptance or any(words.AFTERWARDS.search(title) for title in titles)
+    denied = words.NEGATED_BEFORE.search(mention.before) or words.NEGATED_AFTER.match(mention.after)
+    if denied or any(words.OUT_OF_SCOPE.search(title) for title in titles):
+        mention.takes(Stance.DISOWNED, firm=False)
+        return
+    stance, firm = _marked(mention) or _governed(mention) or _labelled(mention) or _described(mention, titles)
+    if mention.ranges and stance in (Stance.MENTION, Stance.TOUCH, Stance.MODIFY, Stance.EXISTS):
+        stance, firm = Stance.MODIFY if stance in (Stance.TOUCH, Stance.MODIFY) else Stance.EXISTS, True
+    mention.takes(stance, firm=firm and not _is_hedged(mention))
+
+
+def label_stance(label: str) -> Stance | None:
+    return next((stance for pattern, stance in _LABELS if pattern.fullmatch(label)), None)
+
+
+def _is_hedged(mention: Mention) -> bool:
+    nearby = f"{mention.before} {mention.after[:80]}"
+    return bool(words.HEDGE.search(nearby) or words.ALTERNATIVE.match(mention.after) or mention.before.endswith(" or "))
+
+
+def _context(mention: Mention) -> Iterator[str]:
+    """The labels that a token stands under, nearest first."""
+    block = mention.block
+    if ":" in mention.before[:40]:
+        yield mention.before.partition(":")[0]
+    if block.kind is BlockKind.ROW:
+        yield label_text(column_of(mention))
+    for lead in (block, *block.leads()):
+        if ":" in lead.text[:60] or lead is not block:
+            yield label_text(lead.text.partition(":")[0])[:60]
+    yield from _titles(block.section)
+
+
+@lru_cache(maxsize=256)
+def _titles(section: Section) -> tuple[str, ...]:
+    """A plan's own title says what it is about, and a task's says what it does. Neither is a label."""
+    titles = (label_text(s.title) for s in section.lineage() if s.level != 1 or s.kind is not SectionKind.HEADING)
+    return tuple(title for title in titles if not re.match(r"(?:task|step|phase|t-?fix|t\d)\b", title))
+
+
+def column_of(mention: Mention) -> str:
+    offset = 0
+    for cell, column in zip(mention.block.cells, mention.block.columns, strict=False):
+        offset += len(cell) + len(" | ")
+        if mention.start < offset:
+            return column
+    return ""
+
+
+def _marked(mention: Mention) -> Reading | None:
+    after = mention.after
+    for pattern, stance in _MARKS:
+        # "`a.py` - add: ..." and "`a.py`: remove (...)" say what happens inside the file, unless in brackets or capitals.
+        if pattern.match(after):
+            return stance, True
+    if words.EXISTING_BEFORE.search(mention.before) and not _governed(mention):
+        return Stance.EXISTS, _names_the_thing(mention)
+    if _NEW.search(mention.before) and not words.PREPOSITION.search(mention.before.rpartition("new ")[2]):
+        return Stance.CREATE, _is_the_thing(mention) and "new" in mention.before
+    return None
+
+
+def _is_the_thing(mention: Mention) -> bool:
+    return not words.MERE_USE.match(mention.after)
+
+
+def _names_the_thing(mention: Mention) -> bool:
+    """False for "the existing tests for `x`", where something else is said to exist."""
+    return not words.PREPOSITION.search(re.split("existing|current", mention.before)[-1])
+
+
+def _governed(mention: Mention) -> Reading | None:
+    before = _REMARK.sub("", mention.before)
+    orders = [verb for verb in _VERB.finditer(before) if words.ORDER_MAY_FOLLOW.search(before, 0, verb.start())]
+    if not orders or "(" in before[orders[-1].end() :]:
+        return None
+    verb, between = str(orders[-1].lastgroup), before[orders[-1].end() :]
+    if verb == "rename" and _ARROW.search(between):
+        return Stance.CREATE, True
+    prepositions = list(words.PREPOSITION.finditer(between))
+    if not prepositions:
+        return _as_object(mention, verb, between)
+    if _ONLY_FILLER.fullmatch(between, prepositions[-1].end()):
+        return _as_place(mention, verb, prepositions[-1][0], between[: prepositions[-1].start()])
+    return None
+
+
+def _as_object(mention: Mention, verb: str, between: str) -> Reading | None:
+    if not _DIRECT_OBJECT.fullmatch(between):
+        return None
+    is_existing = words.EXISTING_BEFORE.search(between) is not None
+    if verb not in _OBJECT_STANCES or (is_existing and verb in ("create", "extract")):
+        is_called = verb == "use" and mention.arguments is not None and _ONLY_FILLER.fullmatch(between) is not None
+        return (Stance.EXISTS, True) if is_existing or (is_called and not mention.afterwards) else None
+    stance, firm = _OBJECT_STANCES[verb]
+    if stance is Stance.MODIFY and mention.kind is Kind.PATH:
+        return stance, True
+    is_plain = _ONLY_FILLER.fullmatch(between) or re.search(rf"{words.KIND_OF_THING}:? {_EARLIER_OBJECTS}$", between)
+    direct = _is_the_thing(mention) and not words.USE_BEFORE.search(between.replace("test file", ""))
+    if mention.kind is Kind.PATH and re.match(r" (?:to|from|as) (?!\S*/)", mention.after) and verb != "rename":
+        direct = direct and verb == "create" and not re.search(r"\badd\b", mention.before)  # added to a list, not made
+    return stance, firm and direct and (bool(is_plain) or stance is not Stance.MODIFY or is_existing)
+
+
+def _as_place(mention: Mention, verb: str, preposition: str, acted_on: str) -> Reading | None:
+    is_path = mention.kind is Kind.PATH
+    if verb == "rename" and preposition in ("to", "into", "as"):
+        same_kind = (mention.kind.value in acted_on) and not (is_path and "¤" in acted_on)
+        return (
+            (Stance.CREATE, True)
+            if same_kind and preposition != "into"
+            else (Stance.TOUCH if is_path else Stance.CREATE, False)
+        )
+    if verb in ("replace", "extract") and preposition in ("with", "by", "into", "to", "as"):
+        return Stance.TOUCH if is_path else Stance.CREATE, False
+    if preposition not in words.PLACE_PREPOSITIONS or verb in ("use", "other"):
+        return None
+    if verb in ("create", "extract"):
+        return (Stance.TOUCH if is_path else Stance.MODIFY, False) if preposition not in ("from", "of") else None
+    if preposition in ("to", "into"):
+        return None
+    return Stance.MODIFY, is_path and len(acted_on.split()) <= 5 and not words.PREPOSITION.search(acted_on)
+
+
+def _labelled(mention: Mention) -> Reading | None:
+    """A token that a label, a list's first line, a table or a heading announces."""
+    label, colon, rest = _REMARK.sub("", mention.before).rpartition(":")
+    if not _ONLY_FILLER.fullmatch(rest) and not (mention.kind is Kind.PATH and re.fullmatch(r"[ §,\[\]]*", rest)):
+        return None
+    stance = label_stance(label.rpartition(":")[2].strip()) if colon else None
+    if stance in (None, Stance.TOUCH) and (not colon or stance or label.startswith("path")):
+        stance = _announced(mention) or stance
+    if stance is None or (mention.kind is not Kind.PATH and stance is Stance.TOUCH):
+        return None
+    return stance, _is_the_thing(mention) or mention.kind is Kind.PATH
+
+
+def _announced(mention: Mention) -> Stance | None:
+    block = mention.block
+    if block.kind is BlockKind.ROW:
+        stances = [label_stance(label_text(text)) for text in (column_of(mention), *block.cells)]
+        specific = next((stance for stance in stances if stance not in (None, Stance.TOUCH)), None)
+        is_first_of_its_kind = not any(n.kind is mention.kind and n.start < mention.start for n in mention.neighbours)
+        if column_of(mention).lower() in ("change", "changes", "update"):
+            return None
+        return (specific or _heading_stance(block.section) or stances[0]) if is_first_of_its_kind else stances[0]
+    if block.lead is not None:
+        return _lead_stance(block.lead)
+    in_label = block.section.kind is not SectionKind.HEADING
+    return _heading_stance(block.section) if block.marker or in_label else None
+
+
+def _heading_stance(section: Section) -> Stance | None:
+    is_artifact = section.title == "path" and section.parent is not None
+    return Stance.TOUCH if is_artifact else label_stance(label_text(section.title))
+
+
+def _lead_stance(lead: Block) -> Stance | None:
+    text = _REMARK.sub("", label_text(re.split(r"[.!?]\s", lead.text)[-1]))
+    if stance := label_stance(text):
+        return stance
+    # "Define two worker functions:" announces its items. "Create `a.py` with:" and "Add tests for:" do not.
+    order = _VERB.match(text)
+    if order and order.lastgroup in ("create", "delete") and not words.PREPOSITION.search(text):
+        is_about_things = re.search(rf"(?<!\w){words.KIND_OF_THING}$|the following$", text)
+        return _OBJECT_STANCES[order.lastgroup][0] if is_about_things else None
+    return None
+
+
+def _described(mention: Mention, titles: list[str]) -> Reading:
+    """What is left: statements about the token, which give no order."""
+    before, after = mention.before, mention.after
+    if words.PASSIVE_DELETED.match(after):
+        return Stance.DELETE, False
+    if words.PASSIVE_CREATED.match(after):
+        return Stance.CREATE, False
+    if not mention.afterwards and not words.FUTURE_TIME.search(before + after[:40]):
+        if words.EXISTING_AFTER.match(after):
+            return Stance.EXISTS, True
+        if words.PRESENT_TENSE.match(after) and not before.strip(" the") and mention.kind in (Kind.NAME, Kind.PATH):
+            return Stance.EXISTS, any(words.PRESENT_STATE.search(title) for title in titles)
+    if words.REMOVING.search(before[-50:]) and not words.PREPOSITION.search(
+        words.REMOVING.split(before)[-1].removeprefix(" of")
+    ):
+        return Stance.DELETE, False
+    if words.CREATING.search(before[-50:]) and not words.PREPOSITION.search(words.CREATING.split(before)[-1]):
+        return Stance.CREATE, False
+    return Stance.MENTION, False
