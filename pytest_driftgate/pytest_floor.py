@@ -15,7 +15,13 @@ from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.mutation import MutationResult, MutationVerdict
 
-_PLUGINS_TURNED_OFF = {"xdist": ("-n0",), "pytest_cov": ("--no-cov",)}
+# One process, no tracer, and the same random choices in every run, so that a kill can be repeated.
+_FOR_PLUGINS = {
+    "xdist": "-n0",
+    "pytest_cov": "--no-cov",
+    "hypothesispytest": "--hypothesis-seed=0",
+    "randomly": "--randomly-seed=0",
+}
 
 
 class FloorRun:
@@ -44,15 +50,10 @@ class FloorRun:
         config = self._config
         chosen = self._project.settings.mutation.pytest_args
         options, paths = _selection(config) if chosen is None else (chosen, [])
-        turned_off = [
-            option
-            for name, some in _PLUGINS_TURNED_OFF.items()
-            if config.pluginmanager.hasplugin(name)
-            for option in some
-        ]
+        for_plugins = [option for name, option in _FOR_PLUGINS.items() if config.pluginmanager.hasplugin(name)]
         return Judges(
             cwd=config.invocation_params.dir if chosen is None else self._project.root,
-            options=(*options, *turned_off),
+            options=(*options, *for_plugins),
             paths=tuple(paths),
             cwd_is_importable=self._cwd_is_importable,
             file_patterns=tuple(config.getini("python_files")),

@@ -1,5 +1,6 @@
 """What a trial could not see, so that none of it passes in silence."""
 
+import ast
 from collections import Counter
 from collections.abc import Collection, Iterator
 
@@ -52,7 +53,7 @@ def _in_function(target: Target, trial: Trial) -> Iterator[Unmeasured]:
             old[code] -= 1
             probes = runner.probes.of_statement(function, node)
             is_run = runner.runs_at_import(probes) or runner.survey.tests_reaching(probes)
-            if old[code] < 0 and not (is_prose(node) or is_run or node in mutated):
+            if old[code] < 0 and not (is_prose(node) or isinstance(node, ast.Pass) or is_run or node in mutated):
                 yield Unmeasured(function.file.path, node.lineno, "no test runs this new line, and it yields no mutant")
                 return
 

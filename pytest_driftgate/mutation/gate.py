@@ -55,7 +55,7 @@ def _measure(project: Project, judges: Judges, policy: Policy, progress: Progres
     trees = {Side.PRE: copy_tree(git, folder / "pre", change.base), Side.POST: copy_tree(git, folder / "post")}
     paths = [*git.tracked_files(), *git.untracked_files()]
     sides = Sides(trees[Side.PRE].root, trees[Side.POST].root, paths, change.files, judges.file_patterns)
-    import_roots = shadowed_roots(project.root, list(filter(sides.is_source, sides.post.paths)))
+    import_roots = shadowed_roots(project.root, sides.current_sources)
     lab = Lab(folder, trees, import_roots, judges, budget, settings.jobs or _cores(), progress)
 
     scope = find_scope(sides, settings.scope)

@@ -160,11 +160,14 @@ class Sources:
     def __init__(self, root: Path, paths: Sequence[str]) -> None:
         self.root = root
         self.paths = paths
+        self._contents: dict[str, bytes] = {}
         self._parsed: dict[str, SourceFile | None] = {}
 
     def content(self, path: str) -> bytes:
-        file = self.root / path
-        return file.read_bytes() if file.is_file() else b""
+        if path not in self._contents:
+            file = self.root / path
+            self._contents[path] = file.read_bytes() if file.is_file() else b""
+        return self._contents[path]
 
     def get(self, path: str | None) -> SourceFile | None:
         """None for a file that does not parse. One that is absent is empty."""

@@ -173,7 +173,7 @@ class Worker:
             if not ended:  # the next run starts it anew
                 if pid:
                     kill_group(pid)
-                self.close(gently=False)
+                self.close(gently=not pid)  # given time, it kills the fork that we have not heard from
         return run if run.results else None  # else the swap was refused, or the fork died at once
 
     def _in_new_process(self, request: Request) -> Run:

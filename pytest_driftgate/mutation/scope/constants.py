@@ -21,9 +21,9 @@ def follow_constants(sides: Sides) -> tuple[list[Function], list[Unmeasured]]:
     for before, after in pairs:
         if not after.path:
             continue
-        known, read = bindings(before), set()
+        known, current, read = bindings(before), bindings(after), set()
         for owner, name in sorted(rebound(before, after)):
-            values = bindings(after)[owner, name]
+            values = current[owner, name]
             is_new = not known[owner, name]
             if name in _METADATA or not values or (is_new and values[0].startswith("import ")):
                 continue
@@ -47,7 +47,7 @@ def _readers(sides: Sides, home: SourceFile, name: str, *, is_attribute: bool) -
         seen |= {(file.path, each) for each in names}
         yield from (function for function in file.functions if _reads(function, names, is_attribute))
         module = file.path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
-        for path in filter(sides.is_source, sides.post.paths if names else ()):
+        for path in sides.current_sources if names else ():
             content = sides.post.content(path)
             wanted = {each for each in names if each.encode() in content or b"import *" in content}
             other = sides.post.get(path) if wanted and path != file.path else None

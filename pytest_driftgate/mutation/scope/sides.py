@@ -45,6 +45,10 @@ class Sides:
         return bool(path and path.endswith(".py") and self.is_program(path) and self.config.allows(path))
 
     @cached_property
+    def current_sources(self) -> list[str]:
+        return list(filter(self.is_source, self.post.paths))
+
+    @cached_property
     def changed_sources(self) -> list[tuple[SourceFile, SourceFile]]:
         """Each changed source file that parses, before and after. An absent version is empty."""
         empty = SourceFile("", b"")

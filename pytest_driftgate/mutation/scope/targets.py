@@ -30,8 +30,10 @@ class Scope:
     unmeasured: list[Unmeasured] = field(default_factory=list)
 
     def add(self, function: Function, *, changed: bool = False, required: bool = False) -> None:
-        if function not in self.targets and not function.is_stub:
-            self.targets[function] = Target(self.sides.former(function), function, changed, required)
+        former = self.sides.former(function)
+        always_a_stub = function.is_stub and (former is None or former.is_stub)
+        if function not in self.targets and not always_a_stub:
+            self.targets[function] = Target(former, function, changed, required)
 
 
 def find_scope(sides: Sides, breadth: str) -> Scope:
@@ -49,7 +51,7 @@ def find_scope(sides: Sides, breadth: str) -> Scope:
         for function in in_changed_files:
             scope.add(function)
     if breadth == "all":
-        for file in filter(None, map(sides.post.get, filter(sides.is_source, sides.post.paths))):
+        for file in filter(None, map(sides.post.get, sides.current_sources)):
             for function in file.functions:
                 scope.add(function)
     scope.unmeasured += [*_new_pragmas(sides), *_out_of_reach(sides)]

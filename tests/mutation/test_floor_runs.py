@@ -1,0 +1,128 @@
+"""The floor as a user meets it: what passes, what blocks, and what the report says."""
+
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+
+def test_untested_branch_blocks_until_its_survivors_are_approved(shop):
+    shop.start()
+    shop.add_untested_branch()
+    result = shop.floor()
+    assert (result["verdict"], result["pre"], result["post"]) == (
+        "BLOCK",
+        {"killed": 6, "total": 6},
+        {"killed": 6, "total": 9},
+    )
+    new = [mutant for mutant in result["mutants"] if mutant["new"]]
+    assert sorted(mutant["status"] for mutant in new) == ["no_tests", "survived", "survived"]
+    assert "+ if n <= 0:" in shop.outcome.output
+    assert "Reached by tests/test_core.py::test_fee" in shop.outcome.output
+
+    for mutant in new:
+        assert f"driftgate approve {mutant['fingerprint']}" in shop.outcome.output
+        assert shop.repo.driftgate("approve", mutant["fingerprint"], "--reason", "never negative").code == 0
+    renamed = re.sub(r"\bn\b", "count", shop.repo.read("shop/core.py"))
+    shop.repo.write({"shop/core.py": f"\ufeff# Fees.\n{renamed}".replace("\n", "\r\n").encode()})
+    result = shop.floor()
+    assert (result["verdict"], result["post"]) == ("PASS", {"killed": 6, "total": 6})
+    assert shop.statuses().count("approved") == 3
+
+
+def test_weakened_test_blocks_though_no_source_changed(shop):
+    shop.start()
+    shop.repo.edit("tests/test_core.py", "assert fee(11) == 22", "fee(11)")
+    assert shop.floor()["verdict"] == "BLOCK"
+    assert "the base's tests killed it" in shop.outcome.output
+
+
+def test_test_deselected_in_the_config_blocks(shop):
+    shop.start({"tests/test_other.py": "def test_other():\n    assert True\n"})
+    shop.repo.edit("pyproject.toml", "pythonpath", 'addopts = "-k other"\npythonpath')
+    assert shop.floor()["verdict"] == "BLOCK"
+    assert set(shop.statuses()) == {"no_tests"}
+
+
+def test_picking_one_test_does_not_shrink_the_judges(shop):
+    shop.start({"tests/test_other.py": "def test_other():\n    assert True\n"})
+    shop.touch()
+    assert shop.floor("tests/test_other.py", "-k", "other", "--cov=shop")["post"] == {"killed": 6, "total": 6}
+
+
+def test_log_line_is_cosmetic_and_a_red_test_at_the_base_is_listed(shop):
+    shop.start({"tests/test_log.py": "from shop import core\ndef test_has_log():\n    assert core.log\n"})
+    logged = 'import logging\nlog = logging.getLogger()\ndef fee(n):\n    log.info("fee %s", n)'
+    shop.repo.edit("shop/core.py", "def fee(n):", logged)
+    result = shop.floor()
+    assert (result["verdict"], result["post"]) == ("PASS", {"killed": 6, "total": 6})
+    assert "survived" in shop.statuses()
+    assert [(test["side"], test["test"]) for test in result["left_out"]] == [("pre", "tests/test_log.py::test_has_log")]
+
+
+def test_code_without_mutants_blocks_a_strict_run(shop):
+    shop.start()
+    shop.repo.write({"shop/same.py": "def same(a):\n    return a\n"})
+    result = shop.floor("--drift-strict")
+    assert result["verdict"] == "BLOCK"
+    assert result["unmeasured"] == [{"path": "shop/same.py", "line": 1, "reason": "same yields no mutant"}]
+
+
+def test_base_that_cannot_run_leaves_only_the_thresholds(shop):
+    shop.start({"conftest.py": "import a_package_that_is_gone\n"})
+    shop.repo.write({"conftest.py": ""})
+    shop.touch()
+    result = shop.floor()
+    assert (result["verdict"], result["pre"]) == ("WARN", None)
+    assert "a_package_that_is_gone" in result["unmeasured"][0]["reason"]
+
+
+def test_exhausted_budget_is_an_error(shop):
+    shop.start()
+    shop.touch()
+    assert shop.floor("--mutation-budget=0.01")["verdict"] == "ERROR"
+    assert "--mutation-budget" in shop.outcome.output
+
+
+def test_mutmut_that_makes_other_mutants_fails_the_self_test(shop, tmp_path):
+    (tmp_path / "other/mutmut").mkdir(parents=True)
+    (tmp_path / "other/mutmut/__init__.py").touch()
+    shop.start()
+    shop.touch()
+    assert shop.floor(env={"PYTHONPATH": str(tmp_path / "other")})["verdict"] == "ERROR"
+    assert "mutmut failed its self-test" in shop.outcome.output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_signal_leaves_no_process_and_no_copy(shop, tmp_path, number):
+    hanging = """
+        import os, pathlib, time
+
+        def test_hangs_in_the_copy():
+            if "DRIFTGATE_INNER" in os.environ:
+                pathlib.Path(os.environ["PIDS"], f"{os.getpid()}-{os.getppid()}").touch()
+                time.sleep(600)
+    """
+    shop.start({"tests/test_hang.py": hanging})
+    shop.touch()
+    pids, temp = tmp_path / "pids", tmp_path / "temp"
+    pids.mkdir()
+    temp.mkdir()
+    env = shop.repo.environment({"PIDS": str(pids), "TMPDIR": str(temp)})
+    command = [sys.executable, "-m", "pytest", "--mutation-floor"]
+    with subprocess.Popen(command, cwd=shop.repo.root, env=env, stdout=subprocess.DEVNULL) as run:
+        while not any(pids.iterdir()):
+            assert run.poll() is None
+            time.sleep(0.05)
+        run.send_signal(number)
+    assert run.returncode == pytest.ExitCode.INTERRUPTED
+    assert not list(temp.iterdir())
+    for pid in (pid for file in pids.iterdir() for pid in file.name.split("-")):
+        with suppress(FileNotFoundError):
+            assert Path("/proc", pid, "stat").read_text().rpartition(") ")[2][0] in "ZX"
