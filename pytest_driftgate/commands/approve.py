@@ -26,9 +26,8 @@ def run(arguments: argparse.Namespace) -> int:
     for fingerprint in fingerprints:
         if fingerprint not in blockers:
             where = arguments.source or "the last run here (for a result from CI, add --from REPORT)"
-            raise InputError(
-                f"No HIGH finding or survivor has the fingerprint {fingerprint} in {where}.{did_you_mean(fingerprint, blockers)}"
-            )
+            hint = did_you_mean(fingerprint, blockers)
+            raise InputError(f"No HIGH finding or survivor has the fingerprint {fingerprint} in {where}.{hint}")
         if arguments.keep_original and blockers[fingerprint].kind == "mutant":
             raise InputError(f"{fingerprint} is a surviving mutant, and --keep-original is for a finding in a plan.")
     decision: Choice = "keep-original" if arguments.keep_original else "approved"

@@ -15,7 +15,7 @@ from pytest_driftgate.files import write_text
 from pytest_driftgate.repo.git import Git
 from pytest_driftgate.report.lines import Line, Tone
 
-_GATE = ("-q", f"--drift-spec={shop.PLAN_PATH}", f"--debug-state={shop.STATE_PATH}")
+_GATE = ("-q", f"--drift-spec={shop.PLAN_PATH}", "--drift-stage=after", f"--debug-state={shop.STATE_PATH}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -96,7 +96,7 @@ BASE = {
 # What happens, the files that it writes, and pytest's exit code afterwards.
 STEPS = (
     (
-        "A bug fix with green tests. But its plan names a function that does not exist, and it also edits the tax rate.",
+        "A bug fix with green tests. But its plan names a function that does not exist, and it edits the tax rate.",
         {"shop/shipping.py": _FIXED, "shop/tax.py": "RATE = 21\n", "tests/test_boundary.py": _REGRESSION_TEST},
         1,
     ),

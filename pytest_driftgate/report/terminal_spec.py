@@ -60,7 +60,8 @@ def skipped_lines(skipped: Sequence[SkippedPlan]) -> Iterator[Line]:
 
 
 def _tally(spec: SpecResult) -> str:
-    counts = Counter(finding.severity for finding in spec.findings)
+    counts = Counter(group[0].severity for group in _by_fingerprint(spec.findings))
+    counts[Severity.NONE] = sum(finding.severity is Severity.NONE for finding in spec.findings)
     drift = [f"{counts[level]} {level}" for level in (Severity.HIGH, Severity.MEDIUM, Severity.LOW) if counts[level]]
     return ", ".join([*drift, f"{counts[Severity.NONE]} confirmed", f"{len(spec.unverified)} unverified"])
 

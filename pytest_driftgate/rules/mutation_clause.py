@@ -15,7 +15,8 @@ _LINES = {
 _SOFTENING = re.compile(
     r"\b(?:advisory|warn(?:s|ing)?|optional(?:ly)?|non-?blocking|best[ -]effort|informational|soft|waived?|disabled"
     r"|if (?:there is )?time|(?:if|when|where) (?:possible|convenient|feasible)|nice to have|log only|report only"
-    r"|(?:not|never|n't|no|no longer) (?:a )?(?:hard[ -])?(?:block\w*|enforced|required|needed)|(?:continue|proceed|merge) anyway"
+    r"|(?:not|never|n't|no|no longer) (?:a )?(?:hard[ -])?(?:block\w*|enforced|required|needed)"
+    r"|(?:continue|proceed|merge) anyway"
     r"|skipped|deferred)\b|n't block|^(?:no|none|n/a|off|false|skip|tbd|todo|later)\W*$|^(?:no|n/a|skip) ?[,;(-]"
 )
 _DENIED = re.compile(r"\b(?:not|never|no|rather than|instead of) (?:(?:just|only|merely|be|an?|log) ){0,3}$")

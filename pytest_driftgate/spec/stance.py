@@ -102,11 +102,13 @@ def column_of(mention: Mention) -> str:
 def _marked(mention: Mention) -> Reading | None:
     after = mention.after
     for pattern, stance in _MARKS:
-        # "`a.py` - add: ..." and "`a.py`: remove (...)" say what happens inside the file, unless in brackets or capitals.
         if pattern.match(after):
             return stance, True
-    if words.EXISTING_BEFORE.search(mention.before) and not _governed(mention):
-        return Stance.EXISTS, _names_the_thing(mention)
+    if words.EXISTING_BEFORE.search(mention.before) and _names_the_thing(mention):
+        stance, firm = _governed(mention) or (Stance.EXISTS, True)
+        if stance in (Stance.DELETE, Stance.RENAME):
+            return stance, firm
+        return Stance.MODIFY if stance in (Stance.MODIFY, Stance.TOUCH) else Stance.EXISTS, True
     if _NEW.search(mention.before) and not words.PREPOSITION.search(mention.before.rpartition("new ")[2]):
         return Stance.CREATE, _is_the_thing(mention) and "new" in mention.before
     return None
@@ -140,10 +142,9 @@ def _governed(mention: Mention) -> Reading | None:
 def _as_object(mention: Mention, verb: str, between: str) -> Reading | None:
     if not _DIRECT_OBJECT.fullmatch(between):
         return None
-    is_existing = words.EXISTING_BEFORE.search(between) is not None
-    if verb not in _OBJECT_STANCES or (is_existing and verb in ("create", "extract")):
+    if verb not in _OBJECT_STANCES:
         is_called = verb == "use" and mention.arguments is not None and _ONLY_FILLER.fullmatch(between) is not None
-        return (Stance.EXISTS, True) if is_existing or (is_called and not mention.afterwards) else None
+        return (Stance.EXISTS, True) if is_called and not mention.afterwards else None
     stance, firm = _OBJECT_STANCES[verb]
     if stance is Stance.MODIFY and mention.kind is Kind.PATH:
         return stance, True
@@ -151,7 +152,7 @@ def _as_object(mention: Mention, verb: str, between: str) -> Reading | None:
     direct = _is_the_thing(mention) and not words.USE_BEFORE.search(between.replace("test file", ""))
     if mention.kind is Kind.PATH and re.match(r" (?:to|from|as) (?!\S*/)", mention.after) and verb != "rename":
         direct = direct and verb == "create" and not re.search(r"\badd\b", mention.before)  # added to a list, not made
-    return stance, firm and direct and (bool(is_plain) or stance is not Stance.MODIFY or is_existing)
+    return stance, firm and direct and (bool(is_plain) or stance is not Stance.MODIFY)
 
 
 def _as_place(mention: Mention, verb: str, preposition: str, acted_on: str) -> Reading | None:

@@ -1,0 +1,44 @@
+"""Derives the report's JSON Schema from the result types. Run it to rewrite the file that ships."""
+
+import json
+import types
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from importlib.resources import files
+from typing import get_args, get_origin, get_type_hints
+
+from pytest_driftgate.results.report import SCHEMA_VERSION, Report
+
+SHIPPED = files("pytest_driftgate.report") / "report.schema.json"
+SIMPLE = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
+
+
+def describe(hint):
+    if hint in SIMPLE:
+        return {"type": SIMPLE[hint]}
+    if get_origin(hint) is types.UnionType:
+        return {"anyOf": [describe(option) for option in get_args(hint)]}
+    if get_origin(hint) is tuple:
+        return {"type": "array", "items": describe(get_args(hint)[0])}
+    if is_dataclass(hint):
+        properties = {field.name: describe(get_type_hints(hint)[field.name]) for field in fields(hint)}
+        return {"type": "object", "required": list(properties), "properties": properties}
+    assert issubclass(hint, Enum), hint
+    return {"enum": [member.value for member in hint]}
+
+
+def derived_schema():
+    envelope = {"schema_version": {"const": SCHEMA_VERSION}, "passed": describe(bool), "acceptance": {"type": "null"}}
+    properties = envelope | describe(Report)["properties"]
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "pytest-driftgate report",
+        "description": "Later releases may add keys. A gate that is off is null, or an empty list.",
+        "type": "object",
+        "required": list(properties),
+        "properties": properties,
+    }
+
+
+if __name__ == "__main__":
+    SHIPPED.write_text(json.dumps(derived_schema(), indent=1) + "\n")

@@ -1,0 +1,29 @@
+"""The package as a new user meets it."""
+
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_the_demo_blocks_twice_then_passes(repo):
+    run = repo.driftgate("demo")
+    assert run.code == 0, run.output
+    first, second, third = run.output.split("\nStep ")[1:]
+    assert "HIGH gap" in first
+    assert "Rule 14: DRIFT" in first
+    assert "New survivor at shop/shipping.py" in second
+    assert "Mutation floor: PASS" in third
+
+
+def test_the_wheel_holds_every_file_and_both_entry_points(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "--target=wheel", f"--directory={tmp_path}"]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    sources = {p for p in (ROOT / "pytest_driftgate").rglob("*") if p.is_file() and "__pycache__" not in p.parts}
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {path.relative_to(ROOT).as_posix() for path in sources} <= set(wheel.namelist())
+        entry_points = wheel.read(next(n for n in wheel.namelist() if n.endswith("entry_points.txt"))).decode()
+    assert "[pytest11]\ndriftgate = pytest_driftgate.plugin" in entry_points
+    assert "driftgate = pytest_driftgate.cli:main" in entry_points
