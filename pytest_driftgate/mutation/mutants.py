@@ -37,6 +37,8 @@ class Mutant:
     """The statements around it, which tell equal changes apart."""
     fingerprint: str
     cosmetic: bool
+    needs_import: bool
+    """It changes a default argument that only running the `def` again can put into effect."""
 
     @property
     def function_lines(self) -> list[str]:
@@ -131,8 +133,17 @@ def _identify(function: Function, edits: list[tuple[int, int, list[str]]]) -> It
             context=_context(function, originals, old),
             fingerprint=_digest(function.file.path, _distinct_name(function), change, seen[change])[:8],
             cosmetic=is_cosmetic(function.node, old, new),
+            needs_import=old is function.node and not _sets_a_plain_default(function.node, new),
         )
         seen[change] += 1
+
+
+def _sets_a_plain_default(old: Definition, new: ast.stmt) -> bool:
+    """A decorator may have read the signature, and a default that is no literal must be evaluated."""
+    assert isinstance(new, Definition)
+    before, after = ([*node.args.defaults, *node.args.kw_defaults] for node in (old, new))
+    changed = [now for was, now in zip(before, after, strict=False) if code_of(was) != code_of(now)]
+    return not old.decorator_list and len(changed) == 1 and isinstance(changed[0], ast.Constant)
 
 
 def _distinct_name(function: Function) -> str:

@@ -48,7 +48,7 @@ class Trial:
             for start in range(0, len(wide), _BATCH):
                 batch = wide[start : start + _BATCH]
                 self._generate(batch)
-                self._lab.judge(f"mutants of {len(wide)} more function(s), from no. {start + 1}", self._work(batch))
+                self._lab.judge("mutants of the wider scope", self._work(self._targets))
 
     def confirm(self, policy: Policy, excuses: Excuses) -> None:
         """Try survivors on the whole suite until the block would stand even if all the others were killed."""
@@ -116,6 +116,7 @@ class Trial:
                 self.refused[target] = str(error)
 
     def _work(self, targets: Iterable[Target]) -> dict[SideRunner, list[Mutant]]:
+        """The mutants that have been made so far for these functions."""
         made = [self.mutants[target] for target in targets if target in self.mutants]
         return {runner: [m for sides in made for m in sides[side]] for side, runner in self.runners.items()}
 

@@ -43,8 +43,9 @@ FILES = {
         def test_plain():
             assert 1
 
-        def test_helper():
-            check(2)
+        @pytest.mark.parametrize("value", [5, 6])
+        def test_helper(value):
+            check(value)
 
         def test_fixture(n):
             assert n
@@ -135,6 +136,8 @@ def test_exclusion_that_comes_with_the_change_is_reported(change):
         (("tests/test_core.py", "class TestCart:", "def test_plain(): pass\nclass TestCart:"), {"plain"}),
         (("tests/test_core.py", "class TestCart", "@pytest.mark.skip\nclass TestCart"), {"method"}),
         (("tests/test_core.py", "CASES =", "pytestmark = pytest.mark.skip\nCASES ="), TESTS),
+        (("tests/test_core.py", "[5, 6]", "[5, 7, 6]"), set()),
+        (("tests/test_core.py", "[5, 6]", "[5, 7]"), {"helper"}),
         (("tests/helpers.py", "assert value", "pass"), {"helper"}),
         (("tests/conftest.py", "return 1", "return 2"), {"fixture"}),
         (("tests/conftest.py", "import pytest", "import pytest\ndef pytest_runtest_setup(): pytest.skip()"), TESTS),

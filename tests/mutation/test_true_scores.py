@@ -38,16 +38,16 @@ class Box(Base):
     def unused(n):
         return n
 
-    def size(self, extra=1):
+    def size(self, extra=1, *, more=0):
         inner = super().size()
         if inner > 2:
-            return inner + self.__step + extra
+            return inner + self.__step + extra + more
         raise ValueError("too small")
 
 
 @logged
-def double(n):
-    return n * 2
+def double(n, times=2):
+    return n * times
 """
 
 
@@ -196,3 +196,23 @@ def test_endless_loop_is_a_timeout(shop):
     shop.repo.write({"shop/loop.py": loop, "tests/test_loop.py": test})
     assert shop.floor()["verdict"] == "PASS"
     assert shop.statuses() == ["timeout"]
+
+
+def test_tests_that_share_a_fixed_path_are_run_one_at_a_time(shop, tmp_path):
+    tests = """
+        import os, time
+        from shop.core import fee
+
+        def test_fee():
+            os.mkdir(os.environ["LOCK"])
+            try:
+                time.sleep(0.05)
+                assert fee(10) == 11
+            finally:
+                os.rmdir(os.environ["LOCK"])
+    """
+    shop.start({"tests/test_core.py": tests})
+    shop.touch()
+    result = shop.floor("--mutation-jobs=2", env={"LOCK": str(tmp_path / "lock")})
+    assert (result["pre"], result["post"]) == ({"killed": 3, "total": 6}, {"killed": 3, "total": 6})
+    assert not result["left_out"]

@@ -28,7 +28,7 @@ class LiveFunctions:
             if os.path.basename(name) in names:  # noqa: PTH119
                 self._by_file.get(os.path.realpath(name), []).extend(functions)
 
-    def swap(self, file: str, name: str, line: int, text: str) -> bool:
+    def swap(self, file: str, name: str, line: int, text: str, defaults: bool) -> bool:
         """False where only a new import would put the mutant into effect."""
         functions = self._by_file[os.path.realpath(file)]
         if any(function.__code__.co_qualname.startswith(f"{name}.<locals>") for function in functions):
@@ -37,19 +37,31 @@ class LiveFunctions:
         if not targets:
             return False
         old = targets[0].__code__
-        new = _compile_like(old, text)
+        node: Any = ast.parse(f"if 1:\n{text}" if text[0].isspace() else f"\n{text}").body[0]
+        node = node.body[0] if isinstance(node, ast.If) else node
+        new = _compile_like(old, node)
         if new is None or new.co_freevars != old.co_freevars or (new.co_flags ^ old.co_flags) & _KIND:
             return False
         for function in targets:
             function.__code__ = new
-        return True
+        return not defaults or all(_set_literal_defaults(function, node.args) for function in targets)
 
 
-def _compile_like(old: CodeType, text: str) -> CodeType | None:
+def _set_literal_defaults(function: FunctionType, arguments: ast.arguments) -> bool:
+    values = function.__defaults__ or ()
+    if len(values) != len(arguments.defaults):
+        return False
+    pairs = zip(arguments.defaults, values, strict=True)
+    function.__defaults__ = tuple(node.value if isinstance(node, ast.Constant) else old for node, old in pairs) or None
+    names = function.__code__.co_varnames[function.__code__.co_argcount :]  # as compiled, so mangled
+    for name, default in zip(names, arguments.kw_defaults, strict=False):
+        if isinstance(default, ast.Constant):
+            function.__kwdefaults__ = {**(function.__kwdefaults__ or {}), name: default.value}
+    return True
+
+
+def _compile_like(old: CodeType, node: Any) -> CodeType | None:
     """Compile one function inside empty classes of the right names, which name mangling and super() need."""
-    node: Any = ast.parse(f"if 1:\n{text}" if text[0].isspace() else f"\n{text}").body[0]
-    if isinstance(node, ast.If):
-        node = node.body[0]
     if "__class__" in old.co_freevars:  # the mutant may have dropped the only super()
         node.body += ast.parse("if 0: __class__").body
     ast.increment_lineno(node, old.co_firstlineno - 2)

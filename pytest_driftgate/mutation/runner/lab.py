@@ -67,8 +67,8 @@ class Lab:
             self.run(label, [(runner.audits(), 1) for runner in work])
             if self.jobs > 1 and any(runner.flaky for runner in work):
                 self.jobs = 1  # tests that share a port or a file are flaky only side by side
-                for runner in work:
-                    runner.pardon()
+                for runner, mutants in work.items():
+                    runner.start_over(mutants)
 
     def confirm(self, work: Mapping[SideRunner, Sequence[Mutant]]) -> None:
         lanes = [([partial(r.confirm, m) for m in work[r]], r.useful_workers(work[r])) for r in work]

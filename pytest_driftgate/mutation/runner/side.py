@@ -88,10 +88,10 @@ class SideRunner:
             return Verdict(MutantStatus.INCONCLUSIVE)
         return verdict
 
-    def pardon(self) -> None:
-        """Give the flaky tests another chance, and drop each verdict that they had a part in."""
-        for mutant in [m for m, verdict in self._verdicts.items() if self.verdict(m) != verdict]:
-            del self._verdicts[mutant]
+    def start_over(self, mutants: Sequence[Mutant]) -> None:
+        """Give the flaky tests another chance. Drop the verdicts on these mutants, and all that such a test swayed."""
+        for mutant in {*mutants, *(m for m, verdict in self._verdicts.items() if self.verdict(m) != verdict)}:
+            self._verdicts.pop(mutant, None)
         self.flaky.clear()
         self._controls.clear()
 
@@ -141,7 +141,7 @@ class SideRunner:
     def _needs_new_process(self, mutant: Mutant) -> bool:
         return (
             not (self.survey.forks and self._first.can_fork)
-            or mutant.statement is mutant.function.node  # a default argument, evaluated at import
+            or mutant.needs_import
             or self.runs_at_import(self._probes_of(mutant))
             or bool(self.survey.probe_shy & self.tests_reaching(mutant))
         )

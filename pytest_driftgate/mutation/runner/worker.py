@@ -157,6 +157,7 @@ class Worker:
                 "name": function.name,
                 "line": function.first_line + (line_shift(function.file) if self._traces else 0),
                 "text": "\n".join(request.mutant.function_lines),
+                "defaults": request.mutant.statement is function.node,
             }
         self._server.send(_message(request, fork=True, swap=swap))
         run, pid, ended = Run(forked=True), None, False

@@ -201,11 +201,27 @@ def _is_kept(old: list[Function], new: list[Function]) -> bool:
         return True
     if len(old) != 1 or len(new) != 1 or not old[0].node.name.startswith("test") or _is_fixture(old[0]):
         return False
+    was, now = old[0].node, new[0].node
     # What is appended to a test runs after all of its old checks.
-    before, after = (
-        [*f.node.decorator_list, f.node.args, *(n for n in f.node.body if not is_prose(n))] for f in old + new
+    before, after = ([node.args, *(part for part in node.body if not is_prose(part))] for node in (was, now))
+    return (
+        type(was) is type(now)
+        and code_of(before) == code_of(after[: len(before)])
+        and len(was.decorator_list) == len(now.decorator_list)
+        and all(map(_keeps_its_cases, was.decorator_list, now.decorator_list))
     )
-    return type(old[0].node) is type(new[0].node) and code_of(before) == code_of(after[: len(before)])
+
+
+def _keeps_its_cases(old: ast.expr, new: ast.expr) -> bool:
+    """The same decorator, or a `parametrize` that has only gained cases."""
+    match old, new:
+        case (
+            ast.Call(func=ast.Attribute(attr="parametrize"), args=[names, ast.List() | ast.Tuple() as cases]) as was,
+            ast.Call(args=[new_names, ast.List() | ast.Tuple() as new_cases]) as now,
+        ):
+            same_call = code_of([was.func, names, *was.keywords]) == code_of([now.func, new_names, *now.keywords])
+            return same_call and set(map(code_of, cases.elts)) <= set(map(code_of, new_cases.elts))
+    return code_of(old) == code_of(new)
 
 
 def _is_fixture(function: Function) -> bool:
