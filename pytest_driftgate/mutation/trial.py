@@ -49,6 +49,8 @@ class Trial:
                 batch = wide[start : start + _BATCH]
                 self._generate(batch)
                 self._lab.judge("mutants of the wider scope", self._work(self._targets))
+        # A test found flaky just now may have voided a verdict that the budget must not excuse.
+        self._lab.judge("mutants of the changed code", self._work(required))
 
     def confirm(self, policy: Policy, excuses: Excuses) -> None:
         """Try survivors on the whole suite until the block would stand even if all the others were killed."""

@@ -84,7 +84,7 @@ class SideRunner:
         verdict = self._verdicts.get(mutant)
         if verdict is None or verdict.killer in self.flaky:
             return None
-        if verdict.status.is_survivor and self._unheard & self.tests_reaching(mutant):
+        if verdict.status.is_survivor and self._unheard and self._unheard & self.tests_reaching(mutant):
             return Verdict(MutantStatus.INCONCLUSIVE)
         return verdict
 
