@@ -84,7 +84,7 @@ BASE = {
     "shop/__init__.py": "",
     "shop/shipping.py": "def fee(amount):\n    if amount > 100:\n        return 0\n    return 5\n",
     "shop/tax.py": "RATE = 20\n",
-    "tests/test_fee.py": "from shop.shipping import fee\n\n\ndef test_fee():\n    assert fee(500) == 0\n",
+    "tests/test_fee.py": "from shop.shipping import fee\n\n\ndef test_fee():\n    assert fee(500) == 0 < fee(7) == 5\n",
     PLAN_PATH: PLAN,
     STATE_PATH: json.dumps(STATE),
 }

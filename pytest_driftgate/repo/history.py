@@ -37,7 +37,7 @@ class History:
         return self.tree(parent) if parent else None
 
     def line_commits(self, path: str) -> dict[int, str]:
-        """The commit that last changed each line. Lines that are not committed, or older than a shallow clone, are absent."""
+        """The commit that last changed each line, less lines that are uncommitted or older than a shallow clone."""
         if path not in self.work.ids or self.git.head is None:
             return {}
         blame = self.git.ask("blame", "--incremental", "-w", "-M", "--no-textconv", "--", path) or ""

@@ -39,7 +39,7 @@ def callers_of_method(tree: Tree, path: str, name: str) -> Iterator[Place]:
     """The files that use an attribute of this name. That is proof only where no other class has one."""
     for user, module in _modules_holding(tree, name, but=path):
         lines = [node.lineno for node in module.nodes if isinstance(node, ast.Attribute) and node.attr == name]
-        if lines:
+        if lines and name not in module.own_names:
             yield Place(user, min(lines))
 
 

@@ -10,7 +10,8 @@ from pytest_driftgate.spec.sentences import plain
 _MORE_NAMES = r"(?:(?:,|,? and| ?/) ?¤)*"
 _KIND = rf"(?: (?:[a-z]+ )?{words.KIND_OF_THING}| (?:field|attribute|key|setting)s?)?"
 _IN_WHAT_FOLLOWS = re.compile(
-    rf"{_MORE_NAMES}{_KIND}(?: (?:is|are|lives|exists|already exists|is already|which is|currently))?(?: (?:defined|located|declared|found))?"
+    rf"{_MORE_NAMES}{_KIND}(?: (?:is|are|lives|exists|already exists|is already|which is|currently))?"
+    r"(?: (?:defined|located|declared|found))?"
     rf"(?:,? \(?(?:in|at|from|of|to|inside|on) {words.FILLER}(?P<place>[§¤¶])| \((?:see )?(?P<bracketed>[§¶]))"
 )
 _IN_WHAT_PRECEDES = re.compile(
@@ -19,7 +20,8 @@ _IN_WHAT_PRECEDES = re.compile(
     rf"|§ (?:currently |already )?(?:has|defines|contains|sets|declares) {words.FILLER}(?:¤(?:,|,? and) )*$"
 )
 _SAYS_VALUE = re.compile(
-    r"(?: (?:constant|setting|key|option))?(?: in §)?(?: \(currently| (?:is|equals|defaults to)(?: currently)?(?: set to)?| currently (?:is|equals|defaults to)| =) "
+    r"(?: (?:constant|setting|key|option))?(?: in §)?"
+    r"(?: \(currently| (?:is|equals|defaults to)(?: currently)?(?: set to)?| currently (?:is|equals|defaults to)| =) "
     r"(?P<value>-?\d+(?:[_,]\d{3})*(?:\.\d+)?(?![\w%.-]\w|\w| (?:lines|times)\b)|¢|true\b|false\b)"
 )
 

@@ -48,8 +48,9 @@ def check_requirement(scene: Scene, mention: Mention) -> Outcome | None:
             else confirmed(now.quote(held.place), held.place)
         )
     if declared:
+        is_aside = mention.target == "python" and not words.STATES_PYTHON.search(mention.before)
         if (
-            is_planned or mention.stance is Stance.DISOWNED or words.HEDGE.search(mention.before)
+            is_planned or is_aside or mention.stance is Stance.DISOWNED or words.HEDGE.search(mention.before)
         ) and held_then is None:
             return unverified(f"the version may be the plan's goal; today it is {now.quote(declared[0].place)}")
         reading = f"Go by the project: it asks for {mention.target}{declared[0].versions or ' at any version'}."

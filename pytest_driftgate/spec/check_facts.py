@@ -10,6 +10,7 @@ import yaml
 
 from pytest_driftgate.files import parse_yaml
 from pytest_driftgate.repo.python import FunctionNode, parse_python
+from pytest_driftgate.repo.signature import Signature
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
 from pytest_driftgate.spec import symbols
@@ -28,7 +29,8 @@ _READERS: dict[str, Callable[[str], object]] = {
 }
 _SETS = re.compile(r"\b(?:set|change|raise|lower|increase|decrease|bump|update|add)\b")
 _ORDER = re.compile(
-    r"(?: (?:is|gets) (?:called|run|invoked)| (?:runs|happens|comes))?,? (?:first,? )?(?:and )?(before|after|then|followed by)(?: calling| it calls)? ¤"
+    r"(?: (?:is|gets) (?:called|run|invoked)| (?:runs|happens|comes))?,? (?:first,? )?"
+    r"(?:and )?(before|after|then|followed by)(?: calling| it calls)? ¤"
 )
 _DESCRIBES_CALLS = re.compile(r"\b(?:calls|runs|invokes|called|invoked|happens)\b")
 
@@ -147,33 +149,20 @@ def _leaves(data: object, name: str) -> Iterator[tuple[str, object]]:
         yield name, data
 
 
-def _parameters(function: ast.stmt | None) -> list[str]:
-    if not isinstance(function, FunctionNode):
-        return []
-    args = function.args
-    every = (*args.posonlyargs, *args.args, args.vararg, *args.kwonlyargs, args.kwarg)
-    return [arg.arg for arg in every if arg is not None and arg.arg not in ("self", "cls")]
-
-
 def _check_signature(
     now: Tree, mention: Mention, place: Place, function: FunctionNode, earlier: ast.stmt | None
 ) -> Outcome | None:
-    sketch = parse_python(f"def f({mention.arguments}): pass") if mention.arguments else None
-    claimed, actual = _parameters(sketch.body[0]) if sketch else [], _parameters(function)
-    if not claimed or (claimed == actual[: len(claimed)] and len(claimed) >= len(actual) - _optional_count(function)):
+    claimed, actual = Signature.parse(mention.arguments or ""), Signature.of(function)
+    if claimed is None or actual is None or not claimed.names or actual.is_described_by(claimed):
         return None
+    before = Signature.of(earlier)
     is_declaration = re.search(r"^(?:async )?def |->|: ", mention.subject) or re.search(
         r"signature|defined|existing", mention.before + mention.after[:30]
     )
-    if claimed != _parameters(earlier) and not (_is_stated(mention) and is_declaration):
+    if not (before and before.is_described_by(claimed)) and not (_is_stated(mention) and is_declaration):
         return None
-    reading = f"Go by the code: `{function.name}` takes ({', '.join(actual)}), not ({', '.join(claimed)})."
+    reading = f"Go by the code: `{function.name}` takes ({', '.join(actual.names)}), not ({', '.join(claimed.names)})."
     return reinterpreted(now.quote(place), reading, place)
-
-
-def _optional_count(function: FunctionNode) -> int:
-    args = function.args
-    return len(args.defaults) + sum(default is not None for default in (*args.kw_defaults, args.vararg, args.kwarg))
 
 
 def _check_order(now: Tree, mention: Mention, place: Place, function: FunctionNode) -> Outcome | None:
@@ -197,7 +186,7 @@ def _check_order(now: Tree, mention: Mention, place: Place, function: FunctionNo
         early, late = (second, first) if relation[1] == "after" else (first, second)
         early_at, late_at = ([end for name, end in calls if name == callee.name] for callee in (early, late))
         if early_at and late_at and min(early_at) > max(late_at):
-            state = f"{now.quote(Place(place.path, max(late_at)[0]))} comes before {now.quote(Place(place.path, min(early_at)[0]))}"
+            state = " comes before ".join(now.quote(Place(place.path, end[0])) for end in (max(late_at), min(early_at)))
             return reinterpreted(
                 state, f"Go by the code: `{function.name}` calls `{late.name}` before `{early.name}`.", place
             )

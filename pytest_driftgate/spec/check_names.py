@@ -13,7 +13,7 @@ from pytest_driftgate.spec.check_paths import check_path
 from pytest_driftgate.spec.mention import Kind, Mention, Stance
 from pytest_driftgate.spec.moves import arrivals
 from pytest_driftgate.spec.outcome import Outcome, already_done, confirmed, found, gap, reinterpreted, unverified
-from pytest_driftgate.spec.scene import Scene, when
+from pytest_driftgate.spec.scene import Located, Scene, when
 from pytest_driftgate.spec.symbols import Symbol
 
 _NOT_A_DEFINITION = re.compile(r"\b(?:param(?:eter)?|arg(?:ument)?|kwarg|option|flag|key|column|variable)s?\b")
@@ -112,7 +112,11 @@ class NameClaim:
             self.is_specific or is_ordered
         ):
             return None
-        if self.then is not None and not mention.removes:
+        if (
+            self.then is not None
+            and not mention.removes
+            and (mention.stance is Stance.CREATE or not mention.acceptance)
+        ):
             is_new = bool(self.places) and not self.definitions_in(self.then)
             place = self.places[0] if is_new else None
             if place is None and not self.then.holders(self.name) and intends.may_create_name(self.name):
@@ -127,17 +131,17 @@ class NameClaim:
 
     def _already_defined(self) -> Place | None:
         mention = self.mention
+        if mention.value is not None and self.places and mention.value not in self.now.quote(self.places[0]):
+            return None
         if _NOT_A_DEFINITION.search(f"{mention.before[-20:]} {mention.after[:25]}"):
             return None
         if mention.home is not None and mention.home.kind is Kind.NAME and self.home is None:
             return next(iter(symbols.definitions(self.now, Symbol(self.name, owner=mention.home.name))), None)
         if mention.home is not None:
             return next((place for place in self.places if place.path == self.home), None)
-        wanted = self.scene.claims.paths_near(mention) or self.scene.claims.task_files(mention)
-        if wanted:
-            return next(
-                (p for p in self.places if p.path in (*self.files_near, *self.task_files) and self.is_specific), None
-            )
+        if wanted := self.scene.claims.paths_near(mention) or self.scene.claims.task_files(mention):
+            files = {self.scene.locate(path).now for path in wanted}
+            return next((place for place in self.places if place.path in files and self.is_specific), None)
         return self.places[0] if len(self.places) == 1 and mention.is_distinctive else None
 
     def _misplaced(self) -> Outcome | None:
@@ -169,7 +173,12 @@ class NameClaim:
     def _left(self, path: str, then: Tree) -> Outcome | None:
         homes = arrivals(self.symbol.owner or self.name, then, self.now)
         place = next(self.now.definitions(self.name, homes, self.symbol.owner), None)
-        if self.scene.intends.removes_name(self.name) or self.scene.intends.removes_path(path):
+        is_to_move = any(other.stance is Stance.RENAME for other in self.scene.intends.of_name(self.name))
+        if (
+            is_to_move
+            or (place is None and self.scene.intends.removes_name(self.name))
+            or self.scene.intends.removes_path(path)
+        ):
             return already_done(f"`{self.name}` has left {path} already.", place, self.name)
         if place is not None and self.scene.intends.creates_path(place.path):
             return already_done(f"`{self.name}` has moved already: {self.now.quote(place)}", place, self.name)
@@ -255,6 +264,10 @@ class NameClaim:
             return "it is absent, and the plan may create it"
         if not mention.firm:
             return "no definition was found, but the plan does not say that it exists"
+        if self.now.ending_in(f"{self.name}.py") or intends.of_path(f"{self.name}.py"):
+            return "it may be the name of a module"
+        if mention.stance is Stance.EXISTS and not is_emphatic and self._is_in_new_code():
+            return "it is absent, but stands among code that the plan is yet to write"
         if not self.is_specific or (self.symbol.through_object and not is_emphatic):
             return "it may be an ordinary word, or a name from another package"
         if not mention.in_backticks and mention.arguments is None and self.name[:1].isupper():
@@ -272,6 +285,16 @@ class NameClaim:
             None,
         )
         return f"it is absent, and {maker} creates it" if maker and not is_cited else None
+
+    def _is_in_new_code(self) -> bool:
+        """A task that writes a new file calls and describes its own helpers without announcing each."""
+        files = self.scene.claims.task_files(self.mention)
+        writes_a_file = any(self.scene.locate(file) == Located() for file in files if not is_test_path(file.target))
+        is_listed = any(
+            not other.before and other.block.marker and other.stance is Stance.MENTION
+            for other in self.scene.intends.of_name(self.name)
+        )
+        return (writes_a_file or is_listed) and not words.PRESENT_TIME.search(self.mention.before + self.mention.after)
 
     def _gap(self, state: str) -> Outcome:
         return gap(state, self.name, symbols.nearest_name(self.now, self.name))

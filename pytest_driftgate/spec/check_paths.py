@@ -111,7 +111,7 @@ def _never_seen(scene: Scene, mention: Mention) -> Outcome:
 
 
 def _why_absence_proves_nothing(scene: Scene, mention: Mention, path: str) -> str | None:
-    if mention.stance in (Stance.TOUCH, Stance.CREATE) or scene.intends.may_create_path(path):
+    if mention.stance in (Stance.TOUCH, Stance.CREATE) or (scene.intends.may_create_path(path) and not mention.ranges):
         return "it is absent, and the plan may create it"
     if not mention.firm:
         return "it is absent, but the plan does not say that it exists"
@@ -120,16 +120,15 @@ def _why_absence_proves_nothing(scene: Scene, mention: Mention, path: str) -> st
     is_labelled = re.search(r"(?:^|: ?|[§,] ?)$", mention.before) is not None and mention.stance is not Stance.EXISTS
     if not (path.endswith(".py") or mention.ranges or is_labelled or ("/" in path and is_code_path(path))):
         return "it is absent, but may be a file made at run time, or no file at all"
-    if "." not in posixpath.basename(path) or (
-        not in_known_folder and (mention.stance is Stance.EXISTS or mention.target[0] == "/")
-    ):
+    may_be_foreign = mention.stance is Stance.EXISTS or mention.target[0] == "/" or not re.fullmatch(r"[a-z_]\w*", top)
+    if "." not in posixpath.basename(path) or (not in_known_folder and may_be_foreign):
         return "it does not look like a path in this project"
     if path.startswith("..") or scene.crosses_a_link(path) or _is_elsewhere_in_repository(scene, path):
         return "it lies outside the project"
     if path in scene.ignored:
         return "git ignores it, so a clone cannot tell"
     makers = (plan for plan, intends in scene.siblings(posixpath.basename(path)) if _makes(intends.of_path(path)))
-    maker = next(makers, None)
+    maker = None if mention.ranges else next(makers, None)  # nobody cites lines of a file that is yet to be written
     return f"it is absent, and {maker} creates it" if maker else None
 
 

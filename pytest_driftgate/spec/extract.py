@@ -18,13 +18,15 @@ from pytest_driftgate.spec.tokens import find_tokens
 _WHOLE_FILE_ORDERS = (
     (
         re.compile(
-            r"(?:\w+: )?(?:create(?: a| the| this)?(?: new)?(?: \w+){0,2}? (?:file|module)\b|create$|new(?: \w+)? (?:file|module)\b|new$)"
+            r"(?:\w+: )?(?:create(?: a| the| this)?(?: new)?(?: \w+){0,2}? (?:file|module)\b|create$"
+            r"|new(?: \w+)? (?:file|module)\b|new$)"
         ),
         Stance.CREATE,
     ),
     (
         re.compile(
-            r"(?:\w+: )?(?:delete|remove)(?: the| this)?(?: entire| whole)?(?: file| module| entirely)?(?:$|[.,(]| entirely| [(—–-])"
+            r"(?:\w+: )?(?:delete|remove)(?: the| this)?(?: entire| whole)?(?: file| module| entirely)?"
+            r"(?:$|[.,(]| entirely| [(—–-])"
         ),
         Stance.DELETE,
     ),

@@ -14,7 +14,8 @@ _TREE_LINE = re.compile(r"([\s│|├└─`+-]{0,200})([^\s#(←]{1,200})(.*)")
 _TREE_MARKS = (
     (
         re.compile(
-            r"(?:new|create|created|add(?:ed)?(?= ?[:)\]]|$))\b(?! ?(?:/|or) ?(?:mod|upd|ext))|.*[(\[]new(?: file)?[)\]]"
+            r"(?:new|create|created|add(?:ed)?(?= ?[:)\]]|$))\b(?! ?(?:/|or) ?(?:mod|upd|ext))"
+            r"|.*[(\[]new(?: file)?[)\]]"
         ),
         Stance.CREATE,
     ),
@@ -28,7 +29,8 @@ _TREE_MARKS = (
     (re.compile(r"(?:existing|unchanged|no changes?)\b|.*[(\[](?:existing|unchanged)[)\]]"), Stance.EXISTS),
 )
 _DEFINED = re.compile(
-    r"\b(?:def|class|function|fn|func|const|let|as) +(\w+)|^[ \t+]*(?:self\.)?[\"']?(\w+)[\"']? *[:=]|[(,] *(\w+) *[:=]",
+    r"\b(?:def|class|function|fn|func|const|let|as) +(\w+)|^[ \t+]*(?:self\.)?[\"']?(\w+)[\"']? *[:=]"
+    r"|[(,] *(\w+) *[:=]",
     re.MULTILINE,
 )
 _MARKED_INSIDE = re.compile(r"\s*(?:#|//) ?(?:before|current|old)(?: code)?\b[^\n]{0,60}\n", re.IGNORECASE)

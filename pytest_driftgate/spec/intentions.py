@@ -13,13 +13,13 @@ class Intentions:
     def __init__(self, claims: Claims) -> None:
         self._sketched = claims.sketched
         self._paths: defaultdict[str, dict[tuple[str, Stance, bool], Mention]] = defaultdict(dict)
-        self._names: defaultdict[str, dict[tuple[Stance, bool], Mention]] = defaultdict(dict)
+        self._names: defaultdict[str, dict[tuple[Stance, bool, bool], Mention]] = defaultdict(dict)
         for mention in claims.mentions:
             if mention.kind is Kind.PATH:
                 path = normal(mention.target)
                 self._paths[posixpath.basename(path)].setdefault((path, mention.stance, mention.firm), mention)
             elif mention.kind in (Kind.NAME, Kind.REQUIREMENT):
-                self._names[mention.name].setdefault((mention.stance, mention.firm), mention)
+                self._names[mention.name].setdefault((mention.stance, mention.firm, not mention.before), mention)
 
     def of_path(self, spelling: str) -> list[Mention]:
         """One mention for each different thing that the plan says of a file, however it spells the path."""

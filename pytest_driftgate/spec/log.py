@@ -128,5 +128,5 @@ def _roi(deliverables: Sequence[Deliverable]) -> dict[str, str]:
         "spent_tokens_estimate": "~0K",
         "estimated_savings": f"~{thousands(saved)}K",
         "net": "positive" if thousands(saved) else "break-even",
-        "rationale": "The check uses no language model. The savings are the estimates of the dropped and re-targeted deliverables.",
+        "rationale": "No language model ran. Savings are the estimates of dropped and re-targeted deliverables.",
     }

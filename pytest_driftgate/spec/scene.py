@@ -42,15 +42,16 @@ class Scene:
         self.now = history.tree(project.change.base) if self.is_after else history.work
         self.witnesses = Witnesses(project, history, claims.plan, self.now)
         self._folder = posixpath.dirname(claims.plan.path)
-        self._prefix = "" if project.git.missing else project.git.prefix
+        self._prefix = ("" if project.git.missing else project.git.prefix) or f"{project.root.name}/"
         self._located: dict[Mention, Located] = {}
 
     def then(self, mention: Mention) -> Tree | None:
         return self.witnesses.at(mention.line)
 
     def spelling(self, mention: Mention) -> str:
-        """A short name stands for the file that the plan spells out and creates elsewhere."""
-        longer = {resolve.normal(m.target) for m in self.intends.of_path(mention.target) if m.stance is Stance.CREATE}
+        """A short name stands for the file that the plan spells out elsewhere, to create it or to remove it."""
+        others = self.intends.of_path(mention.target)
+        longer = {resolve.normal(m.target) for m in others if m.stance is Stance.CREATE or m.removes}
         longer = {path for path in longer if len(path) > len(resolve.normal(mention.target))}
         is_exact = self.exact(mention.target, self.now) is not None
         return longer.pop() if len(longer) == 1 and not is_exact else mention.target
@@ -72,6 +73,10 @@ class Scene:
             )
             return [file] if file else []
         paths = self.matches(self.spelling(mention), tree)
+        if len(paths) == 1 and paths[0] == mention.target and mention.ranges and "/" not in mention.target:
+            return self._narrow(mention, [*paths, *tree.ending_in(mention.target)], tree)[
+                :1
+            ]  # it may be a short name too
         return self._narrow(mention, paths, tree) if len(paths) > 1 else paths
 
     def locate(self, mention: Mention) -> Located:

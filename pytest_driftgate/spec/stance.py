@@ -28,8 +28,10 @@ _LABELS = (
     (words.LABEL_TOUCH, Stance.TOUCH),
 )
 _VERB = re.compile(
-    rf"(?<![\w-])(?:(?P<create>{words.CREATE})|(?P<modify>{words.MODIFY})|(?P<delete>{words.DELETE})|(?P<rename>{words.RENAME})"
-    rf"|(?P<replace>{words.REPLACE})|(?P<extract>{words.EXTRACT})|(?P<use>{words.USE})|(?P<other>{words.OTHER_VERBS}))(?= |:|$)"
+    rf"(?<![\w-])(?:(?P<create>{words.CREATE})|(?P<modify>{words.MODIFY})|(?P<delete>{words.DELETE})"
+    rf"|(?P<rename>{words.RENAME})"
+    rf"|(?P<replace>{words.REPLACE})|(?P<extract>{words.EXTRACT})|(?P<use>{words.USE})"
+    rf"|(?P<other>{words.OTHER_VERBS}))(?= |:|$)"
 )
 _OBJECT_STANCES: dict[str, Reading] = {
     "create": (Stance.CREATE, True),
@@ -56,7 +58,7 @@ def read_stance(mention: Mention) -> None:
         mention.takes(Stance.DISOWNED, firm=False)
         return
     stance, firm = _marked(mention) or _governed(mention) or _labelled(mention) or _described(mention, titles)
-    if mention.ranges and stance in (Stance.MENTION, Stance.TOUCH, Stance.MODIFY, Stance.EXISTS):
+    if mention.ranges and stance not in (Stance.DELETE, Stance.RENAME):
         stance, firm = Stance.MODIFY if stance in (Stance.TOUCH, Stance.MODIFY) else Stance.EXISTS, True
     mention.takes(stance, firm=firm and not _is_hedged(mention))
 
@@ -102,7 +104,9 @@ def column_of(mention: Mention) -> str:
 def _marked(mention: Mention) -> Reading | None:
     after = mention.after
     for pattern, stance in _MARKS:
-        if pattern.match(after):
+        mark = pattern.match(after)
+        # "`a.py` (remove constants)" says what happens inside the file.
+        if mark and (mention.kind is not Kind.PATH or mark["thing"] in (None, *words.KIND_OF_FILE)):
             return stance, True
     if words.EXISTING_BEFORE.search(mention.before) and _names_the_thing(mention):
         stance, firm = _governed(mention) or (Stance.EXISTS, True)
@@ -115,7 +119,7 @@ def _marked(mention: Mention) -> Reading | None:
 
 
 def _is_the_thing(mention: Mention) -> bool:
-    return not words.MERE_USE.match(mention.after)
+    return not words.MERE_USE.match(mention.after) and words.ENDS_THE_OBJECT.match(mention.after) is not None
 
 
 def _names_the_thing(mention: Mention) -> bool:
@@ -152,7 +156,11 @@ def _as_object(mention: Mention, verb: str, between: str) -> Reading | None:
     direct = _is_the_thing(mention) and not words.USE_BEFORE.search(between.replace("test file", ""))
     if mention.kind is Kind.PATH and re.match(r" (?:to|from|as) (?!\S*/)", mention.after) and verb != "rename":
         direct = direct and verb == "create" and not re.search(r"\badd\b", mention.before)  # added to a list, not made
-    return stance, firm and direct and (bool(is_plain) or stance is not Stance.MODIFY)
+    is_rewrite = (
+        verb == "create" and mention.after.startswith(" as ") and not re.search(r"\b(?:add|create)\b", mention.before)
+    )
+    is_clear = is_plain or (stance is not Stance.MODIFY and ":" not in between[1:])
+    return stance, firm and direct and bool(is_clear) and not is_rewrite
 
 
 def _as_place(mention: Mention, verb: str, preposition: str, acted_on: str) -> Reading | None:
@@ -191,7 +199,10 @@ def _labelled(mention: Mention) -> Reading | None:
 def _announced(mention: Mention) -> Stance | None:
     block = mention.block
     if block.kind is BlockKind.ROW:
-        stances = [label_stance(label_text(text)) for text in (column_of(mention), *block.cells)]
+        stances = [
+            label_stance(label_text(re.sub(r"(?<=[A-Z]{3}):.*", "", text)))
+            for text in (column_of(mention), *block.cells)
+        ]
         specific = next((stance for stance in stances if stance not in (None, Stance.TOUCH)), None)
         is_first_of_its_kind = not any(n.kind is mention.kind and n.start < mention.start for n in mention.neighbours)
         if column_of(mention).lower() in ("change", "changes", "update"):
@@ -232,9 +243,7 @@ def _described(mention: Mention, titles: list[str]) -> Reading:
             return Stance.EXISTS, True
         if words.PRESENT_TENSE.match(after) and not before.strip(" the") and mention.kind in (Kind.NAME, Kind.PATH):
             return Stance.EXISTS, any(words.PRESENT_STATE.search(title) for title in titles)
-    if words.REMOVING.search(before[-50:]) and not words.PREPOSITION.search(
-        words.REMOVING.split(before)[-1].removeprefix(" of")
-    ):
+    if words.REMOVING.search(before) and _ONLY_FILLER.fullmatch(words.REMOVING.split(before)[-1].removeprefix(" of")):
         return Stance.DELETE, False
     if words.CREATING.search(before[-50:]) and not words.PREPOSITION.search(words.CREATING.split(before)[-1]):
         return Stance.CREATE, False

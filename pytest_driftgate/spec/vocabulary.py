@@ -99,7 +99,8 @@ FILE_SUFFIXES = frozenset(
 )
 FILES_WITHOUT_SUFFIX = words("Makefile Dockerfile Justfile Procfile LICENSE CODEOWNERS")
 PLACEHOLDER = re.compile(
-    r"[*?{}<>$%\[\]…]|\.\.\.|YYYY|(?<![A-Za-z])(?:X+|N{2,}|x{3,})(?![A-Za-z])|path/to/|(?:^|/)(?:foo|bar|your[_-]\w+)[./]"
+    r"[*?{}<>$%\[\]…]|\.\.\.|YYYY|(?<![A-Za-z])(?:X+|N{2,}|x{3,})(?![A-Za-z])|path/to/|(?:^|/)"
+    r"(?:foo|bar|your[_-]\w+)[./]"
 )
 
 # Verbs, in the form that gives an order.
@@ -118,26 +119,31 @@ OTHER_VERBS = words(
     "mock open find confirm assert review inspect append insert include accept leave preserve"
 )
 ORDER_MAY_FOLLOW = re.compile(
-    r"(?:^|[:,(—–→>\]]| -|\b(?:and|then|also|or|to|will|shall|should|must|we|just|now|first|finally|completely|'ll)|\b[a-z]{1,2}\d[\w.]*)\W*$"
+    r"(?:^|[:,(—–→>\]]| -|\b(?:and|then|also|or|to|will|shall|should|must|we|just|now|first|finally|completely|'ll)"
+    r"|\b[a-z]{1,2}\d[\w.]*)\W*$"
 )
 # The same ideas as a description: "creates", "adding", "was removed".
 CREATING = phrase(
-    r"creat\w+, add(?:s|ed|ing|ition)?, new(?:ly)?, introduc\w+, implement(?:s|ed|ing)?, defin(?:e|es|ing), writ(?:e|es|ing|ten),"
+    r"creat\w+, add(?:s|ed|ing|ition)?, new(?:ly)?, introduc\w+, implement(?:s|ed|ing)?, defin(?:e|es|ing), writ"
+    r"(?:e|es|ing|ten),"
     r"generat\w+, propos\w+, extract(?:s|ed|ing)?, gains?, future, planned, produc(?:e|es|ed), outputs?, scaffold\w*"
 )
 REMOVING = phrase(
-    r"remov\w+, delet\w+, drop(?:s|ped|ping)?, renam\w+, replac\w+, eliminat\w+, retir\w+, dead, unused, obsolete, no longer"
+    r"remov\w+, delet\w+, drop(?:s|ped|ping)?, renam\w+, replac\w+, eliminat\w+, retir\w+, dead, unused, obsolete, "
+    r"no longer"
 )
 
 PREPOSITION = phrase(
     "to in into inside within from of for with on at by via as after before under above below using like than when "
-    "if so that which where because through over between near alongside following per without instead is are"
+    "if so that which where because through over between near alongside following per without instead is are "
+    "around about against across until while during behind among beside"
 )
 PLACE_PREPOSITIONS = ("to", "in", "into", "inside", "within", "from", "of")
 KIND_OF_THING = words(
     "function functions method methods class classes dataclass helper helpers constant constants module modules file "
     "files fixture enum model exception property decorator script package directory folder definition type protocol"
 )
+KIND_OF_FILE = ("file", "files", "module", "modules", "script", "package", "directory", "folder")
 FILLER = rf"(?:(?:the|a|an|our|its|this|both|new|existing|current|private|public|async|static|test|{KIND_OF_THING}) )*"
 # After a mention, these nouns show that the verb is about a use of the thing and not the thing itself.
 MERE_USE = re.compile(
@@ -149,14 +155,22 @@ MERE_USE = re.compile(
     )
     + r"\b"
 )
+# What may follow a token that is itself the object: anything but another noun, as in "remove `a.py` duplication".
+ENDS_THE_OBJECT = re.compile(
+    r"$| ?[^\w\s§¤¢']| (?:and|or|[a-z]+ly|file|itself|altogether|too|containing|extending|implementing)\b"
+    rf"| {PREPOSITION.pattern}"
+    rf"|(?: [a-z-]+){{0,2}} (?:{KIND_OF_THING}|field|attribute|param(?:eter)?|argument|option|flag|key|callback)s?\b"
+)
 USE_BEFORE = phrase("calls? imports? importing references? tests? usages? uses links? mentions? exports?")
 
 EXISTING_BEFORE = re.compile(
-    r"\b(?:existing|current|pre-existing|already has|already have|currently has)(?: [a-z-]+){0,2} $"
+    r"\b(?:existing|current|pre-existing|already has|already have|currently has)"
+    r"(?: (?:[a-z-]*[^s ]|class|async)){0,2}(?: (?:functions|methods|classes|helpers|modules|files|tests))? $"
 )
 EXISTING_AFTER = re.compile(
-    rf"(?: {KIND_OF_THING})? ?(?:\((?:existing|exists|unchanged)\b|(?:already|currently) (?!be\b)\w|exists (?:at|in) [§¶]"
-    r"|(?:is|are) (?:already|currently)\b|(?:is|are) (?:defined |located |declared |found )?(?:at|in) [§¶]|lives (?:at|in)\b"
+    rf"(?: {KIND_OF_THING})? ?(?:(?:already|currently) (?!be\b)\w|exists (?:at|in) [§¶]"
+    r"|(?:is|are) (?:already|currently)\b|(?:is|are) (?:defined |located |declared |found )?(?:at|in) [§¶]|lives "
+    r"(?:at|in)\b"
     r"|is (?:the|an) existing)"
 )
 PRESENT_TENSE = re.compile(
@@ -169,31 +183,40 @@ PRESENT_TENSE = re.compile(
 )
 PRESENT_TIME = phrase("currently, today, at present, right now, already, as it stands, presently, existing, current")
 FUTURE_TIME = phrase(
-    r"will, would, should, shall, must, once, now, after this, after the, when done, going to, needs? to, to be, becomes?, expected"
+    r"will, would, should, shall, must, once, now, after this, after the, when done, going to, needs? to, to be, "
+    r"becomes?, expected"
 )
 
 NEGATED_BEFORE = re.compile(
-    r"(?:\b(?:no|not|without|never|neither|nor|missing|lacks?|absent|nonexistent|non-existent|instead of|rather than|formerly|previously|was|old)"
-    r"|n't|\b(?:not|n't|never) (?:\w+ )?(?:create|add|touch|modify|change|edit|use|call|delete|remove|rename|have|need|import))"
+    r"(?:\b(?:no|not|without|never|neither|nor|missing|lacks?|absent|nonexistent|non-existent|instead of|rather than"
+    r"|formerly|previously|was|old)"
+    r"|n't|\b(?:not|n't|never) (?:\w+ )?(?:create|add|touch|modify|change|edit|use|call|delete|remove|rename|have"
+    r"|need|import))"
     rf":? (?:(?:any|separate|such|dedicated|[§¤],?|or|and) )*{FILLER}$"
 )
 NEGATED_AFTER = re.compile(
     rf"(?:,? (?:and|or) [§¤]|, [§¤])*(?: {KIND_OF_THING})?[ (,—–-]*(?:which |that )?"
-    r"(?:(?:does|do|did|is|are|was|has|have|may|might|will|should|must|can)(?: not|n't| never| no longer)(?: yet| be| been)* "
-    r"(?:exist|defined|present|found|implemented|created|there|written|added|available)|not (?:yet|defined|found|present)"
+    r"(?:(?:does|do|did|is|are|was|has|have|may|might|will|should|must|can)(?: not|n't| never| no longer)(?: yet| be"
+    r"| been)* "
+    r"(?:exist|defined|present|found|implemented|created|there|written|added|available)|not "
+    r"(?:yet|defined|found|present)"
     r"|(?:is|are) (?:missing|absent|gone|undefined)|no longer exists?|never exist)"
 )
 HEDGE = phrase(
-    r"e\.g\.?, eg, for example, for instance, such as, or similar, or equivalent, or whichever, or wherever, or whatever, "
-    r"something like, if (?:it |they |one )?(?:exists?|present|needed|necessary|any|applicable|required|available|there|not),"
-    r"if the, as needed, optional(?:ly)?, maybe, perhaps, possibly, probably, likely, consider, could, might, may, either,"
-    r"alternatively, or create, or add, or new, or a new, or extend, or update, or inline, tbd, assum\w+, hypothetical, expected: fail"
+    r"e\.g\.?, eg, for example, for instance, such as, or similar, or equivalent, or whichever, or wherever, "
+    r"or whatever, "
+    r"something like, if (?:it |they |one )?(?:exists?|present|needed|necessary|any|applicable|required|available"
+    r"|there|not),"
+    r"^if, if the, as needed, optional(?:ly)?, maybe, perhaps, possibly, probably, likely, consider, could, might, "
+    r"may, either,"
+    r"alternatively, or create, or add, or new, or a new, or extend, or update, or inline, tbd, assum\w+, "
+    r"hypothetical, expected: fail"
 )
 ALTERNATIVE = re.compile(r"[ (]*or\b")
 
 # A mark right after a mention: `x.py` (new), x.py  # MODIFY: ...
 _MARK = rf"(?: {KIND_OF_THING})? ?(?:[(\[#—–←:-]|<-+|\|)[ ✨🆕]*"
-_MARK_END = rf"(?: {KIND_OF_THING}| test file)?(?:$| ?[):\],;—–|(.-])"
+_MARK_END = rf"(?: (?:test )?(?P<thing>{KIND_OF_THING}))?(?:$| ?[):\],;—–|(.-])"
 MARKED_NEW = re.compile(rf"{_MARK}(?:{words('new, create, created, to create, to be created, new file')}{_MARK_END})")
 MARKED_MODIFIED = re.compile(
     rf"{_MARK}{words('modify modified update updated edit edited extend extended changed')}{_MARK_END}"
@@ -201,7 +224,7 @@ MARKED_MODIFIED = re.compile(
 MARKED_DELETED = re.compile(
     rf"{_MARK}{words('delete, deleted, remove, removed, to delete, to be deleted, delete entirely')}{_MARK_END}"
 )
-MARKED_EXISTING = re.compile(rf"{_MARK}{words('existing, exists, unchanged, no change, no changes, keep')}{_MARK_END}")
+MARKED_EXISTING = re.compile(rf"{_MARK}{words('existing, exists, unchanged, no change, no changes')}{_MARK_END}")
 _PASSIVE = rf"(?:,? (?:and|or) [§¤]|, [§¤])*(?: {KIND_OF_THING})? (?:(?:is|are|was|were|gets?|(?:will|should|must|can|to) be|ha(?:s|ve) been) )?(?:\w+ly )?"
 PASSIVE_CREATED = re.compile(_PASSIVE + r"(?:created|added|introduced|implemented|written|generated|new)\b")
 PASSIVE_DELETED = re.compile(
@@ -211,45 +234,58 @@ PASSIVE_DELETED = re.compile(
 # Labels, headings, tags, keys and column titles, matched whole.
 _FILES = r"(?:(?:source |test |key )?(?:files?|modules?|paths?|code|components?)(?:\(s\))?)"
 LABEL_CREATE = re.compile(
-    rf"(?:{_FILES}[ _](?:to[ _](?:be )?)?)?(?:created?|add(?:ed)?|new)(?: (?:new )?{_FILES})?(?: \(.*\))?|new (?:\w+ )?{KIND_OF_THING}"
+    rf"(?:{_FILES}[ _](?:to[ _](?:be )?)?)?(?:created?|add(?:ed)?|new)(?: (?:new )?{_FILES})?(?: \(.*\))?|new "
+    rf"(?:\w+ )?{KIND_OF_THING}"
 )
 LABEL_MODIFY = re.compile(
-    rf"(?:{_FILES} to (?:be )?)?(?:modify|modified|update|edit|extend|change|rewrite)(?: existing)?(?: {_FILES})?(?: \(.*\))?|existing {_FILES} to \w+"
+    rf"(?:{_FILES} to (?:be )?)?(?:modify|modified|update|edit|extend|change|rewrite)(?: existing)?(?: {_FILES})?"
+    rf"(?: \(.*\))?|existing {_FILES} to \w+"
 )
 LABEL_DELETE = re.compile(rf"(?:{_FILES}[ _](?:to[ _](?:be )?)?)?(?:deleted?|removed?)(?: {_FILES})?(?: \(.*\))?")
 LABEL_RENAME = re.compile(rf"(?:{_FILES} to )?(?:renamed?|moved?)(?: {_FILES})?")
 LABEL_TOUCH = re.compile(
-    rf"(?:(?:affected|target|touched|changed|impacted|updated) )?{_FILES}(?:[ _/](?:modified|changed|touched|affected|interfaces|to touch))?"
-    rf"|tests?|artifacts|deliverables?|location|(?:create|modify|new|update) ?(?:/|or) ?(?:create|modify|modified|update|extend)(?: {_FILES})?"
+    rf"(?:(?:affected|target|touched|changed|impacted|updated) )?{_FILES}"
+    r"(?:[ _/](?:modified|changed|touched|affected|interfaces|to touch))?"
+    r"|tests?|artifacts|deliverables?|location|(?:create|modify|new|update) ?(?:/|or) ?"
+    rf"(?:create|modify|modified|update|extend)(?: {_FILES})?"
 )
 OUT_OF_SCOPE = re.compile(
-    r"out[ _-]of[ _-]scope|non[ _-]?goals?|not (?:doing|in scope|included|in this)|won't do|future (?:work|enhancements?|"
-    r"considerations?|improvements?|extensions?)|deferred|alternatives? (?:considered|rejected)|rejected alternatives?|follow[ -]ups?$"
+    r"out[ _-]of[ _-]scope|non[ _-]?goals?|not (?:doing|in scope|included|in this)|won't do|future "
+    r"(?:work|enhancements?|"
+    r"considerations?|improvements?|extensions?)|deferred|alternatives? (?:considered|rejected)"
+    r"|rejected alternatives?|follow[ -]ups?$"
 )
 ACCEPTANCE = re.compile(
     r"acceptance|success[ _]criteria|definition of done|done when|must_haves|\bdod\b|^ac-?\d|^done$"
 )
 AFTERWARDS = re.compile(
-    r"verif|validation|expected|desired|end state|target state|^output$|checkpoint|rollback|usage|example|test(?:ing)? (?:plan|strategy)"
+    r"verif|validation|expected|desired|end state|target state|^output$|checkpoint|rollback|usage|example|test"
+    r"(?:ing)? (?:plan|strategy)"
     r"|^behavior$|^commit|^run$|independent test|^key_links$|^provides$"
 )
 PRESENT_STATE = re.compile(
-    r"current (?:state|behaviou?r|code|implementation|architecture)|existing|what exists|background|root cause|^problem|bug statement|key discoveries|as[ -]is"
+    r"current (?:state|behaviou?r|code|implementation|architecture)|existing|what exists|background|root cause"
+    r"|^problem|bug statement|key discoveries|as[ -]is"
 )
 
 QUOTES_PRESENT_CODE = re.compile(
-    r"^(?:before|old|from|original|find|current|existing|currently|today)(?: (?:code|implementation|version|state|behaviou?r|block|signature))?(?: \(.*\))?:?$"
+    r"^(?:before|old|from|original|find|current|existing|currently|today)"
+    r"(?: (?:code|implementation|version|state|behaviou?r|block|signature))?(?: \(.*\))?:?$"
     r"|\b(?:current(?:ly)?|existing) (?:code|implementation|reads|is|looks like|has|contains|does)\b[^.]{0,60}:$"
-    r"|^(?:replace|change|remove|delete|find)(?: this| the following| these)?(?: code| lines?| block)?(?: \(?¶\)?)?(?: from)?:$"
+    r"|^(?:replace|change|remove|delete|find)(?: this| the following| these)?(?: code| lines?| block)?(?: \(?¶\)?)?"
+    r"(?: from)?:$"
 )
+STATES_PYTHON = re.compile(r"language|version|require|support|target|minimum")
 SIGNATURE_CHANGE = re.compile(
     r"\bsignature\b|\brequired (?:¤ )?(?:param|arg)|\b(?:remove|drop|rename) (?:the )?(?:¤ )?(?:param|arg)"
 )
 KEEPS_USERS_WORKING = phrase(
-    r"re-?export\w*, alias\w*, shims?, backwards?[ -]compat\w+, deprecat\w+, wrapper, optional, defaults?, unchanged, same signature"
+    r"re-?export\w*, alias\w*, shims?, backwards?[ -]compat\w+, deprecat\w+, wrapper, optional, defaults?, "
+    r"unchanged, same signature"
 )
 COVERS_ALL_USERS = re.compile(
-    r"\b(?:update|fix|adjust|migrate|change|rename|remove|replace|repoint)\w*(?: \w+){0,2}? (?:all|every|any|each|its|their|remaining)"
+    r"\b(?:update|fix|adjust|migrate|change|rename|remove|replace|repoint)\w*(?: \w+){0,2}? "
+    r"(?:all|every|any|each|its|their|remaining)"
     r"(?: [\w`]+){0,3}? (?:callers?|call[ -]?sites?|imports?|importers?|references?|usages?|uses|consumers?)\b"
     r"|\b(?:everywhere|across the (?:code ?base|repo\w*|project)|throughout the)\b"
 )

@@ -38,6 +38,6 @@ def test_the_floor_decides_the_rule(fix):
 
 
 def test_red_tests_leave_the_rule_unchecked(fix):
-    fix.edit("tests/test_fee.py", "== 0", "== 1")
+    fix.edit("tests/test_fee.py", "== 5", "== 1")
     run = fix.pytest(OPTION)
     assert (run.code, status_of_16(run), run.report["mutation"]["verdict"]) == (1, "UNCHECKED", "NOT_RUN")
