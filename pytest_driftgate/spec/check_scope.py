@@ -1,9 +1,11 @@
 """Undeclared scope: files outside the plan that use what it renames, removes or changes the signature of."""
 
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from pytest_driftgate.repo.paths import is_test_path
+from pytest_driftgate.repo.signature import Signature
 from pytest_driftgate.repo.tree import Place
 from pytest_driftgate.repo.users import callers_of_method, importers, users_of
 from pytest_driftgate.results.spec import Category
@@ -57,11 +59,7 @@ def check_scope(scene: Scene) -> Iterator[tuple[Mention, Outcome]]:
         ]
         reported.update((mention.name, place.path) for place in users)
         for place in users:
-            if (
-                covers_all
-                or (covers_tests and is_test_path(place.path))
-                or words.KEEPS_USERS_WORKING.search(mention.sentence.lower())
-            ):
+            if covers_all or (covers_tests and is_test_path(place.path)) or _keeps_users_working(scene, mention):
                 yield mention, unverified(f"{place.path} uses it; the plan covers such files only in general words")
             else:
                 state = f"The plan {change} it, but does not name {scene.now.quote(place)}"
@@ -76,11 +74,33 @@ def _breaking_change(mention: Mention) -> str | None:
     is_changed = (
         mention.kind is Kind.NAME and mention.stance is Stance.MODIFY and not words.HEDGE.search(mention.before)
     )
-    return (
-        "changes the signature of"
-        if is_changed and words.SIGNATURE_CHANGE.search(f"{mention.before}¤{mention.after[:12]}")
-        else None
+    is_said = words.SIGNATURE_CHANGE.search(f"{mention.before}¤{mention.after[:60]}")
+    is_shown = mention.arguments and any(
+        other.name == mention.name and other.arguments not in (None, "", mention.arguments)
+        for other in mention.neighbours
     )
+    return "changes the signature of" if is_changed and (is_said or is_shown) else None
+
+
+def _keeps_users_working(scene: Scene, mention: Mention) -> bool:
+    if words.KEEPS_USERS_WORKING.search(mention.sentence.lower()):
+        return True
+    if mention.removes:
+        return False
+    task = mention.block.section.task.text
+    calls = [
+        other.arguments for other in (mention, *mention.neighbours) if other.name == mention.name and other.arguments
+    ]
+    shown = [
+        *calls,
+        *re.findall(rf"def {re.escape(mention.name)}\((.{{0,2000}}?)\)(?: ->[^\n]{{1,200}})?:", task, re.DOTALL),
+    ]
+    place = next(scene.now.definitions(mention.name), None)
+    definition = symbols.definition_at(scene.now, symbols.Symbol(mention.name), place) if place else None
+    old, new = Signature.of(definition.node if definition else None), Signature.parse(shown[-1]) if shown else None
+    if old and new and new != old:
+        return new.accepts_calls_of(old)
+    return "required" not in mention.sentence and words.KEEPS_USERS_WORKING.search(task.lower()) is not None
 
 
 def _users(scene: Scene, mention: Mention) -> list[Place]:

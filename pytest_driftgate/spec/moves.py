@@ -50,7 +50,7 @@ def _by_definitions(path: str, then: Tree, now: Tree) -> str | None:
     names = [name for name in _own_names(then, path) if name not in ("main", "run", "cli")][:_MOST_NAMES]
     homes = [[p for p in arrivals(name, then, now) if is_test_path(p) == is_test_path(path)] for name in names]
     votes = Counter(home for found in homes for home in found)
-    if not votes or sum(map(bool, homes)) * 2 < len(names):
+    if not votes or sum(map(bool, homes)) * 2 <= len(names):
         return None
     return max(votes, key=lambda home: (votes[home], posixpath.basename(home) == posixpath.basename(path)))
 

@@ -225,7 +225,10 @@ MARKED_DELETED = re.compile(
     rf"{_MARK}{words('delete, deleted, remove, removed, to delete, to be deleted, delete entirely')}{_MARK_END}"
 )
 MARKED_EXISTING = re.compile(rf"{_MARK}{words('existing, exists, unchanged, no change, no changes')}{_MARK_END}")
-_PASSIVE = rf"(?:,? (?:and|or) [§¤]|, [§¤])*(?: {KIND_OF_THING})? (?:(?:is|are|was|were|gets?|(?:will|should|must|can|to) be|ha(?:s|ve) been) )?(?:\w+ly )?"
+_PASSIVE = (
+    rf"(?:,? (?:and|or) [§¤]|, [§¤])*(?: {KIND_OF_THING})? "
+    r"(?:(?:is|are|was|were|gets?|(?:will|should|must|can|to) be|ha(?:s|ve) been) )?(?:\w+ly )?"
+)
 PASSIVE_CREATED = re.compile(_PASSIVE + r"(?:created|added|introduced|implemented|written|generated|new)\b")
 PASSIVE_DELETED = re.compile(
     _PASSIVE + r"(?:deleted|removed|dropped|renamed|moved|replaced|retired|eliminated|merged|go(?:es)? away)\b"
