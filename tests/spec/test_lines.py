@@ -1,0 +1,104 @@
+"""Claims about lines, and the history that they are followed through."""
+
+import shutil
+
+import pytest
+from sample_shop import CART
+
+PUSHED_DOWN = {
+    "shop/cart.py": CART.replace("MAX_ITEMS = 50\n", "MAX_ITEMS = 50\n" + "".join(f"C{n} = {n}\n" for n in range(10)))
+}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The bug is at `shop/cart.py:7`.",
+        "The bug is at cart.py:7–12.",
+        "The bug is at `cart.py:1,7`.",
+        "The bug is at [the sum](../shop/cart.py#L7-L8).",
+        "The bug is in `shop/cart.py` (lines 7-8).",
+        "The bug is around line 7 of `shop/cart.py`.",
+        "**File**: `shop/cart.py`\n\nRound at `:7`.",
+        "<task>\n<files>shop/cart.py, shop/invoice.py</files>\n<action>Round `price * quantity` (line "
+        "7).</action>\n</task>",
+    ],
+)
+def test_a_line_is_followed_by_its_text(drift, text):
+    assert set(drift(text).values()) == {"confirmed"}
+    drift.repo.write(PUSHED_DOWN)
+    drift.again()
+    assert (drift.only.category, drift.only.severity, drift.only.actual_line) == ("drift-line-ref", "LOW", 17)
+    assert "`return price * quantity`" in drift.only.actual_state
+
+
+def test_a_range_inside_the_named_function_holds(drift):
+    assert set(drift("- Modify: `shop/cart.py:11-12` (`cart_total`)").values()) == {"confirmed"}
+
+
+def test_an_approximate_line_allows_a_small_shift(drift):
+    assert drift("See `shop/cart.py` line ~7.", later={"shop/cart.py": "# A\n" + CART})["line ~7"] == "confirmed"
+
+
+def test_a_named_function_corrects_a_line_that_was_never_right(drift):
+    drift("`check_size()` is at `shop/cart.py:3`.")
+    assert (drift.only.category, drift.only.actual_line) == ("drift-line-ref", 15)
+
+
+def test_a_line_past_the_end_is_drift(drift):
+    assert drift("See `shop/cart.py:99`.") == {"shop/cart.py:99": "drift-line-ref"}
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "category"), [({}, "gap"), ({"shop/size.py": CART[CART.index("def check") :]}, "drift-wrong-file")]
+)
+def test_lines_whose_function_left_the_file(drift, elsewhere, category):
+    assert drift("See `shop/cart.py:16`.", later={"shop/cart.py": CART[: CART.index("def check")]} | elsewhere) == {
+        "shop/cart.py:16": category
+    }
+
+
+def test_each_line_of_the_plan_has_its_own_commit(drift):
+    drift("See `shop/cart.py:7`.\n", later=PUSHED_DOWN)
+    drift.repo.commit({"plans/x.md": "See `shop/cart.py:7`.\n\nAlso `shop/cart.py:17`.\n"})
+    assert drift.again() == {"shop/cart.py:7": "drift-line-ref", "shop/cart.py:17": "confirmed"}
+
+
+def test_a_stamp_or_the_option_names_the_commit(shop, drift):
+    planned = shop.git("rev-parse", "HEAD")
+    shop.commit(PUSHED_DOWN | {"plans/x.md": "See `shop/cart.py:7`.\n"})
+    assert drift.again() == {"shop/cart.py:7": "confirmed"}
+    assert drift.again(planned_at=planned) == {"shop/cart.py:7": "drift-line-ref"}
+    shop.write({"plans/x.md": f"**Planned at**: commit `{planned[:8]}`\n\nSee `shop/cart.py:7`.\n"})
+    assert drift.again()["shop/cart.py:7"] == "drift-line-ref"
+
+
+@pytest.mark.parametrize(
+    ("lack", "note"),
+    [("git", "not in a git repository"), ("depth", "git fetch --unshallow"), ("commit", "not committed")],
+)
+def test_without_history_it_says_what_it_could_not_check(drift, tmp_path, lack, note):
+    drift("See `shop/cart.py:7`.\n\n`check_size()` is at `cart.py:15`.\n", later=PUSHED_DOWN)
+    repo = drift.repo
+    if lack == "depth":
+        repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), str(tmp_path / "clone"))
+        repo.root = tmp_path / "clone"
+    elif lack == "git":
+        shutil.rmtree(repo.root / ".git")
+    else:
+        repo.git("rm", "-q", "--cached", "plans/x.md")
+        repo.git("commit", "-qm", "untrack")
+    found = drift.again()
+    assert (found["shop/cart.py:7"], found["cart.py:15"]) == ("unverified", "drift-line-ref")
+    assert note in drift.result.notes[0]
+
+
+def test_a_plan_and_sources_saved_on_windows_give_the_same_result(drift):
+    def windows(text):
+        return text.replace("\n", "\r\n").encode("utf-8-sig")
+
+    drift(
+        windows("---\nphase: 1\n---\n\nSee `shop/cart.py:7`.\n"),
+        later={"shop/cart.py": windows(PUSHED_DOWN["shop/cart.py"])},
+    )
+    assert (drift.only.line, drift.only.actual_line) == (5, 17)

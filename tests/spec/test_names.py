@@ -1,0 +1,135 @@
+"""Claims about names, and about their values, signatures and calls."""
+
+import pytest
+from sample_shop import CART
+
+WITHOUT_CHECK = CART[: CART.index("def check")].replace("    check_size(lines)\n", "")
+CLASSES = {"shop/till.py": "class Till:\n    def open_drawer(self, force=False):\n        self.is_open = True\n"}
+
+
+@pytest.mark.parametrize(
+    "name", ["line_total", "line_total()", "shop.cart.line_total", "Till", "Till.open_drawer()", "is_open", "MAX_ITEMS"]
+)
+def test_a_name_that_exists_is_confirmed_with_its_line(drift, name):
+    assert drift(f"See `{name}`.", CLASSES) == {name: "confirmed"}
+    assert name.strip("()").rpartition(".")[2] in drift.result.findings[0].actual_state
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Extend the existing `line_totals()` helper.",
+        "Call `line_totals()` first.",
+        "Update line_totals() to round.",
+        "`line_totals` is defined in `shop/cart.py`.",
+        "**In `line_totals` (line ~6):**",
+        "## Current state\n\n`line_totals()` returns the price.",
+    ],
+)
+def test_a_name_that_is_said_to_exist_and_does_not_is_a_gap_with_a_suggestion(drift, text):
+    drift(text)
+    assert (drift.only.category, "Did you mean `line_total`?" in drift.only.resolution) == ("gap", True)
+
+
+def test_a_method_that_its_class_lacks_is_a_gap(drift):
+    assert drift("Update `Till.line_total()`.", CLASSES) == {"Till.line_total()": "gap"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See `parse_coupon`.",
+        "Call `json.loads()`, then call `resp.raise_for_status()`.",
+        "It fails because `parse_coupon()` does not exist yet.",
+        "Call `parse_coupon()`.\n\n```python\ndef parse_coupon(): ...\n```",
+        "- Create: `shop/coupon.py`\n\nCall `parse_coupon()` there.",
+        "## Acceptance criteria\n- `parse_coupon()` returns a rate.",
+        "Update the GitHub workflow.",
+    ],
+)
+def test_a_name_that_only_looks_like_a_claim_is_unverified(drift, text):
+    drift(text)
+    assert drift.result.verdict == "PROCEED"
+    assert drift.result.unverified
+
+
+@pytest.mark.parametrize(
+    ("text", "elsewhere", "category"),
+    [
+        ("See `check_size`.", {}, "gap"),
+        ("Delete `check_size`.", {}, "drift-missing-scope"),
+        ("See `check_size`.", {"shop/size.py": "def check_size(lines):\n    pass\n"}, "confirmed"),
+        ("See `check_size` in `cart.py`.", {"shop/size.py": "def check_size(lines):\n    pass\n"}, "drift-wrong-file"),
+        ("See `check_size`.", {"shop/size.py": "# check_size was here\n"}, "gap"),
+    ],
+)
+def test_a_name_that_left_its_file(drift, text, elsewhere, category):
+    assert drift(text, later={"shop/cart.py": WITHOUT_CHECK} | elsewhere)["check_size"] == category
+
+
+@pytest.mark.parametrize(
+    ("text", "category"),
+    [
+        ("Change `render_invoice()` in `shop/cart.py`.", "drift-wrong-file"),
+        ("Call `render_invoice()` in `shop/cart.py`.", "confirmed"),
+        ("Add a `render_invoice()` function to `shop/invoice.py`.", "drift-missing-scope"),
+        ("Add `render_invoice()` calls to `shop/invoice.py`.", "confirmed"),
+        ("Add timing around `render_invoice()`.", "confirmed"),
+    ],
+)
+def test_the_verb_says_what_is_claimed(drift, text, category):
+    assert drift(text)["render_invoice()"] == category
+
+
+def test_a_name_in_a_list_of_new_things_is_done_once_it_exists(drift):
+    plan = "1. Define the helper functions:\n   - round_price(price) - rounds\n"
+    assert drift(plan, later={"shop/round.py": "def round_price(price):\n    pass\n"}) == {
+        "round_price(price)": "drift-missing-scope"
+    }
+
+
+@pytest.mark.parametrize(
+    ("extra", "category"), [("", "ac-reinterpretation"), ("\n\n- Modify: `shop/b.py`", "confirmed")]
+)
+def test_a_name_that_fits_several_is_read_as_one(drift, extra, category):
+    twins = {f"shop/{name}.py": "def validate(x):\n    return x\n" for name in "ab"}
+    assert drift(f"Update `validate()`.{extra}", twins)["validate()"] == category
+
+
+@pytest.mark.parametrize(
+    ("text", "category"),
+    [
+        ("`shop/cart.py` has `MAX_ITEMS = 50`.", None),
+        ("`shop/cart.py` has `MAX_ITEMS = 52`.", "drift-line-ref"),
+        ("`MAX_ITEMS` is currently 500.", "ac-reinterpretation"),
+        ("Set `MAX_ITEMS = 500`.", None),
+        ("`app.yaml` currently sets `db.pool: 5`.", None),
+        ("`app.yaml` currently sets `pool: 9`.", "ac-reinterpretation"),
+        ("The existing `line_total(price, quantity)` is slow.", None),
+        ("The existing `line_total(price, quantity, tax)` is slow.", "ac-reinterpretation"),
+        ("Call `line_total(p, q)`.", None),
+        ("`cart_total()` calls `check_size()` before `line_total()`.", None),
+        ("`cart_total()` calls `check_size()` after `line_total()`.", "ac-reinterpretation"),
+        ("In `shop/cart.py`.\n\nBefore:\n```python\nreturn price * quantity\n```", None),
+        ("- Modify: `shop/cart.py`\n\nCurrent code:\n```python\nreturn price * amount\n```", "ac-reinterpretation"),
+        ("- Modify: `shop/cart.py`\n\n```python\nreturn price * amount\n```", None),
+        ("It depends on `attrs>=23`.", None),
+        ("It depends on `attrs>=99`.", "ac-reinterpretation"),
+        ("Bump to `attrs>=99`.", None),
+        ("It already depends on `httpx>=0.27`.", "gap"),
+        ("Add `httpx>=0.27`.", None),
+        ("Add `attrs>=23.1`.", "drift-missing-scope"),
+        ("This depends on commit `1234abc`.", "gap"),
+    ],
+)
+def test_facts_about_the_code(drift, text, category):
+    drift(text, {"app.yaml": "db:\n  pool: 5\n", "requirements.txt": "attrs>=23.1\n"})
+    assert [finding.category for finding in drift.result.findings if finding.category != "confirmed"] == [
+        category
+    ] * bool(category)
+    assert drift.result.findings or drift.result.unverified
+
+
+def test_history_shows_that_a_plain_value_was_about_the_present(drift):
+    drift("Mind `MAX_ITEMS = 50`.", later={"shop/cart.py": CART.replace("50", "80")})
+    assert "it is 80, not 50" in drift.only.resolution

@@ -1,0 +1,82 @@
+"""Undeclared scope before the work, and the check of the work after it."""
+
+import pytest
+from sample_shop import CART
+
+EDITED = {"shop/cart.py": CART.replace("price * quantity", "round(price * quantity)")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Rename `cart_total` to `basket_total`.",
+        "Delete the `cart_total()` function.",
+        "Add a required `currency` parameter to `cart_total`.",
+        "Change `cart_total(lines)` to `cart_total(lines, currency)`.",
+        "- Delete: `shop/cart.py`",
+    ],
+)
+def test_a_user_outside_the_plan_is_undeclared_scope(drift, text):
+    drift(f"{text}\n\n- Modify: `shop/cart.py`\n")
+    assert (drift.only.category, drift.only.actual_path, drift.only.actual_line) == (
+        "drift-undeclared-scope",
+        "shop/invoice.py",
+        1,
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Rename `cart_total` to `basket_total`.\n\n- Modify: `shop/invoice.py`",
+        "Rename `cart_total` to `basket_total`, and update all callers.",
+        "Rename `cart_total` to `basket_total`, keeping an alias.",
+        "Rename `line_total` to `row_total`.",
+        "Remove the `cart_total` import.",
+        "Add a `currency` parameter to `cart_total`.",
+        "Change `cart_total(lines)` to `cart_total(lines, currency=None)`.",
+    ],
+)
+def test_a_change_that_breaks_no_unnamed_file_is_sound(drift, text):
+    drift(f"{text}\n\n- Modify: `shop/cart.py`\n")
+    assert drift.result.verdict == "PROCEED"
+
+
+@pytest.mark.parametrize(
+    ("user", "is_user"),
+    [
+        ("from . import cart\ncart.check_size([])\n", True),
+        ("import shop.cart as c\nc.check_size([])\n", True),
+        ("from .cart import *\ncheck_size([])\n", True),
+        ("from other import check_size\n", False),
+        ("import shop.cart  # check_size\n", False),
+    ],
+)
+def test_users_are_found_by_their_imports(drift, user, is_user):
+    drift("Delete `check_size` from `shop/cart.py`.", {"shop/user.py": user})
+    assert drift.result.blocked is is_user
+
+
+@pytest.mark.parametrize(
+    ("plan", "work", "problem"),
+    [
+        ("- Create: `shop/tax.py`", {"shop/tax.py": "RATE = 1\n", "tests/test_tax.py": "", "NEWS.md": "Tax."}, None),
+        ("- Create: `shop/tax.py`", {"NEWS.md": "Tax."}, ("shop/tax.py", "gap")),
+        ("- Modify: `shop/cart.py:6` (`line_total`)", {"shop/cart.py": "import os\n" + EDITED["shop/cart.py"]}, None),
+        ("- Modify: `shop/cart.py`", {"NEWS.md": "Tax."}, ("shop/cart.py", "gap")),
+        ("Update `line_total()` to round.", EDITED, None),
+        ("Add `round_price()` to `shop/cart.py`.", EDITED, ("round_price()", "gap")),
+        ("Delete `check_size` from `shop/cart.py`.", EDITED, ("check_size", "gap")),
+        ("- Delete: `shop/invoice.py`", {"shop/invoice.py": None}, None),
+        ("- Delete: `shop/invoice.py`", {"NEWS.md": "Tax."}, ("shop/invoice.py", "gap")),
+        ("- Create: `shop/tax.py`", {"shop/tax.py": "RATE = 1\n"} | EDITED, ("shop/cart.py", "drift-undeclared-scope")),
+    ],
+)
+def test_after_the_work(drift, plan, work, problem):
+    found = drift(plan, later=work, stage="after")
+    assert [entry for entry in found.items() if entry[1] != "confirmed"] == [problem] * bool(problem)
+
+
+def test_plans_in_one_run_share_the_change(drift):
+    drift("- Create: `shop/tax.py`", {"plans/y.md": "- Modify: `shop/cart.py`"}, {"shop/tax.py": "RATE = 1\n"} | EDITED)
+    assert drift.report(specs=["plans"], stage="after").passed

@@ -1,0 +1,45 @@
+"""Which plans a run takes."""
+
+import pytest
+from sample_shop import STALE_PLAN
+
+from pytest_driftgate.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("head", "is_done"),
+    [
+        ("---\nStatus: Complete\n---\n", True),
+        ("# X\n\n**Status:** ✅ shipped\n", True),
+        ("# X\n\n## Status\n\nDone.\n", True),
+        ("# X\n\nStatus: not done\n", False),
+        ("# X\n\n## Tasks\n\n### One\n\nStatus: done\n", False),
+    ],
+)
+def test_a_folder_passes_over_done_plans_but_a_name_does_not(drift, head, is_done):
+    drift(head + STALE_PLAN)
+    assert drift.result.blocked
+    report = drift.report(specs=["plans"])
+    assert (report.passed, [plan.path for plan in report.skipped_plans]) == (is_done, ["plans/x.md"] * is_done)
+
+
+def test_drift_changed_takes_only_added_and_edited_plans(shop, drift):
+    shop.git("checkout", "-qb", "work")
+    shop.git("mv", "plans/stale.md", "plans/moved.md")
+    shop.commit({"plans/sound.md": "See `shop/cart.py`.\n"})
+    shop.write({"plans/new.md": "See `shop/invoice.py`.\n"})
+    report = drift.report(specs=["plans/*.md"], changed=True)
+    assert [spec.path for spec in report.specs] == ["plans/new.md", "plans/sound.md"]
+    assert [plan.path for plan in report.skipped_plans] == ["plans/moved.md"]
+
+
+def test_a_huge_plan_is_refused_unread(shop, drift):
+    shop.write({"plans/x.md": b"\xff" * 5_000_001})
+    with pytest.raises(InputError, match="larger than 5 MB"):
+        drift.again()
+
+
+def test_a_plan_with_no_claim_says_so_and_blocks_only_when_strict(drift):
+    assert drift("Make it better.") == {}
+    assert (drift.result.blocked, "no claim" in drift.result.notes[0]) == (False, True)
+    assert not drift.report(strict=True).passed
