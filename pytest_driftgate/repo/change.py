@@ -45,7 +45,7 @@ NAME_STATUS = ("--name-status", "-z", "--find-renames", "--relative", "--no-ext-
 def parse_name_status(output: bytes) -> list[ChangedFile]:
     fields = iter(split_paths(output))
     files = []
-    for status in fields:
+    for status in map(str.strip, fields):  # `git log` puts a newline between commits
         first = next(fields)
         second = next(fields) if status.startswith("R") else first
         files.append(ChangedFile(None if status == "A" else first, None if status == "D" else second, status == "R100"))

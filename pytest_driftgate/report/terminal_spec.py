@@ -24,9 +24,10 @@ def spec_lines(spec: SpecResult) -> Iterator[Line]:
     if others:
         yield Line("")
     for first, *_ in others[:_MOST_OTHERS]:
-        remark = f"{first.decision}: {first.decision_reason}" if first.decision else first.actual_state
+        remark = f"{first.decision}: {first.decision_reason}" if first.decision else first.resolution
         yield Line(f"  {first.severity} {first.category} {spec.path}:{first.line} {first.subject}", Tone.WARN)
-        yield Line(f"    {remark}")
+        yield Line(f"    code:      {first.actual_state}")
+        yield Line(f"    next:      {remark}")
     if unlisted := len(blocking[_MOST_BLOCKING:]) + len(others[_MOST_OTHERS:]):
         yield Line(f"  ... and {unlisted} more in the log.")
     if groups:

@@ -24,6 +24,11 @@ _SAYS_VALUE = re.compile(
     r"(?: \(currently| (?:is|equals|defaults to)(?: currently)?(?: set to)?| currently (?:is|equals|defaults to)| =) "
     r"(?P<value>-?\d+(?:[_,]\d{3})*(?:\.\d+)?(?![\w%.-]\w|\w| (?:lines|times)\b)|¢|true\b|false\b)"
 )
+_LITERAL = r"""-?\d[\d_]*(?:\.\d+)?|"[^"]*"|'[^']*'|[Tt]rue|[Ff]alse"""
+_FROM_TO = re.compile(
+    rf"^`?(?: constant)?(?: in \S+)?(?: from `?(?P<old>{_LITERAL})`?)? to `?(?P<new>{_LITERAL})`?(?=$|[,;)]|\.(?!\d)"
+    r"| (?:in|so|and)\b)"
+)
 
 
 def bind(tokens: Sequence[Mention]) -> None:
@@ -32,8 +37,8 @@ def bind(tokens: Sequence[Mention]) -> None:
         preceding = [other for other in token.neighbours if other.end <= token.start and other.end > other.start]
         if token.stance is Stance.RENAME:
             token.new_name = next((other for other in following if other.stance in (Stance.CREATE, Stance.TOUCH)), None)
-        if token.kind is Kind.NAME and token.value is None:
-            _read_value(token, following)
+        if token.kind is Kind.NAME and token.arguments is None:
+            _read_values(token, following)
         if token.kind is Kind.LINES:
             _bind_lines(token, preceding, following)
         elif token.kind in (Kind.NAME, Kind.CODE) and token.home is None:
@@ -79,9 +84,28 @@ def _firm_by_line_number(token: Mention) -> None:
             token.takes(Stance.MODIFY if token.stance is Stance.MODIFY else Stance.EXISTS, firm=True)
 
 
-def _read_value(token: Mention, following: list[Mention]) -> None:
+def _read_values(token: Mention, following: list[Mention]) -> None:
+    """What a name is said to equal today, and what it is to become."""
+    is_set = words.SETS_A_VALUE.search(token.before) is not None and token.stance is not Stance.DISOWNED
+    cells = {
+        plain(column).strip(): cell.strip("`")
+        for cell, column in zip(token.block.cells, token.block.columns, strict=False)
+    }
+    if token.value is not None:
+        token.value, token.goal = (None, token.value) if is_set else (token.value, None)
+    elif is_set and (change := _FROM_TO.search(token.sentence.partition(token.subject)[2][:120])):
+        token.value, token.goal = change["old"], change["new"]
+    elif token.start == 0 and (today := next((cells[c] for c in words.COLUMNS_OF_TODAY if c in cells), None)):
+        if re.fullmatch(_LITERAL, today):
+            token.value = today
+            token.takes(Stance.EXISTS, firm=False)
+    else:
+        _read_stated_value(token, following)
+
+
+def _read_stated_value(token: Mention, following: list[Mention]) -> None:
     said = _SAYS_VALUE.match(token.after)
-    if said is None or token.arguments is not None:
+    if said is None:
         return
     code = next((other.target for other in following if other.kind is Kind.CODE), "")
     value = code if said["value"] == "¢" else said["value"].replace(",", "")

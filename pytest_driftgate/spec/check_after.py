@@ -1,6 +1,7 @@
 """Stage `after`: was each deliverable carried out, and was nothing else changed?"""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from pytest_driftgate.repo.paths import is_source_path
@@ -9,6 +10,7 @@ from pytest_driftgate.results.spec import Category
 from pytest_driftgate.spec import resolve, symbols
 from pytest_driftgate.spec import vocabulary as words
 from pytest_driftgate.spec.check_dependencies import satisfying
+from pytest_driftgate.spec.check_facts import same_value, value_now
 from pytest_driftgate.spec.check_names import NameClaim
 from pytest_driftgate.spec.check_scope import Coverage
 from pytest_driftgate.spec.mention import Kind, Mention, Stance
@@ -28,6 +30,8 @@ class Delivery:
 
     def judge(self, mention: Mention, at_base: Outcome) -> Outcome:
         """`at_base` is the claim as checked against the base, which stands unless the work tree says more."""
+        if mention.goal is not None and (outcome := self._value(mention)):
+            return outcome
         if mention.stance in _DELIVERABLES and (outcome := self._deliverable(mention)):
             keeps_drift = outcome.category is Category.CONFIRMED and at_base.category in (
                 Category.LINE_REF,
@@ -75,6 +79,22 @@ class Delivery:
             is_new = not self._base.holders(mention.name)
             return symbols.use(self._work, mention.name, as_text=True) if is_new else None
         return next((path for path in self._scene.candidates(mention, self._work) if path not in self._base), None)
+
+    def _value(self, mention: Mention) -> Outcome | None:
+        symbol = symbols.symbol_of(mention, [self._work])
+        places = NameClaim(self._scene, mention, symbol).definitions_in(self._work) if symbol else []
+        value = value_now(self._work, symbol, places[0]) if symbol and len(places) == 1 else None
+        if (
+            value is None
+            or not self._work.definers(mention.name)
+            or words.HEDGE.search(mention.before)
+            or mention.afterwards
+        ):
+            return None
+        if same_value(value, str(mention.goal)):
+            return confirmed(self._work.quote(places[0]), places[0])
+        is_order = re.fullmatch(rf"(?:in §,? )?{words.SETS_A_VALUE.pattern} {words.FILLER}", mention.before)
+        return _not_done(f"It is not {mention.goal}: {self._work.quote(places[0])}", places[0]) if is_order else None
 
     def _deliverable(self, mention: Mention) -> Outcome | None:
         if mention.kind is Kind.PATH:

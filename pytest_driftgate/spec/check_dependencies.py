@@ -18,11 +18,11 @@ _CHANGES_VERSION = re.compile(r"\b(?:bump|upgrade|update|pin|raise|change|requir
 _SAYS_DECLARED = re.compile(r"\b(?:already|currently|existing|depends on)\b")
 _BUILDS_ON = re.compile(r"\b(?:depends? on|requires?|builds? on|based on|after|landed|merged|prerequisite)\b")
 
-_requirements = lru_cache(maxsize=8)(declared_requirements)
+requirements_of = lru_cache(maxsize=8)(declared_requirements)
 
 
 def declarations(tree: Tree, mention: Mention) -> list[Declared]:
-    return _requirements(tree).get(canonicalize_name(mention.target), [])
+    return requirements_of(tree).get(canonicalize_name(mention.target), [])
 
 
 def satisfying(tree: Tree, mention: Mention) -> Declared | None:
@@ -35,7 +35,11 @@ def check_requirement(scene: Scene, mention: Mention) -> Outcome | None:
     """None for a comparison such as `retries>=3`, which only has the shape of a requirement."""
     now, then = scene.now, scene.then(mention)
     declared, held = declarations(now, mention), satisfying(now, mention)
-    is_planned = mention.stance is Stance.CREATE or bool(_CHANGES_VERSION.search(mention.before)) or mention.afterwards
+    is_planned = (
+        mention.stance is Stance.CREATE
+        or bool(_CHANGES_VERSION.search(re.sub(r"(?:currently|already) \w+", "", mention.before)))
+        or mention.afterwards
+    )
     is_stated = not is_planned and (mention.asserts_existence or bool(_SAYS_DECLARED.search(mention.before)))
     held_then = satisfying(then, mention) if then else None
     if held is not None:
@@ -55,7 +59,7 @@ def check_requirement(scene: Scene, mention: Mention) -> Outcome | None:
             return unverified(f"the version may be the plan's goal; today it is {now.quote(declared[0].place)}")
         reading = f"Go by the project: it asks for {mention.target}{declared[0].versions or ' at any version'}."
         return reinterpreted(now.quote(declared[0].place), reading, declared[0].place)
-    if "." not in str(mention.value) and not is_stated:
+    if mention.approximate or ("." not in str(mention.value) and not is_stated):
         return None
     if mention.stance is Stance.CREATE and mention.firm:
         return confirmed(f"{mention.target} is not declared, and the plan adds it.")
@@ -67,7 +71,7 @@ def check_requirement(scene: Scene, mention: Mention) -> Outcome | None:
     if (
         (held_then is not None or is_stated)
         and is_unused
-        and _requirements(now)
+        and requirements_of(now)
         and mention.stance is not Stance.DISOWNED
     ):
         return gap(f"The project neither declares nor imports {mention.target}.", mention.target)
@@ -82,7 +86,7 @@ def _agree(claimed_text: str, declared: SpecifierSet) -> bool:
         floors = [Version(s.version.removesuffix(".*")) for s in declared if s.operator in (">=", "==", "~=")]
     except (InvalidSpecifier, InvalidVersion):
         return False
-    if claimed == declared or (pins and declared.contains(pins[0], prereleases=True)):
+    if not claimed_text or claimed == declared or (pins and declared.contains(pins[0], prereleases=True)):
         return True
     return bool(floors) and claimed.contains(max(floors), prereleases=True)
 
@@ -97,7 +101,7 @@ def check_commit(scene: Scene, mention: Mention) -> Outcome:
     )
     if commit is None:
         # Squashing erases commits, and CI often fetches no tags, so absence says little.
-        has_others = "." not in mention.target or bool(git.ask("tag", "--list"))
+        has_others = "." not in mention.target or bool(git.ask("tag", "--list")) or not git.ask("remote")
         if is_needed and git.head and not git.is_shallow and has_others and not words.CREATING.search(mention.before):
             return gap(f"This repository has no commit or tag {mention.target}.", mention.target)
         return unverified("this clone does not hold it")

@@ -16,7 +16,7 @@ from pytest_driftgate.results.spec import Category
 from pytest_driftgate.spec import symbols
 from pytest_driftgate.spec import vocabulary as words
 from pytest_driftgate.spec.mention import Kind, Mention, Stance
-from pytest_driftgate.spec.outcome import Outcome, already_done, confirmed, found, reinterpreted, unverified
+from pytest_driftgate.spec.outcome import Outcome, already_done, confirmed, found, gap, reinterpreted, unverified
 from pytest_driftgate.spec.scene import Scene
 from pytest_driftgate.spec.symbols import Symbol
 
@@ -27,7 +27,6 @@ _READERS: dict[str, Callable[[str], object]] = {
     "yaml": parse_yaml,
     "yml": parse_yaml,
 }
-_SETS = re.compile(r"\b(?:set|change|raise|lower|increase|decrease|bump|update|add)\b")
 _ORDER = re.compile(
     r"(?: (?:is|gets) (?:called|run|invoked)| (?:runs|happens|comes))?,? (?:first,? )?"
     r"(?:and )?(before|after|then|followed by)(?: calling| it calls)? ¤"
@@ -44,7 +43,7 @@ def check_facts(scene: Scene, mention: Mention, symbol: Symbol, place: Place) ->
         else None
     )
     outcome = None
-    if definition is not None and mention.value is not None and definition.is_assignment:
+    if definition is not None and (mention.value or mention.goal) and definition.is_assignment:
         outcome = _compare(scene, mention, place, _assigned(definition.node), _assigned(earlier))
     elif definition is not None and isinstance(definition.node, FunctionNode):
         outcome = _check_signature(now, mention, place, definition.node, earlier) or _check_order(
@@ -55,15 +54,24 @@ def check_facts(scene: Scene, mention: Mention, symbol: Symbol, place: Place) ->
 
 def check_config_value(scene: Scene, mention: Mention) -> Outcome | None:
     """For `key = value` beside a TOML, YAML or JSON file that has the key."""
-    if mention.value is None:
+    if mention.value is None and mention.goal is None:
         return None
     files = (*scene.claims.paths_near(mention), *scene.claims.task_files(mention))
     for path in filter(None, (scene.locate(file).now for file in files)):
         values, then = _config_values(scene.now, path, mention.target), scene.then(mention)
+        before = _config_values(then, path, mention.target) if then else []
+        if (
+            before
+            and not values
+            and not scene.intends.removes_name(mention.name)
+            and path not in scene.now.holders(mention.name)
+        ):
+            return gap(
+                f"{path} had the key `{mention.target}` when the plan was written, and no longer has.", mention.target
+            )
         if values:
-            claimed = _literal(mention.value)
+            claimed = _literal(str(mention.value))
             actual = next((value for value in values if _equal(value, claimed)), values[0])
-            before = _config_values(then, path, mention.target) if then else []
             place = scene.now.occurrence(mention.name, path) or Place(path, 1)
             return _compare(scene, mention, place, actual, before[0] if len(before) == 1 else _UNKNOWN)
     return None
@@ -78,7 +86,7 @@ def _is_about_today(mention: Mention) -> bool:
         or re.search(r"\b(?:if|when|with)\b", mention.before)
     ):
         return False
-    return mention.stance in (Stance.EXISTS, Stance.MENTION) and not _SETS.search(mention.before)
+    return mention.stance in (Stance.EXISTS, Stance.MENTION) and not words.SETS_A_VALUE.search(mention.before)
 
 
 def _is_stated(mention: Mention) -> bool:
@@ -93,14 +101,26 @@ def _is_stated(mention: Mention) -> bool:
     return _is_about_today(mention) and bool(in_present or is_placed or mention.stance is Stance.EXISTS)
 
 
+def value_now(tree: Tree, symbol: Symbol, place: Place) -> str | None:
+    """The value of a constant, where it is written as a literal."""
+    definition = symbols.definition_at(tree, symbol, place)
+    value = _assigned(definition.node) if definition else _UNKNOWN
+    return None if value is _UNKNOWN else repr(value)
+
+
+def same_value(one: str, other: str) -> bool:
+    return _equal(_literal(one), _literal(other))
+
+
 def _compare(scene: Scene, mention: Mention, place: Place, actual: object, before: object) -> Outcome:
     claimed, evidence = _literal(str(mention.value)), scene.now.quote(place)
     if actual is _UNKNOWN:
         return unverified(f"its value is computed, at {place.path}:{place.line}")
-    if _equal(actual, claimed):
-        is_goal = _SETS.search(mention.before) and before is not _UNKNOWN and not _equal(before, claimed)
-        return already_done(f"It has that value already: {evidence}", place) if is_goal else confirmed(evidence, place)
-    if not _is_stated(mention) and not (before is not _UNKNOWN and _equal(before, claimed)):
+    if mention.goal is not None and _equal(actual, _literal(mention.goal)):
+        return already_done(f"It has that value already: {evidence}", place)
+    if mention.value is None or _equal(actual, claimed):
+        return confirmed(evidence, place)
+    if mention.goal is None and not _is_stated(mention) and not (before is not _UNKNOWN and _equal(before, claimed)):
         return unverified(f"the value may be the plan's goal; today it is {evidence}")
     reading = f"Go by the code: it is {actual!r:.80}, not {mention.value}."
     if _is_close(actual, claimed):
@@ -167,7 +187,7 @@ def _check_signature(
 
 def _check_order(now: Tree, mention: Mention, place: Place, function: FunctionNode) -> Outcome | None:
     """For "`f` calls `a` before `b`", checked on the mention of `f`."""
-    names = [other for other in mention.neighbours if other.kind is Kind.NAME]
+    names = [other for other in mention.neighbours if other.kind is Kind.NAME and _is_about_today(mention)]
     for first in names:
         relation = _ORDER.match(first.after)
         second = next((other for other in names if other.start > first.start), None)

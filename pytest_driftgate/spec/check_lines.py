@@ -1,6 +1,7 @@
 """Checks cited line numbers: by the text that history shows there, and by the names that the plan puts there."""
 
 import re
+from dataclasses import replace
 
 from pytest_driftgate.repo.follow import follow_lines
 from pytest_driftgate.repo.python import Definition
@@ -12,12 +13,22 @@ from pytest_driftgate.spec.outcome import Outcome, already_done, confirmed, foun
 from pytest_driftgate.spec.scene import Scene, when
 
 Span = tuple[int, int]
+_GRAVITY = (Category.CONFIRMED, None, Category.LINE_REF, Category.MISSING_SCOPE, Category.WRONG_FILE, Category.GAP)
 _NEAR = 5  # lines either way for "around line 40", or a tenth of the number if that is more
 
 
 def check_lines(scene: Scene, mention: Mention, old_path: str | None, path: str) -> Outcome:
     outcomes = [_check_span(scene, mention, old_path, path, span) for span in mention.ranges]
-    return next((outcome for outcome in outcomes if outcome.category is not Category.CONFIRMED), outcomes[0])
+    worst = max(outcomes, key=lambda outcome: _GRAVITY.index(outcome.category))
+    if worst.category is not Category.LINE_REF or worst.line is None:
+        return worst
+    starts = [outcome.line or first for outcome, (first, _) in zip(outcomes, mention.ranges, strict=True)]
+    spans = [
+        f"{start}-{start + last - first}" if last > first else str(start)
+        for start, (first, last) in zip(starts, mention.ranges, strict=True)
+    ]
+    plural = "s" * (spans != [str(starts[0])])
+    return replace(worst, resolution=worst.resolution or f"Use line{plural} {', '.join(spans)}.")
 
 
 def followed_to(scene: Scene, mention: Mention, old_path: str, path: str) -> int | None:
@@ -36,6 +47,8 @@ def fits(mention: Mention, tree: Tree, path: str, span: Span) -> bool:
     first, last = _widened(mention, span)
     text = " ".join(" ".join(tree.lines(path)[first - 1 : last]).split())
     anchors = _anchors(mention)
+    # A name that is put at these very lines outranks one that only stands nearby, such as its class.
+    anchors = [a for a in anchors if a.home is mention and _named_definitions([a], tree, path)] or anchors
     if any(re.search(rf"\b{re.escape(a.name)}\b", text) if a.kind is Kind.NAME else a.target in text for a in anchors):
         return True
     return any(d.span.start <= last and first < d.span.stop for d in _named_definitions(anchors, tree, path))
@@ -116,7 +129,7 @@ def _definition_left(scene: Scene, mention: Mention, definition: Definition, the
 
 
 def _shifted(now: Tree, place: Place, lead_in: str) -> Outcome:
-    return found(Category.LINE_REF, f"{lead_in} Now: {now.quote(place)}", f"Use line {place.line}.", place)
+    return found(Category.LINE_REF, f"{lead_in} Now: {now.quote(place)}", "", place)  # `check_lines` words the advice
 
 
 def _widened(mention: Mention, span: Span) -> Span:

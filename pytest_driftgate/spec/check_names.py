@@ -8,6 +8,7 @@ from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
 from pytest_driftgate.spec import symbols
 from pytest_driftgate.spec import vocabulary as words
+from pytest_driftgate.spec.check_dependencies import requirements_of
 from pytest_driftgate.spec.check_facts import check_config_value, check_facts
 from pytest_driftgate.spec.check_paths import check_path
 from pytest_driftgate.spec.mention import Kind, Mention, Stance
@@ -131,17 +132,20 @@ class NameClaim:
 
     def _already_defined(self) -> Place | None:
         mention = self.mention
-        if mention.value is not None and self.places and mention.value not in self.now.quote(self.places[0]):
+        if mention.goal is not None and self.places and mention.goal not in self.now.quote(self.places[0]):
             return None
         if _NOT_A_DEFINITION.search(f"{mention.before[-20:]} {mention.after[:25]}"):
             return None
-        if mention.home is not None and mention.home.kind is Kind.NAME and self.home is None:
+        if mention.home is not None and mention.home.name[:1].isupper() and mention.home.kind is Kind.NAME:
             return next(iter(symbols.definitions(self.now, Symbol(self.name, owner=mention.home.name))), None)
-        if mention.home is not None:
+        if mention.home is not None and mention.home.name != "__init__":
             return next((place for place in self.places if place.path == self.home), None)
         if wanted := self.scene.claims.paths_near(mention) or self.scene.claims.task_files(mention):
             files = {self.scene.locate(path).now for path in wanted}
-            return next((place for place in self.places if place.path in files and self.is_specific), None)
+            attribute = (
+                symbols.coined_at(self.now, self.name) if re.match(r" (?:attribute|field)\b", mention.after) else None
+            )
+            return next((p for p in (*self.places, attribute) if p and p.path in files and self.is_specific), None)
         return self.places[0] if len(self.places) == 1 and mention.is_distinctive else None
 
     def _misplaced(self) -> Outcome | None:
@@ -160,7 +164,13 @@ class NameClaim:
             and mention.stance is not Stance.CREATE
             and not re.search(r"\b(?:call|invoke|reuse|use)\b", mention.before)
         )
-        if not is_placed or home not in self.now.ids or home is None or home in self.now.holders(self.name):
+        is_bracketed = mention.before.endswith("§ (") and mention.after == ")" and mention.home and mention.home.firm
+        if (
+            not (is_placed or is_bracketed)
+            or home not in self.now.ids
+            or home is None
+            or home in self.now.holders(self.name)
+        ):
             return None
         if (
             not self.places
@@ -225,7 +235,12 @@ class NameClaim:
             return outcome
         if doubt := self._why_absence_proves_nothing():
             return unverified(doubt)
-        if intends.removes_name(self.name):
+        was_never_renamed = (
+            mention.new_name is not None
+            and mention.new_name.kind is Kind.NAME
+            and not self.now.holders(mention.new_name.name)
+        )
+        if intends.removes_name(self.name) and not was_never_renamed:
             return already_done(f"`{self.name}` is gone already.", about=self.name)
         return self._gap(f"Nothing in the project defines `{mention.target}`.")
 
@@ -266,10 +281,12 @@ class NameClaim:
             return "no definition was found, but the plan does not say that it exists"
         if self.now.ending_in(f"{self.name}.py") or intends.of_path(f"{self.name}.py"):
             return "it may be the name of a module"
-        if mention.stance is Stance.EXISTS and not is_emphatic and self._is_in_new_code():
+        if self._may_be_foreign(is_emphatic=is_emphatic):
+            return "it may be a name from another package"
+        if mention.implied and not is_emphatic and self._is_in_new_code():
             return "it is absent, but stands among code that the plan is yet to write"
-        if not self.is_specific or (self.symbol.through_object and not is_emphatic):
-            return "it may be an ordinary word, or a name from another package"
+        if not self.is_specific:
+            return "it may be an ordinary word"
         if not mention.in_backticks and mention.arguments is None and self.name[:1].isupper():
             return "it may be the name of a product"
         if self.now.holders(self.name) and not self._is_missing_member():
@@ -286,6 +303,22 @@ class NameClaim:
         )
         return f"it is absent, and {maker} creates it" if maker and not is_cited else None
 
+    def _may_be_foreign(self, *, is_emphatic: bool) -> bool:
+        if self.name in words.PYTEST_FIXTURES:
+            return True
+        if is_emphatic or self.home is not None:
+            return False
+        has_unknown_class = self.symbol.owner is not None and not self.now.definers(self.symbol.owner)
+        said = set(re.findall(r"[\w-]+", self.mention.sentence.lower()))
+        names_a_package = self.mention.stance is Stance.EXISTS and bool(
+            said & requirements_of(self.now).keys() - {"python"}
+        )
+        return (
+            self.symbol.through_object
+            or names_a_package
+            or (has_unknown_class and self.mention.stance is Stance.EXISTS)
+        )
+
     def _is_in_new_code(self) -> bool:
         """A task that writes a new file calls and describes its own helpers without announcing each."""
         files = self.scene.claims.task_files(self.mention)
@@ -294,7 +327,10 @@ class NameClaim:
             not other.before and other.block.marker and other.stance is Stance.MENTION
             for other in self.scene.intends.of_name(self.name)
         )
-        return (writes_a_file or is_listed) and not words.PRESENT_TIME.search(self.mention.before + self.mention.after)
+        is_described = not re.search(rf"\b{words.USE} ", self.mention.before)
+        return (
+            writes_a_file or is_listed or (is_described and self.scene.intends.adds_code)
+        ) and not words.PRESENT_TIME.search(self.mention.before + self.mention.after)
 
     def _gap(self, state: str) -> Outcome:
         return gap(state, self.name, symbols.nearest_name(self.now, self.name))

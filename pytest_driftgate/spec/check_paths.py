@@ -34,16 +34,22 @@ def check_path(scene: Scene, mention: Mention) -> Outcome:
 
 def file_gone(scene: Scene, mention: Mention, path: str, then: Tree) -> Outcome:
     """For a file that was there when the plan was written."""
+    if (
+        not scene.is_after
+        and not scene.crosses_a_link(path)
+        and os.path.lexists(scene.project.root / path)
+        and path in then.ids
+    ):
+        return unverified("it is on disk, but git now ignores it")
     if scene.intends.removes_path(path):
         return already_done(f"{path} was there {when(then)} and is gone already.", about=path)
-    home = new_home(scene, path, then)
+    home = _home_of_its_names(scene, mention, path, then) or new_home(scene, path, then)
     if mention.stance is Stance.CREATE and mention.firm:
         return (
             already_done(f"{path} was made, and is now {home}.", home, path)
             if home
             else confirmed(f"{path} is still to be made.")
         )
-    home = home or _home_of_its_names(scene, mention, path, then)
     if home is not None:
         return _moved(scene, mention, path, home, f"{path} was there {when(then)}. It is now {home}.")
     return gap(f"{path} was there {when(then)}, and has been removed since.", path, _nearest_path(scene.now, path))
@@ -113,8 +119,12 @@ def _never_seen(scene: Scene, mention: Mention) -> Outcome:
 def _why_absence_proves_nothing(scene: Scene, mention: Mention, path: str) -> str | None:
     if mention.stance in (Stance.TOUCH, Stance.CREATE) or (scene.intends.may_create_path(path) and not mention.ranges):
         return "it is absent, and the plan may create it"
-    if not mention.firm:
+    if not mention.firm or (mention.implied and scene.intends.adds_code):
         return "it is absent, but the plan does not say that it exists"
+    if longer := next(
+        (m.target for m in scene.intends.of_path(path) if m.firm and len(resolve.normal(m.target)) > len(path)), None
+    ):
+        return f"it stands for {longer}"
     top = path.partition("/")[0]
     in_known_folder = "/" not in path or bool(scene.now.ending_in(top))
     is_labelled = re.search(r"(?:^|: ?|[§,] ?)$", mention.before) is not None and mention.stance is not Stance.EXISTS

@@ -39,6 +39,9 @@ def _file_meant(scene: Scene, mention: Mention) -> Located | None:
     for place in (*near, *of_task, *by_name):
         if path_of(place) and any(fits(mention, tree, path_of(place), span) for span in mention.ranges):
             return place
+    placed = [tree.definers(other.name) for other in names if other.home is mention]
+    if placed and len(placed[0]) == 1:
+        return by_name[definers.index(placed[0][0])]
     files = {place for place in near or of_task if path_of(place) in tree.ids and not place.rivals}
     if len(files) != 1:
         return None

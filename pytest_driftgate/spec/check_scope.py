@@ -62,7 +62,7 @@ def check_scope(scene: Scene) -> Iterator[tuple[Mention, Outcome]]:
             if covers_all or (covers_tests and is_test_path(place.path)) or _keeps_users_working(scene, mention):
                 yield mention, unverified(f"{place.path} uses it; the plan covers such files only in general words")
             else:
-                state = f"The plan {change} it, but does not name {scene.now.quote(place)}"
+                state = f"The plan {change} `{mention.target}`, but does not name {scene.now.quote(place)}"
                 yield mention, found(Category.UNDECLARED_SCOPE, state, f"Add {place.path} to the plan.", place)
 
 
@@ -130,7 +130,8 @@ def _users(scene: Scene, mention: Mention) -> list[Place]:
     if not definition.owner:
         return list(users_of(now, places[0].path, symbol.name))
     is_unique = mention.is_distinctive and not definition.is_assignment and len(now.definers(symbol.name)) == 1
-    return list(callers_of_method(now, places[0].path, symbol.name)) if is_unique else []
+    callers = callers_of_method(now, places[0].path, symbol.name) if is_unique or symbol.owner else ()
+    return [place for place in callers if is_unique or place.path in now.holders(definition.owner)]
 
 
 def _holds_planned_work(scene: Scene, place: Place) -> bool:

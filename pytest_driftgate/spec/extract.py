@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section
 from pytest_driftgate.spec import vocabulary as words
@@ -31,6 +31,7 @@ _WHOLE_FILE_ORDERS = (
         Stance.DELETE,
     ),
 )
+_FILE_COMMAND = re.compile(r"(?:git )?(mv|rm) ")
 _WORKS_ON = (Stance.MODIFY, Stance.TOUCH, Stance.CREATE, Stance.DELETE, Stance.RENAME)
 
 
@@ -84,6 +85,7 @@ def _text_mentions(block: Block, following: Block | None) -> list[Mention]:
             read_stance(token)
     for token in _inside_others(tokens):
         token.takes(token.stance, firm=False)
+    _read_commands(tokens)
     bind(tokens)
     if (
         following is not None
@@ -111,6 +113,20 @@ def _inside_others(tokens: list[Mention]) -> Iterator[Mention]:
                 outer.stance = Stance.MODIFY if outer.removes else outer.stance
                 continue
             yield inner
+
+
+def _read_commands(tokens: list[Mention]) -> None:
+    for index, token in enumerate(tokens):
+        if (
+            token.kind is Kind.CODE
+            and token.stance is not Stance.DISOWNED
+            and (command := _FILE_COMMAND.match(token.target))
+        ):
+            paths = list(takewhile(lambda inner: inner.start == inner.end, tokens[index + 1 :]))
+            for path in paths:
+                path.takes(Stance.DELETE if command[1] == "rm" else Stance.RENAME, firm=command[0].startswith("git"))
+            if command[1] == "mv" and len(paths) > 1:
+                paths[-1].takes(Stance.CREATE, firm=False)
 
 
 def _disown_examples(claims: Claims) -> None:

@@ -68,7 +68,7 @@ def _quoted_code(block: Block) -> str:
 
 
 def _tree_files(block: Block) -> Iterator[Mention]:
-    folders: list[tuple[int, str]] = []
+    folders: list[tuple[int, str, bool]] = []  # depth, name, and whether it is marked new
     offset = 0
     for line in block.text.split("\n"):
         entry = _TREE_LINE.match(line)
@@ -78,13 +78,14 @@ def _tree_files(block: Block) -> Iterator[Mention]:
         depth, name, remark = len(entry[1]), entry[2], plain(entry[3]).lstrip(" #←<-—–/([✨🆕")
         while folders and folders[-1][0] >= depth:
             folders.pop()
-        path = "/".join([*(folder.rstrip("/") for _, folder in folders), name])
+        path = "/".join([*(folder.rstrip("/") for _, folder, _ in folders), name])
         is_file = path_tokens(block, name, 0, 0, in_backticks=False) and not name.endswith("/")
+        stance = next((stance for pattern, stance in _TREE_MARKS if pattern.match(remark)), None)
         if not is_file:
-            folders.append((depth, name))
+            folders.append((depth, name, stance is Stance.CREATE))
             continue
         for mention in path_tokens(block, path, start + depth, start + depth + len(name), in_backticks=False)[:1]:
             mention.subject, mention.sentence = name, " ".join(line[depth:].split())
-            if stance := next((stance for pattern, stance in _TREE_MARKS if pattern.match(remark)), None):
-                mention.takes(stance, firm=not words.HEDGE.search(remark))
+            if stance or any(is_new for _, _, is_new in folders):
+                mention.takes(stance or Stance.CREATE, firm=not words.HEDGE.search(remark))
             yield mention

@@ -14,6 +14,9 @@ class Intentions:
         self._sketched = claims.sketched
         self._paths: defaultdict[str, dict[tuple[str, Stance, bool], Mention]] = defaultdict(dict)
         self._names: defaultdict[str, dict[tuple[Stance, bool, bool], Mention]] = defaultdict(dict)
+        self.adds_code = bool(claims.sketched) or any(
+            m.stance in (Stance.CREATE, Stance.TOUCH) for m in claims.mentions
+        )
         for mention in claims.mentions:
             if mention.kind is Kind.PATH:
                 path = normal(mention.target)

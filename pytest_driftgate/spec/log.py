@@ -60,7 +60,7 @@ def binding_status(result: SpecResult) -> str:
     return (
         "the original spec stands"
         if result.verdict is SpecVerdict.PROCEED
-        else "supersedes original spec for rest of WP"
+        else "supersedes original spec for the rest of this work"
     )
 
 

@@ -45,9 +45,11 @@ class Mention:
     approximate: bool = False
     arguments: str | None = None  # what stands in the brackets of a call or a signature
     value: str | None = None  # what it is said to equal, or a requirement's versions
+    goal: str | None = None  # the value that the plan will give it
 
     stance: Stance = Stance.MENTION
     firm: bool = False  # the plan says so in as many words, so absence alone is evidence
+    implied: bool = False  # firm only by its grammar: it is called, or spoken of in the present tense
     afterwards: bool = False  # it describes the code once the work is done
     acceptance: bool = False
     sentence: str = ""

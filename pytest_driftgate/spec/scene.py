@@ -73,7 +73,8 @@ class Scene:
             )
             return [file] if file else []
         paths = self.matches(self.spelling(mention), tree)
-        if len(paths) == 1 and paths[0] == mention.target and mention.ranges and "/" not in mention.target:
+        is_pinned_down = mention.ranges or any(other.home is mention for other in mention.neighbours)
+        if paths == [mention.target] and is_pinned_down and "/" not in mention.target:
             return self._narrow(mention, [*paths, *tree.ending_in(mention.target)], tree)[
                 :1
             ]  # it may be a short name too

@@ -44,8 +44,11 @@ _OBJECT_STANCES: dict[str, Reading] = {
 _EARLIER_OBJECTS = rf"(?:[§¤](?: {words.KIND_OF_THING})?(?:,|,? and|,? or| ?[/+&]) ?{words.FILLER})*"
 _DIRECT_OBJECT = re.compile(rf":? ?(?:[a-z][\w-]*,? ){{0,4}}(?:[a-z]+: )?{_EARLIER_OBJECTS}")
 _ONLY_FILLER = re.compile(rf":? ?{words.FILLER}{_EARLIER_OBJECTS}")
-_ARROW = re.compile(r"(?:→|->|=>) ?$")
-_NEW = re.compile(rf"\bnew (?:[a-z-]+ ){{0,2}}{words.FILLER}$|\bnew(?: {words.KIND_OF_THING})?: $|\b(?:called|named) $")
+_ARROW_SIGN = "(?:→|->|=>)"
+_NEW = re.compile(
+    rf"\bnew (?:[a-z-]+ ){{0,2}}{words.FILLER}$|\bnew(?: {words.KIND_OF_THING})?: $|\b"
+    r"(?:called|named|we call|call it) $"
+)
 _REMARK = re.compile(r" ?\([^()]*\)")
 
 
@@ -108,13 +111,19 @@ def _marked(mention: Mention) -> Reading | None:
         # "`a.py` (remove constants)" says what happens inside the file.
         if mark and (mention.kind is not Kind.PATH or mark["thing"] in (None, *words.KIND_OF_FILE)):
             return stance, True
+    if words.CALLED_NEW.match(after):
+        return Stance.CREATE, False
+    if "rename" in mention.sentence.lower() and re.match(rf" ?{_ARROW_SIGN} ?[§¤]", after):
+        return Stance.RENAME, True
+    if "rename" in mention.sentence.lower() and re.search(rf"[§¤] ?{_ARROW_SIGN} ?$", mention.before):
+        return Stance.CREATE, True
     if words.EXISTING_BEFORE.search(mention.before) and _names_the_thing(mention):
         stance, firm = _governed(mention) or (Stance.EXISTS, True)
         if stance in (Stance.DELETE, Stance.RENAME):
             return stance, firm
         return Stance.MODIFY if stance in (Stance.MODIFY, Stance.TOUCH) else Stance.EXISTS, True
-    if _NEW.search(mention.before) and not words.PREPOSITION.search(mention.before.rpartition("new ")[2]):
-        return Stance.CREATE, _is_the_thing(mention) and "new" in mention.before
+    if (new := _NEW.search(mention.before)) and not words.PREPOSITION.search(new[0]):
+        return Stance.CREATE, _is_the_thing(mention) and new[0].startswith("new")
     return None
 
 
@@ -133,8 +142,6 @@ def _governed(mention: Mention) -> Reading | None:
     if not orders or "(" in before[orders[-1].end() :]:
         return None
     verb, between = str(orders[-1].lastgroup), before[orders[-1].end() :]
-    if verb == "rename" and _ARROW.search(between):
-        return Stance.CREATE, True
     prepositions = list(words.PREPOSITION.finditer(between))
     if not prepositions:
         return _as_object(mention, verb, between)
@@ -147,8 +154,13 @@ def _as_object(mention: Mention, verb: str, between: str) -> Reading | None:
     if not _DIRECT_OBJECT.fullmatch(between):
         return None
     if verb not in _OBJECT_STANCES:
-        is_called = verb == "use" and mention.arguments is not None and _ONLY_FILLER.fullmatch(between) is not None
-        return (Stance.EXISTS, True) if is_called and not mention.afterwards else None
+        is_code = mention.arguments is not None or (mention.in_backticks and "reuse" in mention.before)
+        # "Call `x()` on the response" is a method of something that we cannot see.
+        is_used = verb == "use" and is_code and _ONLY_FILLER.fullmatch(between) and not mention.after.startswith(" on ")
+        mention.implied = bool(is_used)
+        return (Stance.EXISTS, True) if is_used and not mention.afterwards else None
+    if verb == "extract" and re.match(r" (?:to|into) §", mention.after):
+        return Stance.RENAME, False
     stance, firm = _OBJECT_STANCES[verb]
     if stance is Stance.MODIFY and mention.kind is Kind.PATH:
         return stance, True
@@ -172,15 +184,20 @@ def _as_place(mention: Mention, verb: str, preposition: str, acted_on: str) -> R
             if same_kind and preposition != "into"
             else (Stance.TOUCH if is_path else Stance.CREATE, False)
         )
-    if verb in ("replace", "extract") and preposition in ("with", "by", "into", "to", "as"):
+    if (verb in ("replace", "extract") and preposition in ("with", "by", "to", "as")) or (
+        preposition == "into" and verb in ("replace", "extract", "modify")
+    ):
         return Stance.TOUCH if is_path else Stance.CREATE, False
     if preposition not in words.PLACE_PREPOSITIONS or verb in ("use", "other"):
         return None
     if verb in ("create", "extract"):
-        return (Stance.TOUCH if is_path else Stance.MODIFY, False) if preposition not in ("from", "of") else None
+        gets_a_part = not is_path and re.search(r"\b(?:param(?:eter)?|argument|method)s? $", acted_on) is not None
+        return (Stance.TOUCH if is_path else Stance.MODIFY, gets_a_part) if preposition not in ("from", "of") else None
     if preposition in ("to", "into"):
         return None
-    return Stance.MODIFY, is_path and len(acted_on.split()) <= 5 and not words.PREPOSITION.search(acted_on)
+    return Stance.MODIFY, (is_path or mention.arguments is not None) and len(
+        acted_on.split()
+    ) <= 5 and not words.PREPOSITION.search(acted_on)
 
 
 def _labelled(mention: Mention) -> Reading | None:
@@ -234,6 +251,10 @@ def _lead_stance(lead: Block) -> Stance | None:
 def _described(mention: Mention, titles: list[str]) -> Reading:
     """What is left: statements about the token, which give no order."""
     before, after = mention.before, mention.after
+    if (removal := words.ORDERED_REMOVAL.match(after)) and re.fullmatch(rf"(?:in §,? )?{words.FILLER}", before):
+        return Stance.RENAME if removal["rename"] else Stance.DELETE, not mention.afterwards and " from " not in after
+    if re.search(r"\brenamed (?:to|as) $", before):
+        return Stance.CREATE, False
     if words.PASSIVE_DELETED.match(after):
         return Stance.DELETE, False
     if words.PASSIVE_CREATED.match(after):
@@ -241,8 +262,11 @@ def _described(mention: Mention, titles: list[str]) -> Reading:
     if not mention.afterwards and not words.FUTURE_TIME.search(before + after[:40]):
         if words.EXISTING_AFTER.match(after):
             return Stance.EXISTS, True
-        if words.PRESENT_TENSE.match(after) and not before.strip(" the") and mention.kind in (Kind.NAME, Kind.PATH):
-            return Stance.EXISTS, any(words.PRESENT_STATE.search(title) for title in titles)
+        is_subject = words.PRESENT_TENSE.match(after) and re.fullmatch(r"(?:(?:today|currently),? )?(?:the )?", before)
+        if is_subject or words.IS_CALLED_BY.search(before):
+            is_today = words.PRESENT_TIME.search(before + after) or any(map(words.PRESENT_STATE.search, titles))
+            mention.implied = not is_today
+            return Stance.EXISTS, True
     if words.REMOVING.search(before) and _ONLY_FILLER.fullmatch(words.REMOVING.split(before)[-1].removeprefix(" of")):
         return Stance.DELETE, False
     if words.CREATING.search(before[-50:]) and not words.PREPOSITION.search(words.CREATING.split(before)[-1]):

@@ -20,7 +20,7 @@ _SEGMENT = r"[\w.~$@+{}<>*\[\]%-]"
 _INLINE = re.compile(
     r"(?P<link>\[(?P<label>[^\[\]\n]{0,300})\]\(<?(?P<href>[^()\s>]{1,300})>?(?: \"[^\"\n]{0,200}\")?\))"
     r"|(?<![`\\])(?P<ticks>`{1,3})(?!`)(?P<code>.{1,600}?)(?<!`)(?P=ticks)(?!`)"
-    r"|(?P<url>\b[a-z]{2,10}://[^\s)>`]+)",
+    r"|(?P<no_claim>\b[a-z]{2,10}://[^\s)>`]+|~~[^~]{1,600}~~)",
     re.DOTALL,
 )
 _PATH = re.compile(
@@ -35,9 +35,11 @@ _REQUIREMENT = rf"(?P<package>[A-Za-z][\w.-]{{0,60}})(?:\[[\w, -]+\])?\s?(?P<ver
 _QUOTED_REQUIREMENT = re.compile(rf"[\"']?{_REQUIREMENT}(?: ?;.*)?[\"']?,?")
 _ONLY_LINES = re.compile(rf"(?::|(?=L\d))(?P<ranges>{_RANGES})")
 _IN_PROSE = re.compile(
-    rf"(?P<lines>(?:\b(?i:around|near|about|approx\.?|roughly) |~)?(?:\b(?i:lines?):? (?:~ ?)?|\b(?=L\d\d))"
+    r"(?:\*\*)?(?P<lines>(?:\b(?i:around|near|about|approx\.?|roughly) |~)?(?:\b(?i:lines?|line\(s\))(?::\*\*|\*\*:"
+    r"|:)? (?:~ ?)?|\b(?=L\d\d))"
     rf"(?P<ranges>{_RANGES}(?: (?:to|through) \d+)?)(?![\w%]|\.\d))"
     rf"|(?<![\w.-])(?P<requirement>{_REQUIREMENT})"
+    r"|(?:(?<=\buses )|(?<=\bpins )|(?<=\bon ))(?P<release>(?P<released>[a-z][\w-]{2,40}) v?(?P<number>\d+(?:\.\d+)+))(?P<or_later>\+)?"
     rf"|\b(?P<python>Python (?P<minimum>3\.\d+)\+)"
     rf"|(?<!{_SEGMENT})(?<![/\\])(?P<word>(?:{_SEGMENT}|[/\\]){{2,{_MAX_TOKEN}}})"
     rf"(?P<tail>(?::|#(?=L)){_RANGES}|::[\w:]+|\([^()\n]{{0,200}}\))?"
@@ -46,6 +48,7 @@ _COMMIT = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}")
 _TAG = re.compile(r"v?\d+(?:\.\d+)+[\w.-]*")
 _NAMES_A_COMMIT = re.compile(r"\b(?:commit|sha|revision|merged in|landed in|fixed in)\b\W{0,5}$", re.IGNORECASE)
 _NAMES_A_TAG = re.compile(r"\btag(?:ged)?\W{1,4}$", re.IGNORECASE)
+_DEPENDS_ON = re.compile(r"\b(?:project|package|[Ww]e) (?:already|currently) depends? on $")
 _LITERAL = re.compile(r"[-+]?\.?\d[\w.]*|[\"'\[({].*|(?i:true|false|none|null)")
 
 
@@ -59,7 +62,24 @@ def find_tokens(block: Block) -> list[Mention]:
         elif match["code"]:
             tokens += _code_tokens(block, " ".join(match["code"].split()), *match.span())
         position = match.end()
-    return [*tokens, *_prose_tokens(block, position, len(block.text))]
+    tokens += _prose_tokens(block, position, len(block.text))
+    return sorted([*tokens, *_line_cells(block)], key=lambda token: token.start)
+
+
+def _line_cells(block: Block) -> Iterator[Mention]:
+    """Bare numbers under a column titled "Line"."""
+    start = 0
+    for cell, column in zip(block.cells, block.columns, strict=False):
+        if (
+            re.fullmatch(r"\W*lines?(?:\(s\)| numbers?| range)?\W*", column.lower())
+            and re.fullmatch(_RANGES, cell)
+            and cell[0] != "L"
+        ):
+            is_size = column.lower().strip("*") == "lines" and not re.search(rf"{_DASH}|,", cell)
+            lines = Mention(Kind.LINES, cell, "", block, start, start + len(cell))
+            _set_ranges(lines, cell)
+            yield from () if is_size else [lines]
+        start += len(cell) + len(" | ")
 
 
 def path_tokens(block: Block, text: str, start: int, end: int, *, in_backticks: bool) -> list[Mention]:
@@ -121,6 +141,9 @@ def _code_tokens(block: Block, text: str, start: int, end: int) -> list[Mention]
         return paths
     elif _names_revision(block, text, start):
         found = token(Kind.COMMIT, text)
+    elif re.fullmatch(r"[a-z][a-z\d-]+", text) and _DEPENDS_ON.search(block.text, max(start - 40, 0), start):
+        found = token(Kind.REQUIREMENT, text)
+        found.value = ""
     elif (match := _QUOTED_REQUIREMENT.fullmatch(text)) and (" " not in text.partition(";")[0] or ">=" in text):
         found = token(Kind.REQUIREMENT, match["package"])
         found.value = match["versions"]
@@ -157,15 +180,20 @@ def _prose_tokens(block: Block, start: int, end: int) -> Iterator[Mention]:
     while match := _IN_PROSE.search(block.text, start, end):
         start = match.end()
         if match["lines"]:
-            lines = Mention(Kind.LINES, match[0], "", block, *match.span())
+            lines = Mention(Kind.LINES, match["lines"], "", block, *match.span("lines"))
             _set_ranges(lines, match["ranges"])
-            lines.approximate = "~" in match[0] or not match[0].lower().startswith("l")
+            lines.approximate = "~" in match[0] or not match["lines"].lower().startswith("l")
             yield lines
         elif match["requirement"]:
             if " " not in match[0].partition(",")[0] or re.search(r">= ?\d+\.\d", match[0]):
                 yield Mention(
                     Kind.REQUIREMENT, match[0], match["package"], block, *match.span(), value=match["versions"]
                 )
+        elif match["release"]:
+            versions = f">={match['number']}" if match["or_later"] else f"=={match['number']}"
+            yield Mention(
+                Kind.REQUIREMENT, match[0], match["released"], block, *match.span(), value=versions, approximate=True
+            )
         elif match["python"]:
             yield Mention(Kind.REQUIREMENT, match[0], "python", block, *match.span(), value=f">={match['minimum']}")
         else:

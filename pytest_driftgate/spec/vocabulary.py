@@ -103,13 +103,29 @@ PLACEHOLDER = re.compile(
     r"(?:foo|bar|your[_-]\w+)[./]"
 )
 
+PYTEST_FIXTURES = frozenset(
+    [
+        "tmp_path",
+        "tmp_path_factory",
+        "tmpdir",
+        "monkeypatch",
+        "capsys",
+        "capfd",
+        "caplog",
+        "recwarn",
+        "pytestconfig",
+        "pytester",
+        "mocker",
+    ]
+)
+
 # Verbs, in the form that gives an order.
 CREATE = words("create add write implement introduce define scaffold generate build declare author")
 MODIFY = words(
     "modify update edit change extend refactor fix patch rewrite adjust enhance amend revise rework simplify adapt "
-    "deprecate tweak alter expand convert migrate split harden"
+    "deprecate tweak alter expand convert migrate split harden reorder"
 )
-DELETE = words("delete remove drop eliminate retire")
+DELETE = words("delete, remove, drop, eliminate, retire, get rid of, rip out, take out, purge")
 RENAME = words("rename move relocate")
 REPLACE = words("replace swap supersede inline merge consolidate fold")
 EXTRACT = words("extract expose export store save emit produce output document record copy put place make provide")
@@ -181,9 +197,14 @@ PRESENT_TENSE = re.compile(
     )
     + r"\b"
 )
+IS_CALLED_BY = re.compile(
+    rf"^(?:the )?[§¤](?: {KIND_OF_THING})?(?: in §)?(?: currently| already)? "
+    rf"(?:calls|invokes|defines|contains) {FILLER}$"
+)
 PRESENT_TIME = phrase("currently, today, at present, right now, already, as it stands, presently, existing, current")
 FUTURE_TIME = phrase(
-    r"will, would, should, shall, must, once, now, after this, after the, when done, going to, needs? to, to be, "
+    r"will, would, should, shall, must, once, now, after this, after the, when done, going to, so that, needs? to, "
+    r"to be, "
     r"becomes?, expected"
 )
 
@@ -218,6 +239,7 @@ ALTERNATIVE = re.compile(r"[ (]*or\b")
 _MARK = rf"(?: {KIND_OF_THING})? ?(?:[(\[#—–←:-]|<-+|\|)[ ✨🆕]*"
 _MARK_END = rf"(?: (?:test )?(?P<thing>{KIND_OF_THING}))?(?:$| ?[):\],;—–|(.-])"
 MARKED_NEW = re.compile(rf"{_MARK}(?:{words('new, create, created, to create, to be created, new file')}{_MARK_END})")
+CALLED_NEW = re.compile(r"(?:,| \(| [—–-]|,? which is| is| as) ?an? new ")
 MARKED_MODIFIED = re.compile(
     rf"{_MARK}{words('modify modified update updated edit edited extend extended changed')}{_MARK_END}"
 )
@@ -228,6 +250,10 @@ MARKED_EXISTING = re.compile(rf"{_MARK}{words('existing, exists, unchanged, no c
 _PASSIVE = (
     rf"(?:,? (?:and|or) [§¤]|, [§¤])*(?: {KIND_OF_THING})? "
     r"(?:(?:is|are|was|were|gets?|(?:will|should|must|can|to) be|ha(?:s|ve) been) )?(?:\w+ly )?"
+)
+ORDERED_REMOVAL = re.compile(
+    rf"(?: {KIND_OF_THING})?(?: in §)? (?:is|are|gets?|(?:will|should|must|is to) be) "
+    r"(?:(?P<rename>renamed|moved)|deleted|removed|dropped)\b"
 )
 PASSIVE_CREATED = re.compile(_PASSIVE + r"(?:created|added|introduced|implemented|written|generated|new)\b")
 PASSIVE_DELETED = re.compile(
@@ -278,6 +304,8 @@ QUOTES_PRESENT_CODE = re.compile(
     r"|^(?:replace|change|remove|delete|find)(?: this| the following| these)?(?: code| lines?| block)?(?: \(?¶\)?)?"
     r"(?: from)?:$"
 )
+SETS_A_VALUE = re.compile(r"\b(?:set|change|raise|lower|increase|decrease|reduce|bump|update|add)\b")
+COLUMNS_OF_TODAY = ("current", "current value", "today", "old value")
 STATES_PYTHON = re.compile(r"language|version|require|support|target|minimum")
 SIGNATURE_CHANGE = re.compile(
     r"\bsignature\b|\brequired (?:¤ )?(?:param|arg)|\b(?:remove|drop|rename) (?:the )?(?:¤ )?(?:param|arg)"

@@ -55,7 +55,7 @@ class Witnesses:
 
 def _without_history(project: Project, *, whole_plan: bool) -> str:
     if project.git.missing:
-        return f"No history: {project.git.missing} The plan was {_FALLBACK}."
+        return f"There is no git repository, or no git. The plan was {_FALLBACK}."
     if project.git.is_shallow:
         return f"This clone is shallow. The plan's older lines were {_FALLBACK}. Run: git fetch --unshallow"
     what = "The plan is not committed here, and was" if whole_plan else "The plan's uncommitted lines were"

@@ -18,6 +18,8 @@ PUSHED_DOWN = {
         "The bug is at `cart.py:1,7`.",
         "The bug is at [the sum](../shop/cart.py#L7-L8).",
         "The bug is in `shop/cart.py` (lines 7-8).",
+        "- **File:** `shop/cart.py`\n- **Lines:** 7-8",
+        "| File | Line |\n|-|-|\n| `shop/cart.py` | 7 |",
         "The bug is around line 7 of `shop/cart.py`.",
         "**File**: `shop/cart.py`\n\nRound at `:7`.",
         "<task>\n<files>shop/cart.py, shop/invoice.py</files>\n<action>Round `price * quantity` (line "
@@ -30,6 +32,11 @@ def test_a_line_is_followed_by_its_text(drift, text):
     drift.again()
     assert (drift.only.category, drift.only.severity, drift.only.actual_line) == ("drift-line-ref", "LOW", 17)
     assert "`return price * quantity`" in drift.only.actual_state
+
+
+def test_every_range_of_a_list_is_corrected(drift):
+    drift("See `shop/cart.py:1,7,15-17`.", later=PUSHED_DOWN)
+    assert drift.only.resolution == "Use lines 1, 17, 25-27."
 
 
 def test_a_range_inside_the_named_function_holds(drift):
@@ -75,7 +82,7 @@ def test_a_stamp_or_the_option_names_the_commit(shop, drift):
 
 @pytest.mark.parametrize(
     ("lack", "note"),
-    [("git", "not in a git repository"), ("depth", "git fetch --unshallow"), ("commit", "not committed")],
+    [("git", "no git repository"), ("depth", "git fetch --unshallow"), ("commit", "not committed")],
 )
 def test_without_history_it_says_what_it_could_not_check(drift, tmp_path, lack, note):
     drift("See `shop/cart.py:7`.\n\n`check_size()` is at `cart.py:15`.\n", later=PUSHED_DOWN)

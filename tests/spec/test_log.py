@@ -12,13 +12,13 @@ Add a `check_size()` function.
 ### Step 2 — Invoice (~2K tokens)
 - Modify: `shop/invoice.py`
 
-## Acceptance criteria
-- AC-3: the existing `line_total(price, tax)` is <b>kept</b>.
+## Notes
+- For AC-3, see the existing `line_total(price, tax)`.
 """
 
 
 def test_the_log_holds_every_section(drift):
-    drift(PLAN.replace("## Acceptance criteria", "## Notes"), session="7")
+    drift(PLAN, session="7")
     drift.repo.git("mv", "shop/invoice.py", "shop/bill.py")
     drift.again(session="7")
     assert drift.result.log == "logs/spec-verify-7-x.md"

@@ -74,6 +74,7 @@ def test_absence_alone_is_no_evidence(drift, text):
         "- Create: `shop/coupon.py`\n- Modify: `coupon.py`",
         "`shop/coupon.py` (new file)",
         "**File**: `shop/coupon.py`\n**Changes**: Create new file with the rules",
+        "```\nshop/  # NEW\n└── coupon.py\n```",
         "- [ ] T007 [P] Create shop/coupon.py",
         "```\nshop/\n├── coupon.py  # NEW: rules\n```",
     ],
@@ -96,6 +97,12 @@ def test_a_file_is_followed_through_renames_and_rewrites(drift):
     (drift.repo.root / "shop/basket.py").rename(drift.repo.root / "shop/bag.py")
     drift.again()
     assert (drift.only.category, drift.only.actual_path) == ("drift-wrong-file", "shop/bag.py")
+
+
+def test_removals_in_several_commits_are_not_mistaken_for_a_rename(drift):
+    drift("See `shop/cart.py` and `shop/invoice.py`.", later={"shop/cart.py": None})
+    drift.repo.commit({"shop/invoice.py": None})
+    assert set(drift.again().values()) == {"gap"}
 
 
 def test_a_namesake_is_no_proof_of_a_move(drift):

@@ -14,6 +14,9 @@ EDITED = {"shop/cart.py": CART.replace("price * quantity", "round(price * quanti
         "Add a required `currency` parameter to `cart_total`.",
         "Change `cart_total(lines)` to `cart_total(lines, currency)`.",
         "- Delete: `shop/cart.py`",
+        "In `shop/cart.py`, `cart_total` is removed.",
+        "- `cart_total` → `basket_total` (rename)",
+        "Run `git mv shop/cart.py shop/basket.py`.",
     ],
 )
 def test_a_user_outside_the_plan_is_undeclared_scope(drift, text):
@@ -65,6 +68,7 @@ def test_users_are_found_by_their_imports(drift, user, is_user):
         ("- Modify: `shop/cart.py:6` (`line_total`)", {"shop/cart.py": "import os\n" + EDITED["shop/cart.py"]}, None),
         ("- Modify: `shop/cart.py`", {"NEWS.md": "Tax."}, ("shop/cart.py", "gap")),
         ("Update `line_total()` to round.", EDITED, None),
+        ("Raise `MAX_ITEMS` to 100 in `shop/cart.py`.", EDITED, ("MAX_ITEMS", "gap")),
         ("Add `round_price()` to `shop/cart.py`.", EDITED, ("round_price()", "gap")),
         ("Delete `check_size` from `shop/cart.py`.", EDITED, ("check_size", "gap")),
         ("- Delete: `shop/invoice.py`", {"shop/invoice.py": None}, None),
