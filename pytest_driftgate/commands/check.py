@@ -1,6 +1,7 @@
 """`driftgate check`: check plans, and the rules that run no code, without importing the project."""
 
 import argparse
+import gc
 import sys
 from functools import partial
 
@@ -28,6 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("Nothing to check. Name a plan, or set 'specs' under [tool.driftgate] in pyproject.toml.")
     check_report_paths(project)
     project.settings.mutation.enabled = False  # the floor runs tests, so it is pytest's alone
+    gc.disable()  # syntax trees live until this short process ends, so scanning them frees nothing
     gates = Gates(project)
     try:
         gates.run_start_gates(Progress(partial(print, end="", file=sys.stderr, flush=True), live=sys.stderr.isatty()))

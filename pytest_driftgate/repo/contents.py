@@ -1,5 +1,6 @@
 """The content of files, read once however many commits share it, with an index of the words in it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -24,6 +25,7 @@ class Contents:
         self._modules: dict[str, Module | None] = {}
         self._indexed: set[str] = set()
         self._holders: defaultdict[bytes, list[str]] = defaultdict(list)
+        self._spellings: tuple[list[bytes], list[bytes]] = ([], [])  # sorted forwards, and backwards
 
     def data(self, content_id: str) -> bytes:
         self.load([content_id])
@@ -62,11 +64,16 @@ class Contents:
         return self._holders.get(word.encode(), [])
 
     def words_like(self, word: str) -> list[str]:
-        head, tail = word[:5].encode(), word[-5:].encode()
-        alike = [
-            known.decode(errors="replace") for known in self._holders if known.startswith(head) or known.endswith(tail)
-        ]
-        return get_close_matches(word, sorted(alike, key=lambda known: abs(len(known) - len(word)))[:2000], 8, 0.65)
+        """Compares only with the words that start or end most alike, since a project has too many for all."""
+        if len(self._spellings[0]) != len(self._holders):
+            self._spellings = sorted(self._holders), sorted(known[::-1] for known in self._holders)
+        alike = set()
+        for spellings, step in zip(self._spellings, (1, -1), strict=True):
+            middle = bisect_left(spellings, word.encode()[::step])
+            alike.update(
+                known[::step].decode(errors="replace") for known in spellings[max(middle - 40, 0) : middle + 40]
+            )
+        return get_close_matches(word, alike, 8, 0.65)
 
 
 def _read(path: Path) -> bytes:

@@ -11,9 +11,9 @@ from pytest_driftgate.spec import resolve, symbols
 from pytest_driftgate.spec import vocabulary as words
 from pytest_driftgate.spec.check_dependencies import satisfying
 from pytest_driftgate.spec.check_facts import same_value, value_now
-from pytest_driftgate.spec.check_names import NameClaim
 from pytest_driftgate.spec.check_scope import Coverage
 from pytest_driftgate.spec.mention import Kind, Mention, Stance
+from pytest_driftgate.spec.name_claim import NameClaim
 from pytest_driftgate.spec.outcome import Outcome, confirmed, found, unverified
 from pytest_driftgate.spec.scene import Scene
 from pytest_driftgate.spec.symbols import Symbol

@@ -11,8 +11,8 @@ from pytest_driftgate.repo.users import callers_of_method, importers, users_of
 from pytest_driftgate.results.spec import Category
 from pytest_driftgate.spec import resolve, symbols
 from pytest_driftgate.spec import vocabulary as words
-from pytest_driftgate.spec.check_names import NameClaim
 from pytest_driftgate.spec.mention import Kind, Mention, Stance
+from pytest_driftgate.spec.name_claim import NameClaim
 from pytest_driftgate.spec.outcome import Outcome, found, unverified
 from pytest_driftgate.spec.scene import Scene
 

@@ -264,7 +264,7 @@ PASSIVE_DELETED = re.compile(
 _FILES = r"(?:(?:source |test |key )?(?:files?|modules?|paths?|code|components?)(?:\(s\))?)"
 LABEL_CREATE = re.compile(
     rf"(?:{_FILES}[ _](?:to[ _](?:be )?)?)?(?:created?|add(?:ed)?|new)(?: (?:new )?{_FILES})?(?: \(.*\))?|new "
-    rf"(?:\w+ )?{KIND_OF_THING}"
+    rf"(?:\w+ )?{KIND_OF_THING}(?: to \w+)?|{KIND_OF_THING} to (?:add|create)"
 )
 LABEL_MODIFY = re.compile(
     rf"(?:{_FILES} to (?:be )?)?(?:modify|modified|update|edit|extend|change|rewrite)(?: existing)?(?: {_FILES})?"

@@ -93,8 +93,9 @@ def test_the_verb_says_what_is_claimed(drift, text, category):
     assert drift(text)["render_invoice()"] == category
 
 
-def test_a_name_in_a_list_of_new_things_is_done_once_it_exists(drift):
-    plan = "1. Define the helper functions:\n   - round_price(price) - rounds\n"
+@pytest.mark.parametrize("lead", ["Define the helper functions", "New functions to add"])
+def test_a_name_in_a_list_of_new_things_is_done_once_it_exists(drift, lead):
+    plan = f"1. {lead}:\n   - round_price(price) - rounds\n"
     assert drift(plan, later={"shop/round.py": "def round_price(price):\n    pass\n"}) == {
         "round_price(price)": "drift-missing-scope"
     }
