@@ -45,6 +45,8 @@ class PlanLibrary:
                 skipped.append(SkippedPlan(self._project.relative(path), "not changed since the base"))
             elif not by_name and (status := done_status(self.load(path))):
                 skipped.append(SkippedPlan(self._project.relative(path), f"its status is {status}"))
+            elif by_name and not self.load(path).text.strip():
+                raise InputError(f"The plan {self._project.relative(path)} is empty.")
             else:
                 plans.append(self.load(path))
         return Selection(tuple(plans), tuple(skipped))

@@ -67,7 +67,7 @@ class Contents:
         """Compares only with the words that start or end most alike, since a project has too many for all."""
         if len(self._spellings[0]) != len(self._holders):
             self._spellings = sorted(self._holders), sorted(known[::-1] for known in self._holders)
-        alike = set()
+        alike: set[str] = set()
         for spellings, step in zip(self._spellings, (1, -1), strict=True):
             middle = bisect_left(spellings, word.encode()[::step])
             alike.update(

@@ -101,7 +101,7 @@ def test_random_plans_get_a_verdict(drift, stage):
         f"plans/{n}.md": "".join(piece + chance.choice([" ", " ", ""]) for piece in chance.choices(PIECES, k=150))
         for n in range(60)
     }
-    drift("", plans, {"shop/cart.py": CART.replace("check_size", "verify") + "\n", "shop/invoice.py": None})
+    drift("# X", plans, {"shop/cart.py": CART.replace("check_size", "verify") + "\n", "shop/invoice.py": None})
     specs = drift.report(specs=["plans"], stage=stage).specs
     assert len(specs) == 61
     assert all(

@@ -48,5 +48,5 @@ def test_the_adjusted_plan_marks_each_line_and_goes_when_the_drift_does(drift):
 
 
 def test_plans_of_one_name_get_a_log_each(drift):
-    drift("", {"plans/a/one.md": "See `cart.py`.", "plans/b/one.md": "See `cart.py`."})
+    drift("# X", {"plans/a/one.md": "See `cart.py`.", "plans/b/one.md": "See `cart.py`."})
     assert len({spec.log for spec in drift.report(specs=["plans/*/one.md"]).specs}) == 2

@@ -39,6 +39,11 @@ def test_a_huge_plan_is_refused_unread(shop, drift):
         drift.again()
 
 
+def test_an_empty_plan_is_bad_input(drift):
+    with pytest.raises(InputError, match="is empty"):
+        drift("\n")
+
+
 def test_a_plan_with_no_claim_says_so_and_blocks_only_when_strict(drift):
     assert drift("Make it better.") == {}
     assert (drift.result.blocked, "no claim" in drift.result.notes[0]) == (False, True)
