@@ -12,7 +12,6 @@ from pytest_driftgate.mutation.mutants import CannotMutate, Generator, Mutant
 from pytest_driftgate.mutation.pairs import Excuses, Judged, Pair, pair_up
 from pytest_driftgate.mutation.runner.lab import Lab
 from pytest_driftgate.mutation.runner.side import SideRunner
-from pytest_driftgate.mutation.runner.worker import CannotRun
 from pytest_driftgate.mutation.scope.targets import Scope, Target
 from pytest_driftgate.results.mutation import MutantStatus, MutationVerdict, Side
 
@@ -80,31 +79,12 @@ class Trial:
         ]
 
     def _survey(self, required: list[Target]) -> None:
-        def survey(side: Side) -> None:
-            runner = self.runners[side]
-            try:
-                runner.collect()
-                runner.survey = runner.surveyor.trace()
-            except CannotRun as error:
-                self._cannot_run(side, str(error))
-
-        lanes = [([partial(survey, side)], 1) for side in self.runners]
-        self._lab.run("finding the tests that reach the change", lanes, meanwhile=partial(self._generate, required))
-        for side, runner in list(self.runners.items()):
-            try:
-                runner.survey = runner.surveyor.second_opinion(runner.survey)
-            except CannotRun as error:
-                self._cannot_run(side, str(error))
-            if runner.survey.needs_solitude:
-                self._lab.jobs = 1
-        if (base := self.runners.get(Side.PRE)) and base.collection_errors and not base.tests:
-            self._cannot_run(Side.PRE, f"{base.collection_errors[0]} cannot be collected")
-
-    def _cannot_run(self, side: Side, words: str) -> None:
-        if side is Side.POST:
-            raise MeasureError(f"pytest cannot run in a copy of the work tree:\n{words}")
-        self.base_failure = words.strip().rpartition("\n")[2]
-        del self.runners[side]
+        failures = self._lab.survey(self.runners, meanwhile=partial(self._generate, required))
+        if Side.POST in failures:
+            raise MeasureError(f"pytest cannot run in a copy of the work tree:\n{failures[Side.POST]}")
+        if Side.PRE in failures:
+            self.base_failure = failures[Side.PRE].strip().rpartition("\n")[2]
+            del self.runners[Side.PRE]
 
     def _generate(self, targets: list[Target]) -> None:
         for target in targets:

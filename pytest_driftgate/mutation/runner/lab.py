@@ -14,6 +14,7 @@ from pytest_driftgate.mutation.mutants import Mutant
 from pytest_driftgate.mutation.runner.judges import Judges
 from pytest_driftgate.mutation.runner.probes import Probes
 from pytest_driftgate.mutation.runner.side import SideRunner
+from pytest_driftgate.mutation.runner.worker import CannotRun
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.results.mutation import Side
@@ -54,6 +55,32 @@ class Lab:
             runner.close(gently=True)  # lets plugins undo what they set up at the start
         finally:
             runner.close(gently=False)
+
+    def survey(self, runners: Mapping[Side, SideRunner], meanwhile: Task = lambda: None) -> dict[Side, str]:
+        """Learn which tests reach what. Returns pytest's words for each side on which it cannot run."""
+        failures: dict[Side, str] = {}
+
+        def trace(side: Side) -> None:
+            runner = runners[side]
+            try:
+                runner.collect()
+                runner.survey = runner.surveyor.trace()
+            except CannotRun as error:
+                failures[side] = str(error)
+
+        lanes = [([partial(trace, side)], 1) for side in runners]
+        self.run("finding the tests that reach the change", lanes, meanwhile=meanwhile)
+        for side, runner in runners.items():
+            try:
+                if side not in failures:
+                    runner.survey = runner.surveyor.second_opinion(runner.survey)
+            except CannotRun as error:
+                failures[side] = str(error)
+            if runner.survey.needs_solitude:
+                self.jobs = 1
+        if (base := runners.get(Side.PRE)) and base.collection_errors and not base.tests:
+            failures.setdefault(Side.PRE, f"{base.collection_errors[0]} cannot be collected")
+        return failures
 
     def judge(self, label: str, work: Mapping[SideRunner, Sequence[Mutant]]) -> None:
         """Until every mutant has a verdict that rests on no flaky test."""
