@@ -1,49 +1,115 @@
-"""Tell the mutants that change only a logging call or an exception's message."""
+"""Tell the mutants that change only a log line, a warning or an exception's message."""
 
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
-from pytest_driftgate.mutation.source import Definition, code_of, is_prose, statements
+from pytest_driftgate.mutation.source import Definition, children, code_of, is_prose, statements
 
-_LOG_METHODS = frozenset({"debug", "info", "warning", "warn", "error", "exception", "critical", "fatal", "log"})
-_LOGGER = re.compile(r"(^|[_.])(get_?)?log(ger|ging)?($|[_.(])", re.IGNORECASE)
-_MESSAGE_KEYWORDS = (None, "msg", "message", "detail", "description")
+# With structlog's awaitable forms and loguru's extra levels.
+_LOG_METHOD = re.compile(r"a?(debug|info|warn(ing)?|error|exception|critical|fatal|log|msg)|trace|success")
+_LOGGER = re.compile(r"(?i:(^|[_.])(get_?)?(log(ger|ging)?|structlog|loguru)($|[_.(]))|[a-z]Logger($|[.(])")
+_OTHER_NOTICE = re.compile(r"(warnings\.)?warn(_explicit)?|.+\.add_note")
+_MESSAGE_KEYWORDS = (None, "msg", "message", "detail", "description", "reason")
+_TRANSLATORS = frozenset({"_", "gettext", "gettext_lazy", "ngettext", "dedent"})
+_TEXT_METHODS = frozenset({"join", "strip", "rstrip", "lstrip", "replace", "capitalize"})
+_MAKES_A_LOGGER = frozenset({"getLogger", "get_logger", "getChild", "bind"})
+# Calls that do nothing but give a value. Any other may be the work that a log line only reports.
+_HARMLESS = frozenset(
+    {"len", "str", "repr", "type", "round", "sorted", "min", "max", "sum", "abs", "isinstance", "getattr"}
+    | {"items", "keys", "values", "enumerate", "format", "join", "isEnabledFor", "time", "monotonic", "perf_counter"}
+)
 
 
 def is_cosmetic(function: Definition, old: ast.stmt, new: ast.stmt) -> bool:
     """`old` is the statement of `function` that the mutant turns into `new`."""
-    if is_prose(old) or _is_logging(old):
-        return True
     if isinstance(old, ast.Assert) and isinstance(new, ast.Assert):
         return code_of(old.test) == code_of(new.test)
-    if isinstance(old, ast.Raise) and isinstance(new, ast.Raise):
-        return code_of(old.cause) == code_of(new.cause) and _differ_in_message(function, old.exc, new.exc)
-    if isinstance(old, ast.Assign) and len(old.targets) == 1 and isinstance(old.targets[0], ast.Name):
-        return _is_text(old.value) and _is_only_a_message(function, old.targets[0].id)
+    if _only_reports(old, _message_names(function)):
+        return True
+    before, after = _exception(function, old), _exception(function, new)
+    same_cause = code_of(getattr(old, "cause", None)) == code_of(getattr(new, "cause", None))
+    return bool(before and after and same_cause and _differ_in_message(function, before, after))
+
+
+def _only_reports(node: ast.AST, message_names: frozenset[str]) -> bool:
+    match node:
+        case ast.If(test=subject) | ast.For(iter=subject):
+            inner = [child for child in children(node) if not is_prose(child) and not isinstance(child, ast.Pass)]
+            return bool(inner) and _is_harmless(subject) and all(_only_reports(n, message_names) for n in inner)
+        case ast.Assign(targets=[target], value=value) if _makes_a_logger(value):
+            return bool(_LOGGER.search(ast.unparse(target)))
+    name, assigned = _assignment(node)
+    if name in message_names and assigned:
+        return _is_text(assigned) or _is_harmless(assigned)
+    return is_prose(node) or _is_notice(node)
+
+
+def _is_notice(node: ast.AST) -> bool:
+    """A statement that logs or warns."""
+    match node:
+        case ast.Expr(value=ast.Call(func=called) | ast.Await(value=ast.Call(func=called))):
+            if isinstance(called, ast.Attribute) and _LOGGER.search(ast.unparse(called.value)):
+                return bool(_LOG_METHOD.fullmatch(called.attr))
+            return bool(_OTHER_NOTICE.fullmatch(ast.unparse(called)))
     return False
 
 
-def _is_logging(node: ast.stmt) -> bool:
-    method = node.value.func if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) else None
-    return (
-        isinstance(method, ast.Attribute)
-        and method.attr in _LOG_METHODS
-        and bool(_LOGGER.search(ast.unparse(method.value)))
+def _called(call: ast.Call) -> str:
+    return call.func.attr if isinstance(call.func, ast.Attribute) else getattr(call.func, "id", "")
+
+
+def _makes_a_logger(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and _called(node) in _MAKES_A_LOGGER
+
+
+def _is_harmless(node: ast.expr) -> bool:
+    return not any(
+        isinstance(part, ast.NamedExpr | ast.Await | ast.Yield | ast.YieldFrom)
+        or (isinstance(part, ast.Call) and _called(part) not in _HARMLESS)
+        for part in ast.walk(node)
     )
 
 
-def _is_text(node: ast.expr) -> bool:
+def _assignment(node: ast.AST) -> tuple[str, ast.expr | None]:
     match node:
-        case ast.Constant(value=str()) | ast.JoinedStr():
+        case ast.Assign(targets=[ast.Name(id=name)]):
+            return name, node.value
+        case ast.AnnAssign(target=ast.Name(id=name)):
+            return name, node.value
+        case ast.AugAssign(target=ast.Name(id=name)):
+            return name, node.value
+    return "", None
+
+
+def _is_text(node: ast.expr, names: frozenset[str] = frozenset()) -> bool:
+    """`names` are the variables that hold text."""
+    match node:
+        case ast.Constant(value=str()) | ast.JoinedStr() | ast.Call(func=ast.Attribute(attr="format")):
             return True
+        case ast.Name(id=name):
+            return name in names
         case ast.BinOp(left=left, op=ast.Mod() | ast.Add(), right=right):
-            return _is_text(left) or (isinstance(node.op, ast.Add) and _is_text(right))
-        case ast.Call(func=ast.Attribute(value=text, attr="format" | "join")):
-            return _is_text(text)
-        case ast.Call(func=ast.Name(id="_" | "gettext"), args=[text]):
-            return _is_text(text)
+            return _is_text(left, names) or (isinstance(node.op, ast.Add) and _is_text(right, names))
+        case ast.IfExp(body=one, orelse=other) | ast.BoolOp(values=[one, other]):
+            return _is_text(one, names) or _is_text(other, names)
+        case ast.Call(func=ast.Attribute(value=text, attr=method)) if method in _TEXT_METHODS:
+            return _is_text(text, names)
+        case ast.Call(args=[text, *_]) if _called(node) in _TRANSLATORS:
+            return _is_text(text, names)
     return False
+
+
+def _exception(function: Definition, node: ast.AST) -> ast.Call | None:
+    """The call that makes an exception, in a `raise` or in a variable that is raised later."""
+    if isinstance(node, ast.Raise):
+        return node.exc if isinstance(node.exc, ast.Call) else None
+    name, value = _assignment(node)
+    if isinstance(value, ast.Call):
+        raised = (other.exc for other in statements(function) if isinstance(other, ast.Raise))
+        return value if any(isinstance(each, ast.Name) and each.id == name for each in raised) else None
+    return None
 
 
 def _arguments(call: ast.Call) -> list[tuple[str | None, ast.expr]]:
@@ -51,24 +117,23 @@ def _arguments(call: ast.Call) -> list[tuple[str | None, ast.expr]]:
 
 
 def _message_position(function: Definition, call: ast.Call) -> int | None:
-    texts = {
-        target.id
-        for node in statements(function)
-        if isinstance(node, ast.Assign) and _is_text(node.value)
-        for target in node.targets
-        if isinstance(target, ast.Name)
+    texts = frozenset(name for name, value in map(_assignment, statements(function)) if value and _is_text(value))
+    found = {
+        position: value
+        for position, (keyword, value) in enumerate(_arguments(call))
+        if keyword in _MESSAGE_KEYWORDS and _is_text(value, texts)
     }
-    for position, (keyword, value) in enumerate(_arguments(call)):
-        if keyword in _MESSAGE_KEYWORDS and (_is_text(value) or (isinstance(value, ast.Name) and value.id in texts)):
-            return position
-    return None
+
+    def is_one_word(position: int) -> bool:
+        value = found[position]
+        return isinstance(value, ast.Constant) and " " not in str(value.value)
+
+    return min(found, key=is_one_word, default=None)  # beside a sentence, a single word is an error code
 
 
-def _differ_in_message(function: Definition, old: ast.expr | None, new: ast.expr | None) -> bool:
-    if not isinstance(old, ast.Call) or not isinstance(new, ast.Call) or code_of(old.func) != code_of(new.func):
-        return False
+def _differ_in_message(function: Definition, old: ast.Call, new: ast.Call) -> bool:
     position = _message_position(function, old)
-    if position is None:
+    if position is None or code_of(old.func) != code_of(new.func):
         return False
     before, after = ([(word, code_of(value)) for word, value in _arguments(call)] for call in (old, new))
     if len(after) == len(before):
@@ -77,18 +142,29 @@ def _differ_in_message(function: Definition, old: ast.expr | None, new: ast.expr
     return before == after
 
 
-def _messages(function: Definition) -> Iterator[ast.AST]:
+def _messages(function: Definition, message_names: frozenset[str]) -> Iterator[ast.AST]:
     for node in statements(function):
-        if _is_logging(node):
+        if isinstance(node, ast.Assert) and node.msg:
+            yield node.msg
+        elif _only_reports(node, message_names):
             yield node
-        elif isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
-            position = _message_position(function, node.exc)
-            if position is not None:
-                yield _arguments(node.exc)[position][1]
+        elif (call := _exception(function, node)) and (position := _message_position(function, call)) is not None:
+            yield _arguments(call)[position][1]
 
 
-def _is_only_a_message(function: Definition, name: str) -> bool:
-    def reads(tree: ast.AST) -> int:
-        return sum(isinstance(n, ast.Name) and n.id == name and isinstance(n.ctx, ast.Load) for n in ast.walk(tree))
-
-    return 0 < reads(function) == sum(map(reads, _messages(function)))
+@lru_cache(maxsize=8)
+def _message_names(function: Definition) -> frozenset[str]:
+    """The variables that are read only to make a message, directly or through each other."""
+    reads = [node for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
+    names = {_assignment(node)[0] for node in statements(function)} & {node.id for node in reads}
+    # `+=` on an argument may change the caller's list.
+    names -= {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
+    for node in statements(function):
+        if isinstance(node, ast.Global | ast.Nonlocal):
+            names -= set(node.names)
+    while True:
+        in_messages = {part for message in _messages(function, frozenset(names)) for part in ast.walk(message)}
+        read_elsewhere = names & {node.id for node in reads if node not in in_messages}
+        if not read_elsewhere:
+            return frozenset(names)
+        names -= read_elsewhere
