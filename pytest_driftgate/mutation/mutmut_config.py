@@ -1,13 +1,17 @@
 """The paths and exclusions that a project has already written for mutmut."""
 
 import configparser
+import re
 import tomllib
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pytest_driftgate.errors import InputError
+
+_PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 
 
 @dataclass(frozen=True)
@@ -19,13 +23,57 @@ class MutmutConfig:
     do_not_mutate_patterns: tuple[str, ...] = ()
     disable_mutation_types: tuple[str, ...] = ()
 
+    def is_in_sources(self, path: str) -> bool:
+        # mutmut 2 took several paths in one string, and patterns.
+        listed = (part for entry in self.source_paths or self.paths_to_mutate for part in re.split("[,:]", entry))
+        folders = [str(PurePosixPath(part.strip().replace("\\", "/"))) for part in listed if part.strip()] or ["."]
+        places = [path, *map(str, PurePosixPath(path).parents)]
+        return any(place == folder or fnmatch(place, folder) for place in places for folder in folders)
+
     def allows(self, path: str) -> bool:
-        folders = self.source_paths or self.paths_to_mutate or (".",)
         return (
-            any(PurePosixPath(path).is_relative_to(folder) for folder in folders)
+            self.is_in_sources(path)
             and any(fnmatch(path, pattern) for pattern in self.only_mutate or ("*",))
             and not any(fnmatch(path, pattern) for pattern in self.do_not_mutate)
         )
+
+
+class Layout:
+    """A repository may hold several projects. Paths in the settings of each start at its own folder."""
+
+    def __init__(self, root: Path, paths: Sequence[str]) -> None:
+        self._root = root
+        self._paths = paths
+        self._projects = {folder for folder, name in map(_split, paths) if name in _PROJECT_FILES} | {""}
+        self._projects -= {folder for folder, name in map(_split, paths) if folder and name == "__init__.py"}
+        self._configs: dict[str, MutmutConfig] = {}
+
+    def projects_of(self, path: str) -> list[str]:
+        """The folders of the projects around a file, the nearest first. Each is empty or ends with a slash."""
+        return sorted(filter(path.startswith, self._projects), key=len, reverse=True)
+
+    def allows(self, path: str) -> bool:
+        for folder in self.projects_of(path):
+            if (config := self._config(folder)) != MutmutConfig():
+                return config.allows(path.removeprefix(folder))
+        return True
+
+    def _config(self, folder: str) -> MutmutConfig:
+        if folder not in self._configs:
+            try:
+                config = read_mutmut_config(self._root / folder)
+            except InputError:  # a template, a sample of a broken project, or a fault that the change mends
+                config = MutmutConfig()
+            inside = (path.removeprefix(folder) for path in self._paths if path.startswith(folder))
+            if not any(config.is_in_sources(path) for path in inside if path.endswith(".py")):
+                config = replace(config, source_paths=(), paths_to_mutate=())  # stale paths must not hide everything
+            self._configs[folder] = config
+        return self._configs[folder]
+
+
+def _split(path: str) -> tuple[str, str]:
+    folder, slash, name = path.rpartition("/")
+    return folder + slash, name
 
 
 def read_mutmut_config(root: Path) -> MutmutConfig:

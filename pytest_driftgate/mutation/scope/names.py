@@ -10,6 +10,11 @@ Name = tuple[str, str]
 """The classes around a binding, with dots, and the name that it binds."""
 
 
+def module_name(path: str) -> str:
+    """The last part of the name under which a file is imported."""
+    return path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+
+
 def bound(loose: Loose) -> Iterator[tuple[str, str]]:
     """Each name that a statement binds or alters, with text that changes when its value does."""
     node = loose.node

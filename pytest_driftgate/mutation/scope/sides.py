@@ -6,7 +6,8 @@ from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
-from pytest_driftgate.mutation.mutmut_config import read_mutmut_config
+from pytest_driftgate.mutation.mutmut_config import Layout, read_mutmut_config
+from pytest_driftgate.mutation.scope.renames import Renames
 from pytest_driftgate.mutation.source import Function, SourceFile, Sources, code_of, header, is_prose, statements
 from pytest_driftgate.repo.change import ChangedFile
 from pytest_driftgate.repo.paths import is_test_path
@@ -30,6 +31,7 @@ class Sides:
         unchanged = set(post_paths).difference(*(file.names for file in files))
         self.pre = Sources(pre_root, sorted(unchanged | {file.old_path for file in files if file.old_path}))
         self.post = Sources(post_root, sorted(unchanged | {file.path for file in files if file.path}))
+        self.layout = Layout(post_root, self.post.paths)
         self._unchanged = unchanged
 
     def is_test(self, path: str) -> bool:
@@ -39,10 +41,13 @@ class Sides:
 
     def is_program(self, path: str | None) -> bool:
         """Neither a test nor a script that builds the package or its manual."""
-        return bool(path and not self.is_test(path) and not any(fnmatch(path, pattern) for pattern in _TOOLING))
+        if not path or self.is_test(path):
+            return False
+        inside = (path.removeprefix(folder) for folder in self.layout.projects_of(path))
+        return not any(fnmatch(name, pattern) for name in inside for pattern in _TOOLING)
 
     def is_source(self, path: str | None) -> bool:
-        return bool(path and path.endswith(".py") and self.is_program(path) and self.config.allows(path))
+        return bool(path and path.endswith(".py") and self.is_program(path) and self.layout.allows(path))
 
     @cached_property
     def current_sources(self) -> list[str]:
@@ -58,6 +63,10 @@ class Sides:
             if (old or new) and (after := self.post.get(new)):
                 pairs.append((self.pre.get(old) or empty, after))
         return pairs
+
+    @cached_property
+    def renames(self) -> Renames:
+        return Renames(self.changed_sources)
 
     def former(self, function: Function) -> Function | None:
         return self._twin(function, self.pre) if function.file.path in self._unchanged else self._former.get(function)
@@ -88,6 +97,8 @@ class Sides:
             gone += old_here
             new += new_here
         _match(gone, new, former, lambda f: (f.node.name, f.code))
+        # Before equal code: of two like functions that are both renamed, each is nearer to its own former name.
+        _match_renamed(gone, new, former, self.renames)
         _match(gone, new, former, lambda f: f.code)
         _match(gone, new, former, lambda f: f.name)
         _match_alike(gone, new, former)
@@ -106,6 +117,26 @@ def _match(
             former[function] = candidates.pop(0)
             old.remove(former[function])
             new.remove(function)
+
+
+def _match_renamed(
+    old: list[Function], new: list[Function], former: dict[Function, Function], renames: Renames
+) -> None:
+    by_shape: dict[str, list[Function]] = {}
+    for function in old:
+        by_shape.setdefault(renames.shape(function), []).append(function)
+    possible = [(a, b) for b in new for a in by_shape.get(renames.shape(b), ()) if renames.explain(a, b)]
+    taken = set()
+    for before, after in sorted(possible, key=lambda pair: (pair[0].code != pair[1].code, -_name_likeness(*pair))):
+        if after not in former and before not in taken:
+            former[after] = before
+            taken.add(before)
+            old.remove(before)
+            new.remove(after)
+
+
+def _name_likeness(old: Function, new: Function) -> float:
+    return SequenceMatcher(None, old.name, new.name).ratio()
 
 
 def _match_alike(old: list[Function], new: list[Function], former: dict[Function, Function]) -> None:

@@ -9,16 +9,37 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from pytest_driftgate.mutation.runner.judges import Judge
-from pytest_driftgate.mutation.scope.names import Name, bound, mentions, only_in, rebound, with_derived
+from pytest_driftgate.mutation.scope.edits import (
+    doctests,
+    examples,
+    fails_on_less,
+    fixture_names,
+    is_automatic,
+    is_hook,
+    is_kept,
+    pytest_settings,
+)
+from pytest_driftgate.mutation.scope.names import (
+    Name,
+    bindings,
+    bound,
+    mentions,
+    module_name,
+    only_in,
+    rebound,
+    with_derived,
+)
 from pytest_driftgate.mutation.scope.sides import Sides
-from pytest_driftgate.mutation.source import Function, SourceFile, code_of, header, is_prose, statements
+from pytest_driftgate.mutation.source import Function, SourceFile, Sources, header
 from pytest_driftgate.repo.change import ChangedFile
 
 _PYTEST_CONFIG = re.compile(r"(^|/)(pyproject\.toml|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg)$")
-_PYTEST_SECTION = re.compile(rb"^\[(?:tool[.:])?pytest.*?(?=^\[[\w.:\"-]+\]|\Z)", re.MULTILINE | re.DOTALL)
 # Names that pytest or unittest looks up by itself, so that no test needs to mention them.
 _IMPLICIT = re.compile(r"pytest_?\w+|collect_ignore\w*|__test__|\*|(async)?(set_?up|tear_?down)\w*", re.IGNORECASE)
+# These hooks act on the whole session, whichever folder's conftest.py holds them.
+_SESSION_WIDE = re.compile(r"pytest_(plugins|configure|session\w+|collection\w*|runtestloop|runtest_protocol)")
 _EVERY = "*"
+_EVERYWHERE = PurePosixPath()
 
 
 @dataclass
@@ -37,9 +58,10 @@ class Suspects:
 
     def covers(self, test: Judge) -> bool:
         home = test.paths[0] if test.paths else ""
+        classes = {"", *test.classes, *test.key.split("::")[1:-1]}  # its bases, and the classes around it
         return (
             any(
-                path in test.paths and name in (test.name, _EVERY) and (not owner or owner in test.classes)
+                path in test.paths and name in (test.name, _EVERY) and owner in classes
                 for path, owner, name in self.tests
             )
             or any(PurePosixPath(home).is_relative_to(folder) for folder in self.folders)
@@ -50,53 +72,92 @@ class Suspects:
     def examine(self, file: ChangedFile) -> None:
         path = file.old_path or file.path or ""
         if _PYTEST_CONFIG.search(path):
-            before, after = self.sides.pre.content(path), self.sides.post.content(file.path or path)
-            self.selection_may_differ |= _PYTEST_SECTION.findall(before) != _PYTEST_SECTION.findall(after)
+            self._examine_settings(file)
         elif not path.endswith(".py"):
             if file.old_path:
                 self._examine_data(path, file.path)
-        elif not self.sides.is_test(path):
+        else:
             self._examine_docstrings(file)
-        elif file.old_path or path.endswith("conftest.py"):
-            self.selection_may_differ |= len(file.names) > 1
-            old, new = self.sides.pre.get(path), self.sides.post.get(file.path)
-            if old and new:
-                self._examine_code(old, new)
-            elif old:
+            if path in self._texts or (self.sides.is_test(path) and path.endswith("conftest.py")):
+                self._examine_python(path, file)
+
+    def _examine_settings(self, file: ChangedFile) -> None:
+        before = pytest_settings(self.sides.pre.content(file.old_path)) if file.old_path else []
+        after = pytest_settings(self.sides.post.content(file.path)) if file.path else []
+        # An empty pytest.ini is enough to put all other settings out of force.
+        comes_or_goes = file.old_path != file.path and any("pytest." in name for name in file.names)
+        self.selection_may_differ |= before != after or comes_or_goes
+        if fails_on_less(before, after):
+            self.folders.add(_EVERYWHERE)
+
+    def _examine_python(self, path: str, file: ChangedFile) -> None:
+        old, new = self.sides.pre.get(path), self.sides.post.get(file.path)
+        if len(file.names) > 1:
+            self.selection_may_differ = True
+            if self._conftests(path, self.sides.pre) != self._conftests(file.names[1], self.sides.post):
                 self._add_file(path)
+        if old and new:
+            self._examine_code(old, new)
+        elif old:
+            self._add_file(path)
+
+    @staticmethod
+    def _conftests(path: str, side: Sources) -> list[bytes]:
+        """What the folders around a test file add to it. For a conftest.py, its place is what counts."""
+        if path.endswith("conftest.py"):
+            return [path.encode(errors="replace")]
+        return [text for folder in PurePosixPath(path).parents if (text := side.content(f"{folder}/conftest.py"))]
 
     @cached_property
     def _texts(self) -> dict[str, bytes]:
-        paths = (path for path in self.sides.pre.paths if path.endswith(".py") and self.sides.is_test(path))
-        return {path: self.sides.pre.content(path) for path in paths}
+        """The tests, and those changed files of the program that hold fixtures or assertions for them."""
+        pre, changed = self.sides.pre, {file.old_path for file in self.sides.files}
+        return {
+            path: pre.content(path)
+            for path in pre.paths
+            if path.endswith(".py")
+            and (self.sides.is_test(path) or (path in changed and _supports_tests(path, pre.content(path))))
+        }
+
+    def _quoting(self, word: str) -> list[str]:
+        """The test files that have a word in a string, as a whole part of a path."""
+        pattern = re.compile(rb"[\"'/]" + re.escape(word.encode(errors="replace")) + rb"[\"'/]")
+        return [path for path, text in self._texts.items() if pattern.search(text)]
 
     def _mentioning(self, word: str) -> list[str]:
-        pattern = re.compile(rb"(?<!\w)" + re.escape(word.encode()) + rb"(?!\w)")
+        pattern = re.compile(rb"(?<!\w)" + re.escape(word.encode(errors="replace")) + rb"(?!\w)")
         return [path for path, text in self._texts.items() if pattern.search(text)]
 
     def _add_file(self, path: str) -> None:
-        if path.endswith(("conftest.py", "__init__.py")):
+        if path.endswith("conftest.py") or (path.endswith("__init__.py") and self.sides.is_test(path)):
             self.folders.add(PurePosixPath(path).parent)
         else:
             self.tests.add((path, "", _EVERY))
 
     def _examine_data(self, path: str, new_path: str | None) -> None:
         old = self.sides.pre.content(path)
-        if b">>> " in old and _examples(old) - _examples(self.sides.post.content(new_path) if new_path else b""):
+        if b">>> " in old and examples(old) - examples(self.sides.post.content(new_path) if new_path else b""):
             self.doctests.add((path, ""))
+        self.selection_may_differ |= b">>> " in old and new_path != path
         file = PurePosixPath(path)
-        users = self._mentioning(file.name)
+        users = set(self._mentioning(file.name))
+        # A test may list the folder, though another names the file. A package's name is quoted for other ends.
+        folders = (p.name for p in file.parents[:-1] if not any(t.startswith(f"{p}/") for t in self._python_paths))
+        words = [file.stem, *folders] if self.sides.is_test(path) else list(folders)
+        users.update(*map(self._quoting, words))
         if self.sides.is_test(path):
             self.tests.add((path, "", _EVERY))  # a plugin may collect it
-            named = (found for word in (file.stem, file.parent.name) if (found := self._mentioning(word)))
-            users = users or next(named, [])
             if not users and file.suffix not in (".md", ".rst") and not file.name.startswith((".", "requirements")):
                 self.folders.add(
                     next(p for p in file.parents if any(t.startswith(f"{p}/") for t in self._texts) or not p.name)
                 )
-        for user in users:
+        for user in sorted(users):
             if source := self.sides.pre.get(user):
-                self._follow_text(source, {file.name, file.stem, file.parent.name} - {""})
+                self._follow_text(source, {file.name, *words})
+
+    @cached_property
+    def _python_paths(self) -> list[str]:
+        return [path for path in self.sides.pre.paths if path.endswith(".py")]
 
     def _follow_text(self, file: SourceFile, words: set[str]) -> None:
         """Suspect what holds one of the words in a string."""
@@ -114,21 +175,25 @@ class Suspects:
         if not file.old_path or b">>> " not in self.sides.pre.content(file.old_path):
             return
         old, new = self.sides.pre.get(file.old_path), self.sides.post.get(file.path)
-        kept = dict(_doctests(new)) if new else {}
-        for name, examples in _doctests(old) if old else ():
-            if examples - kept.get(name, set()):
+        kept = dict(doctests(new)) if new else {}
+        self.selection_may_differ |= len(file.names) > 1
+        for name, found in doctests(old) if old else ():
+            if found - kept.get(name, set()):
                 self.doctests.add((file.old_path, name))
 
     def _examine_code(self, old: SourceFile, new: SourceFile) -> None:
         classes = {loose.owner + loose.node.name + "." for loose in old.loose if isinstance(loose.node, ast.ClassDef)}
         before, after = _by_name(old), _by_name(new)
-        names = {name for name in before if not _is_kept(before[name], after[name])}
-        for name in (name for name in after if not before[name]):
-            if _is_implicit(after[name][0]):
-                names.add((name[0], _EVERY))
-            elif self._mentioning(name[1]) and (name[0] or not name[1].startswith("test")):
+        names = {name for name in before if not is_kept(before[name], after[name])}
+        for name in [name for name in after if not before[name]]:
+            function = after[name][0]
+            if is_automatic(function) or is_hook(function) or _IMPLICIT.fullmatch(name[1]):
+                self._add_implicit(old, name, is_plugin=is_automatic(function) or is_hook(function))
+            elif name[1] in {each for _, each in bindings(old)} or (
+                self._mentioning(name[1]) and (name[0] or not name[1].startswith("test"))
+            ):
                 names.add(name)  # it may override or shadow something
-                self.fixtures |= {name[1]} if _is_fixture(after[name][0]) else set()
+            self.fixtures |= set(filter(self._mentioning, fixture_names(function)))
         names |= rebound(old, new)
         for loose in (*only_in(old.loose, new.loose), *only_in(new.loose, old.loose)):
             if isinstance(loose.node, ast.ClassDef):
@@ -137,34 +202,64 @@ class Suspects:
                 names.add((loose.owner, _EVERY))
         self._follow(old, {(owner, name) for owner, name in names if not owner or owner in classes})
 
+    def _add_implicit(self, file: SourceFile, name: Name, *, is_plugin: bool) -> None:
+        """For what acts on tests that do not name it."""
+        owner, word = name
+        is_local = file.path.endswith("conftest.py") or any(f.node.name.startswith("test") for f in file.functions)
+        if _SESSION_WIDE.fullmatch(word) or (is_plugin and not is_local):
+            self.folders.add(_EVERYWHERE)
+        elif owner:
+            self._follow(file, {(owner, _EVERY)})
+        else:
+            self._add_file(file.path)
+            self.selection_may_differ |= word.startswith("collect_ignore")
+
     def _follow(self, file: SourceFile, names: set[Name]) -> None:
         """Suspect the tests that depend on these names of a file, there and wherever it is imported."""
-        functions = _by_name(file)
+        functions, values = _by_name(file), bindings(file)
+        classes = {loose.node.name for loose in file.loose if isinstance(loose.node, ast.ClassDef)}
         words = set()
         for owner, name in names:
             if (file.path, owner + name) in self._followed:
                 continue
             self._followed.add((file.path, owner + name))
             class_name = owner.removesuffix(".").rpartition(".")[2]
-            if name.startswith("test") and (owner or functions[owner, name]):
-                self.tests.add((file.path, class_name, name))
-            elif owner:
+            defined = functions[owner, name]
+            fixtures = set().union(*map(fixture_names, defined))
+            self.fixtures |= fixtures
+            if defined:
+                self.tests.add((file.path, class_name, name))  # `python_functions` can make a test of any name
+            if any(map(is_hook, defined)) or (not owner and _IMPLICIT.fullmatch(name)):
+                self._add_implicit(file, (owner, name), is_plugin=bool(defined) and name.startswith("pytest_"))
+            elif not owner:
+                words |= {name, *fixtures}
+                if name in classes:
+                    self.tests.add((file.path, name, _EVERY))
+                elif values[owner, name]:
+                    self._follow_binding(file, name)
+            elif defined and not fixtures and name.startswith("test"):
+                words.add(name)  # another test may call it
+            else:
                 self.tests.add((file.path, class_name, _EVERY))
                 words.add(class_name)
-            elif _IMPLICIT.fullmatch(name) or any(map(_is_implicit, functions[owner, name])):
-                self._add_file(file.path)
-            else:
-                self.fixtures |= {name} if any(map(_is_fixture, functions[owner, name])) else set()
-                words.add(name)
         if not words:
             return
-        module = file.path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
-        importers = self._texts if file.path.endswith("__init__.py") else self._mentioning(module)
+        importers = list(self._texts) if file.path.endswith("__init__.py") else self._mentioning(module_name(file.path))
+        passing_on = [path for path in importers if b"import *" in self._texts[path]]
+        importers = [*importers, *(user for path in passing_on for user in self._mentioning(module_name(path)))]
         for path in {file.path, *importers}:
             if any(word.encode() in self._texts.get(path, b"") for word in words) and (
                 user := self.sides.pre.get(path)
             ):
                 self._follow(user, set(_users(user, words)))
+
+    def _follow_binding(self, file: SourceFile, name: str) -> None:
+        """An import or an assignment is enough to give a file a test, a class of tests or a fixture."""
+        if name.startswith(("test", "Test")) or name.endswith(("Test", "Tests", "TestCase")):
+            self.tests |= {(file.path, "", name), (file.path, name, _EVERY)}
+        definition = re.compile(rb"fixture\b[^@]{0,200}?def " + name.encode() + rb"\(")
+        if any(definition.search(text) for text in self._texts.values() if name.encode() in text):
+            self.fixtures.add(name)
 
 
 def find_suspects(sides: Sides) -> Suspects:
@@ -174,11 +269,24 @@ def find_suspects(sides: Sides) -> Suspects:
     return suspects
 
 
+def _supports_tests(path: str, text: bytes) -> bool:
+    is_named_so = re.search(r"(^|[/_])test", path)
+    return bool(is_named_so or re.search(rb"^(import|from) (pytest|unittest)\b|def _?assert", text, re.MULTILINE))
+
+
 def _users(file: SourceFile, words: set[str]) -> Iterator[Name]:
     derived = with_derived(file, words)
-    yield from (_name(function) for function in file.functions if derived & mentions(function.node))
+
+    def uses(node: ast.AST) -> bool:
+        # `getfixturevalue` and lazy fixtures take a name as a string.
+        quoted = any(isinstance(part, ast.Constant) and part.value in derived for part in ast.walk(node))
+        return quoted or bool(derived & mentions(node))
+
+    yield from (_name(function) for function in file.functions if uses(function.node))
     for loose in file.loose:
-        if derived & mentions(header(loose.node)):
+        if isinstance(loose.node, ast.ImportFrom):  # other files may import it from here
+            yield from ((loose.owner, name) for name, _ in bound(loose) if name in derived)
+        elif uses(header(loose.node)):
             if isinstance(loose.node, ast.ClassDef):
                 yield f"{loose.owner}{loose.node.name}.", _EVERY
             else:
@@ -194,61 +302,3 @@ def _by_name(file: SourceFile) -> dict[Name, list[Function]]:
     for function in file.functions:
         found[_name(function)].append(function)
     return found
-
-
-def _is_kept(old: list[Function], new: list[Function]) -> bool:
-    if [function.code for function in old] == [function.code for function in new]:
-        return True
-    if len(old) != 1 or len(new) != 1 or not old[0].node.name.startswith("test") or _is_fixture(old[0]):
-        return False
-    was, now = old[0].node, new[0].node
-    # What is appended to a test runs after all of its old checks.
-    before, after = ([node.args, *(part for part in node.body if not is_prose(part))] for node in (was, now))
-    return (
-        type(was) is type(now)
-        and code_of(before) == code_of(after[: len(before)])
-        and len(was.decorator_list) == len(now.decorator_list)
-        and all(map(_keeps_its_cases, was.decorator_list, now.decorator_list))
-    )
-
-
-def _keeps_its_cases(old: ast.expr, new: ast.expr) -> bool:
-    """The same decorator, or a `parametrize` that has only gained cases."""
-    match old, new:
-        case (
-            ast.Call(func=ast.Attribute(attr="parametrize"), args=[names, ast.List() | ast.Tuple() as cases]) as was,
-            ast.Call(args=[new_names, ast.List() | ast.Tuple() as new_cases]) as now,
-        ):
-            same_call = code_of([was.func, names, *was.keywords]) == code_of([now.func, new_names, *now.keywords])
-            return same_call and set(map(code_of, cases.elts)) <= set(map(code_of, new_cases.elts))
-    return code_of(old) == code_of(new)
-
-
-def _is_fixture(function: Function) -> bool:
-    return "fixture" in code_of(function.node.decorator_list)
-
-
-def _is_implicit(function: Function) -> bool:
-    """It acts on tests that do not name it."""
-    decorators = code_of(function.node.decorator_list)
-    renamed_or_automatic = _is_fixture(function) and ("'autouse'" in decorators or "keyword('name'" in decorators)
-    return renamed_or_automatic or "hookimpl" in decorators or bool(_IMPLICIT.fullmatch(function.node.name))
-
-
-def _examples(text: bytes) -> set[bytes]:
-    """Each doctest example with its expected output."""
-    found = re.findall(rb"^[ \t]*>>> .*(?:\n(?![ \t]*>>> )[ \t]*\S.*)*", text, re.MULTILINE)
-    return {b" ".join(example.split()) for example in found}
-
-
-def _doctests(file: SourceFile) -> Iterator[tuple[str, set[bytes]]]:
-    """The end of each doctest's name, with its examples. The module's own has an empty one."""
-    classes = [(node.name, node) for node in statements(file.module) if isinstance(node, ast.ClassDef)]
-    holders: list[tuple[str, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef]] = [
-        ("", file.module),
-        *classes,
-        *((function.name, function.node) for function in file.functions),
-    ]
-    for name, node in holders:
-        if examples := _examples((ast.get_docstring(node) or "").encode(errors="replace")):
-            yield name and f".{name}", examples

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pytest_driftgate.errors import InputError
-from pytest_driftgate.mutation.mutmut_config import read_mutmut_config
+from pytest_driftgate.mutation.mutmut_config import Layout, read_mutmut_config
 from pytest_driftgate.mutation.scope.constants import follow_constants
+from pytest_driftgate.mutation.scope.indirect import follow_data, follow_deletions
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.repo.paths import is_code_path
@@ -40,13 +41,22 @@ def find_scope(sides: Sides, breadth: str) -> Scope:
     """`breadth` is changed, files or all."""
     scope = Scope(sides)
     in_changed_files = [function for _, after in sides.changed_sources for function in after.functions]
+    respelled = []
     for function in in_changed_files:
         former = sides.former(function)
-        if former is None or former.code != function.code:
+        if former and former.code == function.code:
+            continue
+        if former and sides.renames.explain(former, function):
+            respelled.append(function)  # compared with the base, but its old survivors are not this change's
+        else:
             scope.add(function, changed=True, required=True)
     readers, scope.unmeasured = follow_constants(sides)
-    for function in readers:
+    heirs, lost = follow_deletions(sides)
+    scope.unmeasured += lost
+    for function in (function for function, is_required in readers.items() if is_required):
         scope.add(function, required=True)
+    for function in (*heirs, *follow_data(sides), *readers, *respelled):
+        scope.add(function)
     if breadth != "changed":
         for function in in_changed_files:
             scope.add(function)
@@ -76,14 +86,17 @@ def _out_of_reach(sides: Sides) -> Iterator[Unmeasured]:
         old_config = read_mutmut_config(sides.pre.root)
     except InputError:  # the change may be what mends it
         old_config = sides.config
+    old_layout = Layout(sides.pre.root, sides.pre.paths)
     for file in sides.files:
         path = file.path
+        if file.only_moved and not str(path).endswith(".py"):
+            continue
         if path is None or not sides.is_program(path) or not is_code_path(path) or path.endswith(".pyi"):
             continue
         if not path.endswith(".py"):
             yield Unmeasured(path, 1, "only Python is mutated")
-        elif not sides.config.allows(path):
-            if old_config.allows(file.old_path or path):
+        elif not sides.layout.allows(path):
+            if old_layout.allows(file.old_path or path):
                 yield Unmeasured(path, 1, "this change also excludes the file in mutmut's settings")
         elif sides.post.get(path) is None:
             yield Unmeasured(path, 1, "the file does not parse as Python")

@@ -7,6 +7,7 @@ from pytest_driftgate.mutation.runner.judges import Judge
 from pytest_driftgate.mutation.runner.lab import Lab
 from pytest_driftgate.mutation.runner.side import SideRunner
 from pytest_driftgate.mutation.runner.worker import CannotRun
+from pytest_driftgate.mutation.scope.names import module_name
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.suspects import Suspects
 from pytest_driftgate.mutation.scope.targets import Scope
@@ -69,8 +70,7 @@ def _run_by(runner: SideRunner, tests: list[Judge], functions: list[Function], s
     texts = [sides.pre.content(path) for path in {path for test in tests for path in test.paths}]
 
     def is_named(function: Function) -> bool:
-        module = function.file.path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
-        return any(module.encode() in text for text in texts)
+        return any(module_name(function.file.path).encode() in text for text in texts)
 
     return [
         function

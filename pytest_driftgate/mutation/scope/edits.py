@@ -1,0 +1,90 @@
+"""Read a test, a doctest or pytest's settings, to tell whether an edit can have made it weaker."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from pytest_driftgate.mutation.source import Function, SourceFile, code_of, is_prose, statements
+
+_PYTEST_SECTION = re.compile(rb"^\[(?:tool[.:])?pytest.*?(?=^\[[\w.:\"-]+\]|\Z)", re.MULTILINE | re.DOTALL)
+_STRICTNESS = re.compile(rb"(?:\b|-W)error\b[\w:.]*|(?:xfail_strict|strict_xfail|strict)\s*=\s*[Tt]rue")
+_BROAD_IGNORE = re.compile(rb"(?<!-)\bignore\b(?:::[\w.]+)?(?=[\"'\s])")
+
+
+def is_kept(old: list[Function], new: list[Function]) -> bool:
+    if [function.code for function in old] == [function.code for function in new]:
+        return True
+    if len(old) != 1 or len(new) != 1 or not old[0].node.name.startswith("test") or is_fixture(old[0]):
+        return False
+    was, now = old[0].node, new[0].node
+    # What is appended to a test runs after all of its old checks.
+    before, after = ([node.args, *(part for part in node.body if not is_prose(part))] for node in (was, now))
+    return (
+        type(was) is type(now)
+        and code_of(before) == code_of(after[: len(before)])
+        and len(was.decorator_list) == len(now.decorator_list)
+        and all(map(_keeps_its_cases, was.decorator_list, now.decorator_list))
+    )
+
+
+def _keeps_its_cases(old: ast.expr, new: ast.expr) -> bool:
+    """The same decorator, or a `parametrize` that has only gained cases."""
+    match old, new:
+        case (
+            ast.Call(func=ast.Attribute(attr="parametrize"), args=[names, ast.List() | ast.Tuple() as cases]) as was,
+            ast.Call(args=[new_names, ast.List() | ast.Tuple() as new_cases]) as now,
+        ):
+            same_call = code_of([was.func, names, *was.keywords]) == code_of([now.func, new_names, *now.keywords])
+            return same_call and set(map(code_of, cases.elts)) <= set(map(code_of, new_cases.elts))
+    return code_of(old) == code_of(new)
+
+
+def is_fixture(function: Function) -> bool:
+    return "fixture" in code_of(function.node.decorator_list)
+
+
+def fixture_names(function: Function) -> set[str]:
+    """The names under which tests may ask for it."""
+    calls = (node for node in function.node.decorator_list if isinstance(node, ast.Call))
+    given = (word.value for call in calls for word in call.keywords if word.arg == "name")
+    names = {function.node.name, *(str(value.value) for value in given if isinstance(value, ast.Constant))}
+    return names if is_fixture(function) else set()
+
+
+def is_automatic(function: Function) -> bool:
+    return is_fixture(function) and "'autouse'" in code_of(function.node.decorator_list)
+
+
+def is_hook(function: Function) -> bool:
+    return function.node.name.startswith("pytest_") or "hookimpl" in code_of(function.node.decorator_list)
+
+
+def pytest_settings(text: bytes) -> list[bytes]:
+    return _PYTEST_SECTION.findall(text.replace(b"\r\n", b"\n"))
+
+
+def fails_on_less(before: list[bytes], after: list[bytes]) -> bool:
+    """Settings under which the same tests run, but a warning or an unexpected pass may no longer fail them."""
+    old, new = (re.sub(rb"#.*", b"", b"".join(sections)) for sections in (before, after))
+    if set(_STRICTNESS.findall(old)) - set(_STRICTNESS.findall(new)):
+        return True
+    return bool(_STRICTNESS.search(old) and set(_BROAD_IGNORE.findall(new)) - set(_BROAD_IGNORE.findall(old)))
+
+
+def examples(text: bytes) -> set[bytes]:
+    """Each doctest example with its expected output."""
+    found = re.findall(rb"^[ \t]*>>> .*(?:\n(?![ \t]*>>> )[ \t]*\S.*)*", text, re.MULTILINE)
+    return {b" ".join(example.split()) for example in found}
+
+
+def doctests(file: SourceFile) -> Iterator[tuple[str, set[bytes]]]:
+    """The end of each doctest's name, with its examples. The module's own has an empty one."""
+    classes = [(node.name, node) for node in statements(file.module) if isinstance(node, ast.ClassDef)]
+    holders: list[tuple[str, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef]] = [
+        ("", file.module),
+        *classes,
+        *((function.name, function.node) for function in file.functions),
+    ]
+    for name, node in holders:
+        if found := examples((ast.get_docstring(node) or "").encode(errors="replace")):
+            yield name and f".{name}", found

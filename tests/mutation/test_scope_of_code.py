@@ -1,0 +1,147 @@
+"""The changes that pull requests make to a program, and how each enters the scope."""
+
+import pytest
+
+from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.scope.targets import find_scope
+from pytest_driftgate.repo.change import ChangedFile
+
+FEE = "def fee(n):\n    return n + 1\n"
+CALLER = "def total(n):\n    return fee(n) * 2\n"
+CART = "class Cart:\n    rate = 2\n    def copy(self):\n        self._n = 1\n        return Cart(self._n)\n"
+BASE = "class Base:\n    rate = 1\n    def price(self):\n        return self.rate\n"
+CHILD = "from base import Base\nclass Cart(Base):\n    label = 1\n"
+READER = "def cap(n):\n    return min(n, LIMIT)\n"
+
+
+@pytest.fixture
+def scope_of(tmp_path):
+    """Each function in scope with its standing, and the number of places that are listed as not measured."""
+
+    def find(before, after, breadth="changed"):
+        before, after = ({"a.py": files} if isinstance(files, str | bytes) else files for files in (before, after))
+        after = {path: text for path, text in (before | after).items() if text is not None}
+        for side, files in (("pre", before), ("post", after)):
+            for path, text in files.items():
+                (tmp_path / side / path).parent.mkdir(parents=True, exist_ok=True)
+                (tmp_path / side / path).write_bytes(text if isinstance(text, bytes) else text.encode())
+        changed = [
+            ChangedFile(path if path in before else None, path if path in after else None)
+            for path in before | after
+            if before.get(path) != after.get(path)
+        ]
+        scope = find_scope(Sides(tmp_path / "pre", tmp_path / "post", list(after), changed, ["test_*.py"]), breadth)
+        standing = {
+            t.post.name: "new" if not t.pre else "changed" if t.changed else "required" if t.required else "compared"
+            for t in scope.targets.values()
+        }
+        return standing, len(scope.unmeasured)
+
+    return find
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new", "compared"),
+    [
+        (FEE + CALLER, "fee", "charge", {"total"}),
+        ("def fact(n):\n    return n and n * fact(n - 1)\n", "fact", "factorial", {"factorial"}),
+        ("def _a(n):\n    return n + 1\ndef _b(n):\n    return _a(n)\n", "_", "_new_", {"_new_b"}),
+        (CART, "Cart", "Basket", {"Basket.copy"}),
+        (CART, "_n", "_count", {"Cart.copy"}),
+        ("def f(qty):\n    return qty\ndef g():\n    return f(qty=1)\n", "qty", "count", {"f", "g"}),
+        ("def f():\n    def inner():\n        return 1\n    return inner()\n", "inner", "one", {"f"}),
+        ("LIMIT = 1\n" + READER, "LIMIT", "MOST", {"cap"}),
+        ("import numpy as np\ndef f(n):\n    return np.sum(n)\n", "np", "xp", {"f"}),
+        ("from shop.limits import LIMIT\n" + READER, "shop.limits", ".limits", {"cap"}),
+        ("class Color(Enum):\n    RED = 1\n", "Color", "Hue", set()),
+        (FEE, "    return", "    n: int\n    return", {"fee"}),
+        ("VERSION = '1.0'\n__version_tuple__ = (1, 0)\n", "1", "2", set()),
+        ("import os\nimport re\n" + FEE, "import os\nimport re", "import re\nimport os", set()),
+    ],
+)
+def test_rename_is_not_changed_code(scope_of, source, old, new, compared):
+    assert scope_of(source, source.replace(old, new)) == (dict.fromkeys(compared, "compared"), 0)
+
+
+def test_move_to_another_module_is_not_changed_code(scope_of):
+    after = {"a.py": "import pricing\n" + CALLER.replace("fee", "pricing.fee"), "pricing.py": FEE}
+    assert scope_of(FEE + CALLER, after) == ({"total": "compared"}, 0)
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new"),
+    [
+        ("def f(a, b):\n    return a - b\n", "a - b", "b - a"),
+        ("def f(a, b):\n    return a - b\n", "a, b", "b, a"),
+        ("def f(a):\n    return min(a)\n", "min", "max"),
+        ("from math import floor\ndef f(a):\n    return floor(a)\n", "floor", "ceil"),
+        ("def f(a):\n    return a.start\n", "start", "end"),
+        ("def f(a=1):\n    return a\n", "1", "True"),
+        ("@retry(1)\ndef f(a):\n    return a\n", "1", "2"),
+        ("def f(a):\n    return lambda: a + 1\n", "1", "2"),
+        ("try:\n    import x\nexcept ImportError:\n    def f(a):\n        return 1\n", "1", "2"),
+        ("@overload\ndef f(a: int): ...\ndef f(a):\n    return 1\n", "1", "2"),
+        (b"\xef\xbb\xbfdef f(a):\r\n    return 1\r\n", b"1", b"2"),
+        (b"# coding: latin-1\ndef f(a):\n    return '\xe9'\n", b"\xe9", b"\xe8"),
+    ],
+)
+def test_other_code_is_changed_code(scope_of, source, old, new):
+    assert scope_of(source, source.replace(old, new)) == ({"f": "changed"}, 0)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "standing", "unmeasured"),
+    [
+        (FEE + CALLER, FEE, {}, 0),
+        ("UNUSED = 1\n" + FEE, FEE, {}, 0),
+        (FEE + CALLER, "from elsewhere import fee\n" + CALLER, {"total": "compared"}, 0),
+        ("fee = lambda n: n + 1\n" + CALLER, "fee = lambda n: n + 2\n" + CALLER, {"total": "required"}, 1),
+        ("try:\n    go()\nexcept OSError:\n    pass\n", "try:\n    go()\nexcept Exception:\n    pass\n", {}, 1),
+        (
+            "ONE = 1\n" + BASE.replace("= 1", "= ONE"),
+            "ONE = 2\n" + BASE.replace("= 1", "= ONE"),
+            {"Base.price": "required"},
+            0,
+        ),
+        ({"base.py": BASE, "a.py": CHILD + "    rate = 3\n"}, CHILD, {}, 1),
+        (
+            {"base.py": BASE, "a.py": CHILD + "    def price(self):\n        return 0\n"},
+            CHILD,
+            {"Base.price": "compared"},
+            0,
+        ),
+        (BASE + "    def __eq__(self, other):\n        return True\n", BASE, {}, 1),
+        (
+            {"shop/rates.json": "1", "shop/a.py": "LIMIT = load(HERE / 'rates.json')\n" + READER + FEE},
+            {"shop/rates.json": "2"},
+            {"cap": "compared"},
+            0,
+        ),
+        (
+            {"ns/limits.py": "LIMIT = 1\n", "ns/a.py": "from . import limits\n" + READER.replace("LI", "limits.LI")},
+            {"ns/limits.py": "LIMIT = 2\n"},
+            {"cap": "required"},
+            0,
+        ),
+    ],
+)
+def test_change_outside_functions(scope_of, before, after, standing, unmeasured):
+    assert scope_of(before, after) == (standing, unmeasured)
+
+
+@pytest.mark.parametrize(
+    ("settings", "path", "is_mutated"),
+    [
+        ({"setup.cfg": "[mutmut]\npaths_to_mutate = shop/, lib/\n", "shop/b.py": ""}, "lib/a.py", True),
+        ({"setup.cfg": "[mutmut]\npaths_to_mutate = shop/, lib/\n", "shop/b.py": ""}, "tools/a.py", False),
+        ({"setup.cfg": "[mutmut]\nsource_paths = long_gone\n"}, "lib/a.py", True),
+        ({"api/setup.cfg": "[mutmut]\nsource_paths = shop\n", "api/shop/b.py": ""}, "api/shop/a.py", True),
+        ({"api/setup.cfg": "[mutmut]\nsource_paths = shop\n", "api/shop/b.py": ""}, "api/tools/a.py", False),
+        ({"api/pyproject.toml": "{{ a template"}, "api/shop/a.py", True),
+        ({"api/pyproject.toml": ""}, "api/docs/conf.py", False),
+        ({"api/pyproject.toml": ""}, "api/noxfile.py", False),
+        ({"shop/__init__.py": ""}, "shop/setup.py", True),
+    ],
+)
+def test_what_counts_as_source(scope_of, settings, path, is_mutated):
+    assert scope_of(settings, {path: FEE}) == ({"fee": "new"} if is_mutated else {}, 0)
