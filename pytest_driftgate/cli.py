@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from pytest_driftgate.commands import approve, check, demo, review
+from pytest_driftgate.commands import approve, check, demo, merge, review
 from pytest_driftgate.errors import DriftgateError, InputError
 from pytest_driftgate.report.terminal import inert
 
-_COMMANDS = (check, review, approve, demo)
+_COMMANDS = (check, review, approve, merge, demo)
 _INTERRUPTED = 130
 
 

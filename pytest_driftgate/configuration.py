@@ -39,6 +39,7 @@ def load_settings(
             settings._recheck()  # a list may have been changed in place
     if options.get("no_driftgate"):
         settings.specs, settings.debug_state, settings.mutation.enabled = [], None, False
+        settings.mutation.snapshot = settings.mutation.baseline = settings.mutation.shard = None
     for option in PYTEST_OPTIONS:
         value = options.get(option.dest)
         if value is not None:
@@ -46,6 +47,10 @@ def load_settings(
                 _assign(
                     settings, option.setting, _anchor(value, invoked_from, root) if option.metavar == "PATH" else value
                 )
+    mutation = settings.mutation
+    if mutation.snapshot and (mutation.baseline or mutation.shard):
+        raise InputError("--mutation-snapshot records a whole side, so it goes with neither a baseline nor a shard.")
+    mutation.enabled = mutation.enabled or bool(mutation.snapshot or mutation.baseline or mutation.shard)
     return settings
 
 

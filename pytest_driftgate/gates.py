@@ -12,6 +12,7 @@ from pytest_driftgate.results.report import Report
 from pytest_driftgate.results.spec import SkippedPlan, SpecResult
 from pytest_driftgate.rules.gate import RulesGate
 from pytest_driftgate.rules.locate import find_case
+from pytest_driftgate.rules.paths import clean_path
 from pytest_driftgate.rules.rule import Rule
 from pytest_driftgate.rules.state import Intensity
 
@@ -36,7 +37,7 @@ class Gates:
             if settings.debug_state:
                 self._check_rules(settings.debug_state, own_rules)
             # No base is no way to measure, and that is best said before the tests run.
-            if self._rules or settings.mutation.enabled or settings.base:
+            if self._rules or settings.base or (settings.mutation.enabled and not settings.mutation.baseline):
                 _ = self._project.change
         progress.finish()
 
@@ -81,4 +82,5 @@ class Gates:
         if case is None:
             self._skipped.append(SkippedPlan(pattern, "no state file changed since the base"))
         else:
+            self._project.implicated = [clean_path(self._project, path) for path in case.state.implicated_files]
             self._rules = RulesGate(case, own_rules)

@@ -41,4 +41,8 @@ PYTEST_OPTIONS = (
     Option("--mutation-scope", "mutation.scope", "changed|files|all", "What to mutate. Default: changed."),
     Option("--mutation-jobs", "mutation.jobs", "N", "Parallel workers. Default: all cores."),
     Option("--mutation-budget", "mutation.budget", "SECONDS", "Time allowed for the floor. Default: 900."),
+    Option("--mutation-shard", "mutation.shard", "K/N", "Measure one share of the mutants, for `driftgate merge`."),
+    Option("--mutation-runner", "mutation.runner", "driftgate|mutmut", "Who runs the mutants. Default: driftgate."),
+    Option("--mutation-snapshot", "mutation.snapshot", "PATH", "Before a fix, record the work tree's verdicts."),
+    Option("--mutation-baseline", "mutation.baseline", "PATH", "Compare with a snapshot instead of a git ref."),
 )

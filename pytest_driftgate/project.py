@@ -20,11 +20,16 @@ class Project:
         self.root = root
         self.settings = settings
         self.git = Git(root)
+        self.implicated: list[str] = []  # the files of a bug's confirmed cause, once its state has been read
 
     @cached_property
     def change(self) -> Change:
         """Raises `InputError` for an unknown `--drift-base`, and `MeasureError` where no base can be found."""
-        base = find_base(self.git, self.settings.base, lambda: bool(changed_files(self.git, "HEAD", self.is_ours)))
+        # Around a snapshot the fix is not committed, whether or not any of it is written yet.
+        is_mid_fix = bool(self.settings.mutation.snapshot or self.settings.mutation.baseline)
+        base = find_base(
+            self.git, self.settings.base, lambda: is_mid_fix or bool(changed_files(self.git, "HEAD", self.is_ours))
+        )
         return Change(base, changed_files(self.git, base, self.is_ours))
 
     @cached_property
@@ -60,4 +65,9 @@ class Project:
 
     @cached_property
     def _reports(self) -> set[str]:
-        return {self.relative(self.locate(path)) for path in self.settings.reports}
+        mutation = self.settings.mutation
+        return {
+            self.relative(self.locate(path))
+            for path in (*self.settings.reports, mutation.snapshot, mutation.baseline)
+            if path
+        }

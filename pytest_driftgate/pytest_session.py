@@ -46,9 +46,11 @@ class GatedSession:
             gates.run_start_gates(self._progress(), own_rules)
             self._stopped = gates.stop_tests and not settings.keep_going
             if (settings.mutation.enabled or gates.rules_demand_floor) and not self._stopped:
+                from pytest_driftgate.mutation.snapshot import check_snapshot_options
                 from pytest_driftgate.pytest_floor import FloorRun
 
                 with gates.noting_errors():
+                    check_snapshot_options(self._project)
                     strict_ratchet = settings.strict or gates.rules_demand_floor
                     self._floor = FloorRun(
                         self._config, self._project, strict_ratchet=strict_ratchet, hardened=gates.hardened
@@ -64,7 +66,7 @@ class GatedSession:
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         """Outermost, so that pytest-cov has stopped tracing and has had its say."""
         outcome = yield
-        if self._floor is not None and not session.testsfailed:
+        if self._floor is not None and (self._project.settings.mutation.snapshot or not session.testsfailed):
             progress = self._progress(fresh_line=True)
             with self._as_usage_error(), self._gates.noting_errors():
                 self._gates.floor = self._floor.measure(progress)

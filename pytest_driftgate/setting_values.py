@@ -71,6 +71,15 @@ def rule_numbers(value: object) -> list[int]:
     return sorted(value)
 
 
+def shard(value: object) -> tuple[int, int]:
+    parts = value.split("/") if isinstance(value, str) else value
+    if isinstance(parts, list | tuple) and len(parts) == 2 and all(str(part).isdecimal() for part in parts):
+        number, total = map(int, parts)
+        if 1 <= number <= total:
+            return number, total
+    raise ValueError("K/N with K from 1 to N, such as 2/4.")
+
+
 def thresholds(value: object) -> tuple[float, float, float]:
     if isinstance(value, list | tuple) and len(value) == 3 and all(type(n) in (int, float) for n in value):
         high, low, floor = value

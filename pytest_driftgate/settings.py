@@ -41,6 +41,10 @@ class MutationSettings(_Table):
     scope: str = _setting("changed", values.one_of("changed", "files", "all"))
     jobs: int | None = _setting(None, values.count)
     budget: float = _setting(900.0, values.seconds)
+    runner: str = _setting("driftgate", values.one_of("driftgate", "mutmut"))
+    shard: tuple[int, int] | None = _setting(None, values.shard)
+    snapshot: str | None = _setting(None, values.text)
+    baseline: str | None = _setting(None, values.text)
     pytest_args: list[str] | None = _setting(None, values.texts)
 
 

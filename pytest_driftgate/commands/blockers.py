@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 from pytest_driftgate.approvals import Approval, Choice
 from pytest_driftgate.errors import InputError
-from pytest_driftgate.files import read_data
 from pytest_driftgate.project import CACHE_FOLDER, Project
 from pytest_driftgate.report.publish import LAST_REPORT
-from pytest_driftgate.results.report import SCHEMA_VERSION
-
-_MAX_REPORT_BYTES = 200_000_000
+from pytest_driftgate.report.saved import read_report
+from pytest_driftgate.results.mutation import Side
+from pytest_driftgate.results.report import Report
+from pytest_driftgate.results.spec import Severity
 
 
 @dataclass(frozen=True)
@@ -44,49 +43,40 @@ def read_blockers(project: Project, source: str | None) -> dict[str, Blocker]:
     path = Path(source) if source else project.root / CACHE_FOLDER / LAST_REPORT
     if not source and not path.exists():
         raise InputError("No gate has run here yet. Run one, or name a report with --from.")
-    report = read_data(path, "report", _MAX_REPORT_BYTES)
-    if not isinstance(report, dict) or report.get("schema_version") != SCHEMA_VERSION:
-        raise InputError(f"{path} is not a driftgate report of schema version {SCHEMA_VERSION}.")
+    report = read_report(path)
     blockers: dict[str, Blocker] = {}
-    try:
-        for blocker in (*_findings(report), *_survivors(report.get("mutation") or {})):
-            blockers.setdefault(blocker.fingerprint, blocker)
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise InputError(f"The report {path} is damaged: {type(error).__name__}: {error}") from None
+    for blocker in (*_findings(report), *_survivors(report)):
+        blockers.setdefault(blocker.fingerprint, blocker)
     return blockers
 
 
-def _findings(report: dict[str, Any]) -> Iterator[Blocker]:
-    for spec in report["specs"]:
-        for found in spec["findings"]:
-            if found["severity"] == "HIGH":
+def _findings(report: Report) -> Iterator[Blocker]:
+    for spec in report.specs:
+        for found in spec.findings:
+            if found.severity is Severity.HIGH:
                 evidence = (
-                    f"plan:     {found['spec_claim']}",
-                    f"code:     {found['actual_state']}",
-                    f"proposed: {found['resolution']}",
+                    f"plan:     {found.spec_claim}",
+                    f"code:     {found.actual_state}",
+                    f"proposed: {found.resolution}",
                 )
-                place = str(spec["path"]), int(found["line"])
                 yield Blocker(
-                    str(found["fingerprint"]),
+                    found.fingerprint,
                     "finding",
-                    *place,
-                    found["subject"],
-                    f"HIGH {found['category']}",
+                    spec.path,
+                    found.line,
+                    found.subject,
+                    f"HIGH {found.category}",
                     evidence,
                 )
 
 
-def _survivors(mutation: dict[str, Any]) -> Iterator[Blocker]:
-    for mutant in mutation.get("mutants", ()):
-        if mutant["side"] == "post" and mutant["status"] in ("survived", "no_tests"):
-            strict = bool(mutation.get("strict_ratchet"))
+def _survivors(report: Report) -> Iterator[Blocker]:
+    if report.mutation is None:
+        return
+    for mutant in sorted(report.mutation.mutants, key=lambda mutant: not mutant.new):
+        if mutant.side is Side.POST and mutant.status.is_survivor:
+            heading, diff = "New survivor" if mutant.new else "Old survivor", tuple(mutant.diff.splitlines())
+            in_review = mutant.counted and (mutant.new or report.mutation.strict_ratchet)
             yield Blocker(
-                str(mutant["fingerprint"]),
-                "mutant",
-                str(mutant["path"]),
-                int(mutant["line"]),
-                mutant["function"],
-                "New survivor" if mutant["new"] else "Old survivor",
-                tuple(mutant["diff"].splitlines()),
-                in_review=strict or (mutant["new"] and not mutant["cosmetic"]),
+                mutant.fingerprint, "mutant", mutant.path, mutant.line, mutant.function, heading, diff, in_review
             )

@@ -5,13 +5,12 @@ import gc
 import sys
 from functools import partial
 
-from pytest_driftgate.commands.console import current_project, use_colour
+from pytest_driftgate.commands.console import current_project, finish
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.gates import Gates
 from pytest_driftgate.options import DRIFT_OPTIONS
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.report.publish import check_report_paths, publish
-from pytest_driftgate.report.terminal import render
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +36,4 @@ def run(arguments: argparse.Namespace) -> int:
         gates.errors.append(str(error))
         publish(project, gates.report())  # lest an earlier run's report be taken for this one's
         raise
-    report = publish(project, gates.report())
-    print(render(report, colour=use_colour()), end="")
-    return 0 if report.passed else 1
+    return finish(project, gates.report())

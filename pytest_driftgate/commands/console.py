@@ -9,7 +9,9 @@ from pathlib import Path
 from pytest_driftgate.configuration import find_root, load_settings
 from pytest_driftgate.project import Project
 from pytest_driftgate.report.lines import Line
-from pytest_driftgate.report.terminal import paint
+from pytest_driftgate.report.publish import publish
+from pytest_driftgate.report.terminal import paint, render
+from pytest_driftgate.results.report import Report
 
 
 def current_project(arguments: argparse.Namespace) -> Project:
@@ -20,6 +22,13 @@ def current_project(arguments: argparse.Namespace) -> Project:
 
 def use_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+def finish(project: Project, report: Report) -> int:
+    """Write and print a report, and give the exit code."""
+    report = publish(project, report)
+    print(render(report, colour=use_colour()), end="")
+    return 0 if report.passed else 1
 
 
 def show(lines: Iterable[Line]) -> None:

@@ -4,7 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from pytest_driftgate.results.mutation import Band, MutantStatus, MutationVerdict, Score
+from pytest_driftgate.results.mutation import (
+    Band,
+    Fate,
+    MutantResult,
+    MutantStatus,
+    MutationResult,
+    MutationVerdict,
+    Score,
+    Unmeasured,
+)
 
 STANDARD_THRESHOLDS = (80.0, 60.0, 50.0)
 HARDENED_THRESHOLDS = (90.0, 70.0, 60.0)
@@ -19,33 +28,36 @@ class Policy:
 
 
 @dataclass(frozen=True)
-class Fate:
-    """One mutant on both sides; None where a side does not have it."""
-
-    pre: MutantStatus | None
-    post: MutantStatus | None
-    in_changed_code: bool = True
-
-    @property
-    def survives(self) -> bool:
-        return bool(self.post and self.post.is_survivor)
-
-    @property
-    def is_new(self) -> bool:
-        return self.survives and not (self.pre and not self.pre.is_kill)
-
-    @property
-    def is_lost_kill(self) -> bool:
-        return self.survives and bool(self.pre and self.pre.is_kill)
-
-
-@dataclass(frozen=True)
 class Decision:
     verdict: MutationVerdict
     reasons: tuple[str, ...]
     pre: Score
     post: Score
     band: Band | None
+
+
+def conclude(
+    fates: Sequence[Fate], mutants: tuple[MutantResult, ...], unmeasured: tuple[Unmeasured, ...], policy: Policy
+) -> MutationResult:
+    result = MutationResult(
+        MutationVerdict.NOTHING_TO_MEASURE, False, thresholds=policy.thresholds, strict_ratchet=policy.strict_ratchet
+    )
+    if not mutants and not unmeasured:
+        return replace(
+            result, reasons=("No function that can be mutated has changed, and no test of one was weakened.",)
+        )
+    decision = decide(fates, policy, len(unmeasured))
+    return replace(
+        result,
+        verdict=decision.verdict,
+        blocked=decision.verdict in (MutationVerdict.BLOCK, MutationVerdict.ERROR),
+        reasons=decision.reasons,
+        pre=decision.pre,
+        post=decision.post,
+        band=decision.band,
+        mutants=mutants,
+        unmeasured=unmeasured,
+    )
 
 
 def decide(fates: Sequence[Fate], policy: Policy, unmeasured: int = 0) -> Decision:

@@ -4,21 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from pytest_driftgate.mutation.floor import Fate
+from pytest_driftgate.mutation.ledger import Entry
 from pytest_driftgate.mutation.mutants import Mutant
-from pytest_driftgate.results.mutation import MutantResult, MutantStatus, Side
-
-_TESTS_NAMED = 5
+from pytest_driftgate.results.mutation import Fate, MutantResult, MutantStatus, Side
 
 
 @dataclass(frozen=True)
 class Judged:
     mutant: Mutant
-    status: MutantStatus
-    killed_by: str | None
-    tests: Sequence[str]
-    """For a mutant that was not killed, the tests that reach it."""
-    confirmed: bool
+    entry: Entry
+
+    @property
+    def status(self) -> MutantStatus:
+        return self.entry.status
 
 
 @dataclass(frozen=True)
@@ -91,9 +89,9 @@ def describe(pair: Pair, excuses: Excuses) -> Iterator[MutantResult]:
             new=side is Side.POST and pair.fate.is_new and not approved,
             cosmetic=mutant.cosmetic,
             diff=mutant.diff,
-            killed_by=judged.killed_by,
+            killed_by=judged.entry.killed_by,
             killed_at_base=side is Side.POST and bool(pair.pre and pair.pre.status.is_kill),
             counted=not excused,
-            tests=tuple(judged.tests[:_TESTS_NAMED]),
-            test_count=len(judged.tests),
+            tests=judged.entry.tests,
+            test_count=judged.entry.test_count,
         )

@@ -1,5 +1,7 @@
 """What kind of file a path names."""
 
+from fnmatch import fnmatchcase
+
 _TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "test_data"})
 _CODE_SUFFIXES = frozenset(
     [
@@ -65,3 +67,9 @@ def is_code_path(path: str) -> bool:
 def is_source_path(path: str) -> bool:
     """Program text that is not a test."""
     return is_code_path(path) and not is_test_path(path)
+
+
+def covers(entry: str, path: str) -> bool:
+    """Whether a listed file, folder or glob takes in a path. An absolute entry may be from another machine."""
+    from_elsewhere = (entry.startswith("/") or entry[1:3] == ":/") and entry.endswith(f"/{path}")
+    return path == entry or path.startswith(f"{entry}/") or fnmatchcase(path, entry) or from_elsewhere

@@ -39,7 +39,7 @@ def _scores(result: MutationResult, post: Score) -> str:
         text += f" Band: {result.band}, of {'/'.join(f'{percent:g}' for percent in result.thresholds)}."
     if excused := sum(mutant.side is Side.POST and not mutant.counted for mutant in result.mutants):
         text += f" Not counted: {excused} approved or cosmetic."
-    return text
+    return text + (f" Reused {result.reused} of {len(result.mutants)} verdicts." if result.reused else "")
 
 
 def _survivors(result: MutationResult) -> Iterator[Line]:

@@ -11,6 +11,8 @@ class MutationVerdict(StrEnum):
     ERROR = "ERROR"
     NOTHING_TO_MEASURE = "NOTHING_TO_MEASURE"
     NOT_RUN = "NOT_RUN"
+    SHARD = "SHARD"  # `driftgate merge` gives the verdict
+    RECORDED = "RECORDED"  # a snapshot was written
 
 
 class Side(StrEnum):
@@ -93,6 +95,37 @@ class LeftOutTest:
 
 
 @dataclass(frozen=True)
+class Fate:
+    """One mutant on both sides; None where a side does not have it."""
+
+    pre: MutantStatus | None
+    post: MutantStatus | None
+    in_changed_code: bool = True
+
+    @property
+    def survives(self) -> bool:
+        return bool(self.post and self.post.is_survivor)
+
+    @property
+    def is_new(self) -> bool:
+        return self.survives and not (self.pre and not self.pre.is_kill)
+
+    @property
+    def is_lost_kill(self) -> bool:
+        return self.survives and bool(self.pre and self.pre.is_kill)
+
+
+@dataclass(frozen=True)
+class Shard:
+    number: int
+    count: int
+    subject: str
+    """A digest of the code, base, scope, settings and approvals, which all the shards of one run share."""
+    unmeasured_blocks: bool
+    fates: tuple[Fate, ...]
+
+
+@dataclass(frozen=True)
 class MutationResult:
     verdict: MutationVerdict
     blocked: bool
@@ -107,3 +140,6 @@ class MutationResult:
     mutants: tuple[MutantResult, ...] = ()
     unmeasured: tuple[Unmeasured, ...] = ()
     left_out: tuple[LeftOutTest, ...] = ()
+    reused: int = 0
+    """How many of the verdicts came from the cache or a snapshot."""
+    shard: Shard | None = None

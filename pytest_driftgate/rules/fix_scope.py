@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.plan.tasks import Task, fold
-from pytest_driftgate.repo.paths import is_source_path, is_test_path
-from pytest_driftgate.rules.paths import clean_path, covers, paths_in
+from pytest_driftgate.repo.paths import covers, is_source_path, is_test_path
+from pytest_driftgate.rules.paths import paths_in
 from pytest_driftgate.rules.rule import Case, Unchecked
 
 FILES_MODIFIED = ("files modified", "file modified", "modified files")
@@ -16,7 +16,7 @@ _TYPE_CONSTRAINT = re.compile(r"type[ -]constraint")
 
 def check_fix_scope(case: Case) -> Iterator[str]:
     state = case.project.relative(case.state.path)
-    implicated = [clean_path(case.project, path) for path in case.state.implicated_files]
+    implicated = case.project.implicated
     if not case.state.has_confirmed_cause:
         yield f"{state}: no entry of root_cause_hypotheses has the status 'confirmed'."
     elif not implicated:

@@ -1,15 +1,13 @@
 """Runs the table of rules on one plan and state."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.results.mutation import MutationResult
 from pytest_driftgate.results.rules import RuleResult, RulesResult, Status
+from pytest_driftgate.rules.floor_half import FLOOR_RULE, with_floor
 from pytest_driftgate.rules.rule import Case, Rule, Unchecked
-from pytest_driftgate.rules.table import FLOOR_RULE, RULES
-
-_FLOOR_PENDING = "The plan's text holds, but the mutation floor did not run. It runs under pytest, after green tests."
+from pytest_driftgate.rules.table import RULES
 
 
 class RulesGate:
@@ -28,13 +26,15 @@ class RulesGate:
         return any(map(self._blocks, self._checked))
 
     def result(self, floor: MutationResult | None) -> RulesResult:
-        results = tuple(_with_floor(r, floor) if r.rule == FLOOR_RULE else r for r in self._checked)
+        results = tuple(with_floor(result, floor) for result in self._checked)
         return RulesResult(
             state=self.case.project.relative(self.case.state.path),
             plan=self.case.plan.path,
             intensity=str(self.case.state.intensity),
             verdict=Status.DRIFT if any(r.status is Status.DRIFT for r in results) else Status.CLEAN,
-            blocked=any(map(self._blocks, results)),
+            blocked=self.stops_tests
+            or any(result.status is Status.DRIFT for result in results)
+            or (floor is None and any(map(self._blocks, results))),
             results=results,
         )
 
@@ -74,13 +74,3 @@ def _with_own_rules(own_rules: Sequence[Rule]) -> list[Rule]:
             )
         rules[rule.number] = rule
     return [rules[number] for number in sorted(rules)]
-
-
-def _with_floor(text_half: RuleResult, floor: MutationResult | None) -> RuleResult:
-    if text_half.status not in (Status.CLEAN, Status.DRIFT):
-        return text_half
-    if floor is not None and floor.verdict == "BLOCK":
-        return replace(text_half, status=Status.DRIFT, reasons=(*text_half.reasons, *floor.reasons))
-    if text_half.status is Status.DRIFT or (floor is not None and floor.verdict not in ("ERROR", "NOT_RUN")):
-        return text_half
-    return replace(text_half, status=Status.UNCHECKED, reasons=tuple(floor.reasons) if floor else (_FLOOR_PENDING,))

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from pytest_driftgate.project import Project
@@ -34,9 +33,3 @@ def paths_in(project: Project, value: str) -> list[str]:
         _PLACE_IN_FILE.sub("", token.replace("\\", "/")) for token in tokens if token.lower() not in ("n/a", "and/or")
     )
     return list(dict.fromkeys(clean_path(project, path) for path in spelled if _LOOKS_LIKE_PATH.fullmatch(path)))
-
-
-def covers(entry: str, path: str) -> bool:
-    """Whether a listed file, folder or glob takes in a path. An absolute entry may be from another machine."""
-    from_elsewhere = (entry.startswith("/") or entry[1:3] == ":/") and entry.endswith(f"/{path}")
-    return path == entry or path.startswith(f"{entry}/") or fnmatchcase(path, entry) or from_elsewhere

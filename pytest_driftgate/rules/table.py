@@ -1,11 +1,10 @@
 """The built-in rules."""
 
 from pytest_driftgate.rules.fix_scope import check_fix_scope
+from pytest_driftgate.rules.floor_half import FLOOR_RULE
 from pytest_driftgate.rules.mutation_clause import check_mutation_clause
 from pytest_driftgate.rules.rule import Rule
 from pytest_driftgate.rules.state import Intensity
-
-FLOOR_RULE = 16
 
 RULES = (
     Rule(14, "The fix stays within its cause", check_fix_scope, bug_fixes_only=True),

@@ -1,0 +1,36 @@
+"""What is known of one side's mutants, as plain data that the cache and a snapshot can keep."""
+
+from dataclasses import dataclass, field
+
+from pytest_driftgate.results.mutation import MutantStatus
+
+
+@dataclass(frozen=True)
+class Entry:
+    status: MutantStatus
+    killed_by: str | None = None
+    tests: tuple[str, ...] = ()
+    """For a mutant that was not killed, the first few of the `test_count` tests that reach it."""
+    test_count: int = 0
+    confirmed: bool = False
+    """It also survived the whole suite in a new process."""
+
+
+@dataclass(frozen=True)
+class Suite:
+    """The state of one side's tests, unmutated."""
+
+    running: tuple[tuple[str, ...], ...] = ()
+    """The file, key and node id of each test function that is not skipped."""
+    red: tuple[str, ...] = ()
+    flaky: tuple[str, ...] = ()
+    uncollected: tuple[str, ...] = ()
+
+
+@dataclass
+class Ledger:
+    entries: dict[str, Entry] = field(default_factory=dict)
+    """By the mutant's file, line and fingerprint."""
+    unreached: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """For each function that was surveyed, the lines of the statements that no test runs."""
+    suite: Suite | None = None

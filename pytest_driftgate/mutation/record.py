@@ -1,0 +1,55 @@
+"""`--mutation-snapshot`: measure the work tree before a fix, as the base of a later run."""
+
+from contextlib import suppress
+
+from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.mutation.blind_spots import left_out
+from pytest_driftgate.mutation.inputs import digest
+from pytest_driftgate.mutation.mutants import CannotMutate, Mutant
+from pytest_driftgate.mutation.pairs import Excuses, Judged, Pair, describe
+from pytest_driftgate.mutation.snapshot import write_snapshot
+from pytest_driftgate.mutation.workshop import Workshop
+from pytest_driftgate.repo.change import changed_files
+from pytest_driftgate.repo.paths import covers
+from pytest_driftgate.results.mutation import MutationResult, MutationVerdict, Score, Side
+from pytest_driftgate.sandbox.box import scratch_folder
+from pytest_driftgate.sandbox.tree import copy_tree
+
+
+def record_snapshot(workshop: Workshop) -> MutationResult:
+    project = workshop.project
+    name, head = str(project.settings.mutation.snapshot), str(project.git.head)
+    with scratch_folder() as folder:
+        # The tree plays the base's part, where a red test is left out and casts no doubt on a survivor.
+        tree = copy_tree(project.git, folder / "pre")
+        differing = changed_files(project.git, head, project.is_ours)
+        sides = workshop.set_up(folder, dict.fromkeys(Side, tree), ())
+        paths = [
+            path
+            for path in sides.current_sources
+            if not project.implicated or any(covers(e, path) for e in project.implicated)
+        ]
+        functions = [f for file in filter(None, map(sides.pre.get, paths)) for f in file.functions if not f.is_stub]
+        mutants: list[Mutant] = []
+        with workshop.judging(
+            {Side.PRE: functions}, {Side.PRE: digest("snapshot", workshop.inputs.of_work_tree)}, {}
+        ) as (referee, generator):
+            for function in functions:
+                with suppress(CannotMutate):  # the later run names it, if it is in scope then
+                    mutants += generator.mutants(function)
+            referee.judge("mutants of the snapshot", {Side.PRE: mutants})
+            if referee.base_failure is not None:
+                raise MeasureError(f"pytest cannot run in a copy of the work tree: {referee.base_failure}")
+            judged = [Judged(mutant, entry) for mutant in mutants if (entry := referee.entry(Side.PRE, mutant))]
+        write_snapshot(project.locate(name), head, tree.root, differing, referee.ledgers[Side.PRE])
+    score = Score(sum(one.status.is_kill for one in judged), len(judged))
+    excuses = Excuses(project.approvals.approves, cosmetic=False)
+    return MutationResult(
+        MutationVerdict.RECORDED,
+        blocked=False,
+        base=head,
+        reasons=(f"{score.show()} killed before the fix. Once it is made, run with --mutation-baseline={name}",),
+        pre=score,
+        mutants=tuple(row for one in judged for row in describe(Pair(one, None, in_changed_code=False), excuses)),
+        left_out=tuple(left_out(referee)),
+    )

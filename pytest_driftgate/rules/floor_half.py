@@ -1,0 +1,34 @@
+"""The live half of rule 16: what the mutation floor makes of a plan whose text has been checked."""
+
+from dataclasses import replace
+
+from pytest_driftgate.results.mutation import MutationResult, MutationVerdict
+from pytest_driftgate.results.rules import RuleResult, RulesResult, Status
+
+FLOOR_RULE = 16
+_MEASURED = (MutationVerdict.PASS, MutationVerdict.WARN, MutationVerdict.NOTHING_TO_MEASURE)
+_NOT_RUN = "The plan's text holds, but the mutation floor did not run. It runs under pytest, after green tests."
+
+
+def with_floor(text_half: RuleResult, floor: MutationResult | None) -> RuleResult:
+    if text_half.rule != FLOOR_RULE or text_half.status not in (Status.CLEAN, Status.DRIFT):
+        return text_half
+    if floor is not None and floor.verdict is MutationVerdict.BLOCK:
+        return replace(text_half, status=Status.DRIFT, reasons=(*text_half.reasons, *floor.reasons))
+    if text_half.status is Status.DRIFT or (floor is not None and floor.verdict in _MEASURED):
+        return text_half
+    return replace(text_half, status=Status.UNCHECKED, reasons=floor.reasons if floor else (_NOT_RUN,))
+
+
+def with_merged_floor(rules: RulesResult, floor: MutationResult) -> RulesResult:
+    """In a shard's report the rule is unchecked only because it waits for this."""
+    results = tuple(
+        with_floor(replace(r, status=Status.CLEAN, reasons=()), floor)
+        if (r.rule, r.status) == (FLOOR_RULE, Status.UNCHECKED)
+        else r
+        for r in rules.results
+    )
+    drifts = any(result.status is Status.DRIFT for result in results)
+    return replace(
+        rules, results=results, verdict=Status.DRIFT if drifts else Status.CLEAN, blocked=rules.blocked or drifts
+    )
