@@ -1,5 +1,7 @@
 """The settings, each checked as it is assigned."""
 
+# ruff: noqa: RUF009  `_setting` only wraps `field`
+
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 

@@ -16,7 +16,7 @@ _FILES_KEPT = 60
 
 
 class Cache:
-    """A file is replaced in one step and carries a checksum, so a clash of two runs or a damaged file is only a miss."""
+    """A file is replaced in one step and has a checksum, so a clash of two runs or damage is only a miss."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

@@ -19,7 +19,7 @@ _OUTPUT = re.compile(
     r"(?:^|/)(?:\.git|\.driftgate|__pycache__|\.\w+_cache|\.hypothesis|\.tox|\.nox|\.idea|\.vscode|\.DS_Store"
     r"|node_modules|htmlcov"
     r"|mutants|dist|[^/]+\.egg-info|\.coverage(?:\.[^/]*)?|coverage\.(?:xml|json|lcov)|[^/]*"
-    r"(?:junit|report|results)[^/]*\.xml|[^/]+\.log)/?$"
+    r"(?:junit|report|results)[^/]*\.xml|[^/]+\.log)(?:/|$)"
 )
 _OUR_REPORT = re.compile(rb'\{\s*"(?:schema_version": \d+,\s*"passed|format": "driftgate-)|schema_version: \d+\npassed')
 _GENERATED_VERSION = re.compile(r"(?:^|/)_*version_*\.py$")

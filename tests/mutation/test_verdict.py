@@ -1,7 +1,7 @@
 import pytest
 
-from pytest_driftgate.mutation.floor import Fate, Policy, decide
-from pytest_driftgate.results.mutation import MutantStatus, Score
+from pytest_driftgate.mutation.floor import Policy, decide
+from pytest_driftgate.results.mutation import Fate, MutantStatus, Score
 
 STATUS = {"k": MutantStatus.KILLED, "s": MutantStatus.SURVIVED, "?": MutantStatus.INCONCLUSIVE, "-": None}
 STATUS |= {"t": MutantStatus.TIMEOUT, "n": MutantStatus.NO_TESTS}
