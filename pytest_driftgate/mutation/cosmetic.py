@@ -1,11 +1,13 @@
-"""Tell the mutants that change only a log line, a warning or an exception's message."""
+"""Tell the mutants that change only a log line, a warning, an exception's message or a type hint."""
 
 import ast
+import builtins
+import copy
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pytest_driftgate.mutation.source import Definition, children, code_of, is_prose, statements
+from pytest_driftgate.mutation.source import Definition, children, code_of, header, is_prose, statements
 
 # With structlog's awaitable forms and loguru's extra levels.
 _LOG_METHOD = re.compile(r"a?(debug|info|warn(ing)?|error|exception|critical|fatal|log|msg)|trace|success")
@@ -26,11 +28,70 @@ def is_cosmetic(function: Definition, old: ast.stmt, new: ast.stmt) -> bool:
     """`old` is the statement of `function` that the mutant turns into `new`."""
     if isinstance(old, ast.Assert) and isinstance(new, ast.Assert):
         return code_of(old.test) == code_of(new.test)
-    if _only_reports(old, _message_names(function)):
+    if _only_reports(old, _message_names(function)) or _breaks_a_cast(old, new):
         return True
     before, after = _exception(function, old), _exception(function, new)
     same_cause = code_of(getattr(old, "cause", None)) == code_of(getattr(new, "cause", None))
     return bool(before and after and same_cause and _differ_in_message(function, before, after))
+
+
+def without_wording(function: Definition, node: ast.stmt) -> ast.stmt:
+    """A statement's header without its message and its casts, so that its other mutants outlast an edit to those."""
+    bare = header(node)
+    if not isinstance(bare, ast.Raise | ast.Assert) and not _casts(bare):
+        return bare
+    bare = copy.deepcopy(bare)
+    _WithoutCasts().visit(bare)
+    if isinstance(bare, ast.Assert):
+        bare.msg = None
+    elif isinstance(bare, ast.Raise):
+        bare.cause = None
+        if isinstance(call := bare.exc, ast.Call) and (position := _message_position(function, call)) is not None:
+            if position < len(call.args):
+                call.args[position] = ast.Constant("")
+            else:
+                call.keywords[position - len(call.args)].value = ast.Constant("")
+    return bare
+
+
+class _WithoutCasts(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        return node.args[1] if _is_cast(node) and len(node.args) == 2 and _is_type(node.args[0]) else node
+
+
+def _is_cast(call: ast.Call) -> bool:
+    match call.func:
+        case ast.Name(id="cast") | ast.Attribute(value=ast.Name(id="typing" | "t"), attr="cast"):
+            return True
+    return False
+
+
+def _casts(node: ast.AST) -> list[ast.Call]:
+    return [part for part in ast.walk(node) if isinstance(part, ast.Call) and _is_cast(part)]
+
+
+def _breaks_a_cast(old: ast.stmt, new: ast.stmt) -> bool:
+    """The mutant is one that the bare value would not have had."""
+    before, after = _casts(header(old)), _casts(header(new))
+    if len(before) != len(after) or not all(len(call.args) == 2 and _is_type(call.args[0]) for call in before):
+        return False
+    return any(
+        len(now.args) != 2
+        or code_of(was.args[0]) != code_of(now.args[0])
+        or code_of(now.args[1]) == code_of(ast.Constant(None)) != code_of(was.args[1])
+        for was, now in zip(before, after, strict=True)
+    )
+
+
+def _is_type(node: ast.expr) -> bool:
+    """SQLAlchemy and ctypes also have a `cast`, which takes the value first."""
+    match node:
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name[:1].isupper() or isinstance(getattr(builtins, name, None), type)
+        case ast.Subscript(value=inner) | ast.BinOp(left=inner, op=ast.BitOr()):
+            return _is_type(inner)
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def _only_reports(node: ast.AST, message_names: frozenset[str]) -> bool:

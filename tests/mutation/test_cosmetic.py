@@ -3,9 +3,10 @@
 import pytest
 
 from pytest_driftgate.mutation.budget import Budget
+from pytest_driftgate.mutation.cosmetic import without_wording
 from pytest_driftgate.mutation.mutants import Generator
 from pytest_driftgate.mutation.mutmut_config import MutmutConfig
-from pytest_driftgate.mutation.source import SourceFile
+from pytest_driftgate.mutation.source import SourceFile, code_of, parse_definition
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +39,7 @@ def kinds_in(tmp_path_factory):
         'raise ValueError("one" if n else "none")',
         "raise ValueError(TEMPLATE.format(n + 1))",
         'raise ValueError(textwrap.dedent("bad one").strip())',
+        'return cast("list[int]", n)',
         'n.add_note("while reading")',
     ],
 )
@@ -55,6 +57,8 @@ def test_only_words(kinds_in, body):
         'global LAST\nLAST = "a"\nlogger.info(LAST)',
         'n += [1]\nlogger.info("%s", n)',
         'self.log.append("done")',
+        "return cast(int, n + 1)",
+        "return cast(self.price, Integer)",
         'self.warn("done")',
         "if n > 1:\n    pass",
         'code = "E1"\nraise Refused("bad one", code=code)',
@@ -62,3 +66,20 @@ def test_only_words(kinds_in, body):
 )
 def test_behaviour_beside_the_words(kinds_in, body):
     assert False in kinds_in(body)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_alike"),
+    [
+        ('raise OSError(2, "not there")', 'raise OSError(2, f"{n} is not there") from error', True),
+        ('raise Refused(404, detail="no one")', 'raise Refused(404, detail="nobody here")', True),
+        ('raise OSError(2, "not there")', 'raise OSError(3, "not there")', False),
+        ("assert n > 1", 'assert n > 1, "too few"', True),
+        ("return n + 1", "return cast(int, n + 1)", True),
+        ("return Integer", "return cast(n, Integer)", False),
+    ],
+)
+def test_statement_without_its_wording(one, other, is_alike):
+    functions = [parse_definition(f"def f(n):\n    {body}") for body in (one, other)]
+    first, second = (code_of(without_wording(function, function.body[0])) for function in functions)
+    assert (first == second) == is_alike

@@ -106,7 +106,7 @@ def _spell(code: object, local_names: frozenset[str], imported: frozenset[str]) 
             case ast.AST() if not isinstance(node, ast.Constant):
                 fields = (shape(value) for field, value in ast.iter_fields(node) if field not in _IGNORED_FIELDS)
                 return f"{type(node).__name__}({','.join(fields)})"
-        return code_of(node)
+        return "-" if node is None else code_of(node)  # a part that is absent is not the value None
 
     return Spelling(shape(code), tuple(names))
 
