@@ -36,6 +36,8 @@ class GatedSession:
         self._stopped = False
         self._bad_input = False
         self._unprinted: Report | None = None
+        self.floor_root = project.root if project.settings.mutation.enabled or project.settings.debug_state else None
+        """Where the floor may be measured. xdist starts its workers before the rules have said whether it will be."""
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self) -> bool | None:

@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator
 from pytest_driftgate.mutation.referee import Referee
 from pytest_driftgate.mutation.scope.sides import outline
 from pytest_driftgate.mutation.scope.targets import Scope, Target
-from pytest_driftgate.mutation.source import code_of, header, is_prose, statements
+from pytest_driftgate.mutation.source import SourceFile, code_of, header, is_prose, statements
 from pytest_driftgate.mutation.trial import Trial
-from pytest_driftgate.results.mutation import LeftOutTest, Side, Unmeasured
+from pytest_driftgate.mutation.unreached import reportable_lines
+from pytest_driftgate.results.mutation import LeftOutTest, Side, Unmeasured, UntestedLines
 
 
 def blind_spots(scope: Scope, trial: Trial, followed: Collection[str]) -> Iterator[Unmeasured]:
@@ -46,17 +47,31 @@ def _in_function(target: Target, trial: Trial) -> Iterator[Unmeasured]:
     elif not (mutants := trial.made[target]):
         if target.required:
             yield Unmeasured(*at_function, f"{function.name} yields no mutant")
-    elif target.changed:
-        unreached = trial.referee.unreached_lines(Side.POST, function)
-        mutated = {mutant.statement for mutant in mutants}
-        old = Counter(outline(target.pre) if target.pre else ())
-        for node in list(statements(function.node))[1:]:
-            code = code_of(header(node), function.local_names)
-            old[code] -= 1
-            is_run = node.lineno not in unreached
-            if old[code] < 0 and not (is_prose(node) or isinstance(node, ast.Pass) or is_run or node in mutated):
-                yield Unmeasured(function.file.path, node.lineno, "no test runs this new line, and it yields no mutant")
-                return
+    else:
+        mutated = {mutant.statement.lineno for mutant in mutants}
+        for line in [line for line in _unreached_changes(target, trial.referee) if line not in mutated][:1]:
+            yield Unmeasured(function.file.path, line, "no test runs this new line, and it yields no mutant")
+
+
+def untested_lines(scope: Scope, referee: Referee) -> Iterator[UntestedLines]:
+    """The changed lines that coverage.py would report as missing."""
+    by_file: dict[SourceFile, list[int]] = {}
+    for target in scope.targets.values():
+        by_file.setdefault(target.post.file, []).extend(_unreached_changes(target, referee))
+    for file, unreached in by_file.items():
+        if lines := reportable_lines(scope.sides.post.root, file, unreached):
+            yield UntestedLines(file.path, tuple(lines))
+
+
+def _unreached_changes(target: Target, referee: Referee) -> Iterator[int]:
+    function = target.post
+    unreached = referee.unreached_lines(Side.POST, function) if target.changed else ()
+    old = Counter(outline(target.pre) if target.pre and unreached else ())
+    for node in list(statements(function.node))[1:] if unreached else ():
+        code = code_of(header(node), function.local_names)
+        old[code] -= 1
+        if old[code] < 0 and node.lineno in unreached and not (is_prose(node) or isinstance(node, ast.Pass)):
+            yield node.lineno
 
 
 def _silenced_tests(scope: Scope, referee: Referee, followed: Collection[str]) -> Iterator[Unmeasured]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib.metadata import version
 
 from pytest_driftgate.errors import MeasureError
-from pytest_driftgate.mutation.blind_spots import blind_spots, left_out
+from pytest_driftgate.mutation.blind_spots import blind_spots, left_out, untested_lines
 from pytest_driftgate.mutation.budget import OutOfTime
 from pytest_driftgate.mutation.floor import Policy, conclude
 from pytest_driftgate.mutation.inputs import digest
@@ -111,7 +111,8 @@ def _measure(
     fates = [pair.fate for pair in pairs if not excuses.cover(pair)]
     result = conclude(fates, tuple(mutant for pair in pairs for mutant in describe(pair, excuses)), unmeasured, policy)
     pre = result.pre if referee.base_failure is None else None
-    return replace(result, pre=pre, left_out=tuple(left_out(referee)), reused=reused), fates
+    untested = tuple(untested_lines(scope, referee))
+    return replace(result, pre=pre, untested=untested, left_out=tuple(left_out(referee)), reused=reused), fates
 
 
 def _as_shard(

@@ -55,5 +55,6 @@ def merge_shards(results: Mapping[str, MutationResult | None]) -> MutationResult
     return replace(
         conclude([fate for _, shard in in_order for fate in shard.fates], tuple(mutants), unmeasured, policy),
         base=first.base,
+        untested=first.untested,
         left_out=tuple(dict.fromkeys(test for result, _ in in_order for test in result.left_out)),
     )

@@ -24,6 +24,8 @@ def mutation_lines(result: MutationResult) -> Iterator[Line]:
     for reason in result.reasons:
         yield from (Line(f"  {line}") for line in reason.splitlines())
     yield from _survivors(result)
+    untested = [f"{file.path}: {', '.join(map(str, file.lines))}" for file in result.untested]
+    yield from _notes("Changed lines that no test runs:", untested)
     places = [f"{place.path}:{place.line}: {place.reason}" for place in result.unmeasured]
     yield from _notes("Not measured:", places)
     where = {Side.PRE: "at the base", Side.POST: "in a copy of the work tree"}

@@ -86,6 +86,14 @@ class Unmeasured:
 
 
 @dataclass(frozen=True)
+class UntestedLines:
+    """Changed lines that no test runs."""
+
+    path: str
+    lines: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class LeftOutTest:
     """A test that judged no mutant on one side."""
 
@@ -139,6 +147,7 @@ class MutationResult:
     strict_ratchet: bool = False
     mutants: tuple[MutantResult, ...] = ()
     unmeasured: tuple[Unmeasured, ...] = ()
+    untested: tuple[UntestedLines, ...] = ()
     left_out: tuple[LeftOutTest, ...] = ()
     reused: int = 0
     """How many of the verdicts came from the cache or a snapshot."""

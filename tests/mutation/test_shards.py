@@ -34,6 +34,7 @@ def test_the_shards_add_up_to_the_whole_and_anything_else_is_refused(shop):
     merged = run.report["mutation"]
     assert (run.code, merged["verdict"]) == (1, "BLOCK")
     assert all(merged[key] == whole[key] for key in ("pre", "post", "reasons"))
+    assert merged["untested"] == whole["untested"] == [{"path": "shop/core.py", "lines": [3]}]
     assert sorted(map(str, merged["mutants"])) == sorted(map(str, whole["mutants"]))
 
     repo.edit("tests/test_core.py", "== 22", "== 22 != 0")
