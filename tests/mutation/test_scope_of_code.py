@@ -75,6 +75,8 @@ def test_move_to_another_module_is_not_changed_code(scope_of):
         ("def f(a, b):\n    return a - b\n", "a, b", "b, a"),
         ("def f(a):\n    return min(a)\n", "min", "max"),
         ("from math import floor\ndef f(a):\n    return floor(a)\n", "floor", "ceil"),
+        ("import random\ndef f(a):\n    return random.choice(a)\n", "random", "secrets"),
+        ("def f(a):\n    from random import choice\n    return choice(a)\n", "random", "secrets"),
         ("def f(a):\n    return a.start\n", "start", "end"),
         ("def f(a=1):\n    return a\n", "1", "True"),
         ("@retry(1)\ndef f(a):\n    return a\n", "1", "2"),
@@ -94,7 +96,20 @@ def test_other_code_is_changed_code(scope_of, source, old, new):
     [
         (FEE + CALLER, FEE, {}, 0),
         ("UNUSED = 1\n" + FEE, FEE, {}, 0),
-        (FEE + CALLER, "from elsewhere import fee\n" + CALLER, {"total": "compared"}, 0),
+        (FEE + CALLER, "from elsewhere import fee\n" + CALLER, {"total": "required"}, 0),
+        ("from os import LIMIT\n" + READER, "from re import LIMIT\n" + READER, {"cap": "required"}, 0),
+        (
+            "import os.path\ndef f(a):\n    return os.path.join(a)\n",
+            "from os.path import join\ndef f(a):\n    return join(a)\n",
+            {"f": "compared"},
+            0,
+        ),
+        (
+            {"a.py": FEE, "tests/test_a.py": "1"},
+            {"tests/test_a.py": "2", "setup.cfg": "[mutmut]\ndo_not_mutate = a.py\n"},
+            {},
+            1,
+        ),
         ("fee = lambda n: n + 1\n" + CALLER, "fee = lambda n: n + 2\n" + CALLER, {"total": "required"}, 1),
         ("try:\n    go()\nexcept OSError:\n    pass\n", "try:\n    go()\nexcept Exception:\n    pass\n", {}, 1),
         (

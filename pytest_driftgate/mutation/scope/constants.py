@@ -10,13 +10,14 @@ from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_o
 from pytest_driftgate.results.mutation import Unmeasured
 
 _METADATA = re.compile(r"__(all|slots|author|email|license|copyright|date|(version|release)\w*)__")
+_IMPORT = re.compile(r"import \d*(.*):(.*)")
 _VERSION = re.compile(r"_*(version(_info|_tuple)?|release)", re.IGNORECASE)
 
 
 def follow_constants(sides: Sides) -> tuple[dict[Function, bool], list[Unmeasured]]:
     """The functions that read a changed value, and the changed statements that no function reads.
 
-    A function maps to False if what it reads is only imported from another place.
+    A function maps to False if what it reads has only been moved or renamed.
     """
     pairs = sides.changed_sources
     readers: dict[Function, bool] = {}
@@ -41,10 +42,15 @@ def follow_constants(sides: Sides) -> tuple[dict[Function, bool], list[Unmeasure
             # A value that only moved here, or is new, was read by no function that has not changed itself.
             is_added = any(name in dict(bound(loose)) for loose in added)
             if not is_new or owner or is_added:
-                is_required = is_added if is_new else not is_import
+                is_required = is_added if is_new else not _is_same_import(sides, known[owner, name], values)
                 readers |= {function: is_required or readers.get(function, False) for function in found}
         unmeasured += _unread(before, after, added, removed, read)
     return readers, unmeasured
+
+
+def _is_same_import(sides: Sides, before: list[str], after: list[str]) -> bool:
+    old, new = (_IMPORT.fullmatch(values[0]) if len(values) == 1 else None for values in (before, after))
+    return bool(old and new and old[2] == new[2] and sides.renames.is_same_origin(new[2], old[1], new[1]))
 
 
 def _beyond_renames(sides: Sides, added: list[Loose], removed: list[Loose]) -> tuple[list[Loose], list[Loose]]:

@@ -2,13 +2,13 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pytest_driftgate.mutation.scope.names import bound, module_name
 from pytest_driftgate.mutation.source import Definition, Function, Loose, SourceFile, code_of, header, is_prose
 
-_IGNORED_FIELDS = frozenset({"annotation", "returns", "type_comment", "type_params", "ctx", "module", "level"})
+_IGNORED_FIELDS = frozenset({"annotation", "returns", "type_comment", "type_params", "ctx"})
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,8 @@ class Spelling:
     """Code as its structure, and apart from that the names in it that are not local."""
 
     shape: str
-    names: tuple[str, ...]
+    names: tuple[tuple[str, str], ...]
+    """Each after the last part of the module that it is taken from, which may be empty."""
 
 
 class Renames:
@@ -26,38 +27,60 @@ class Renames:
         old = Counter(name for before, _ in pairs for name in _defined(before))
         new = Counter(name for _, after in pairs for name in _defined(after))
         self._gone, self._fresh = set(old - new), set(new - old)
+        self._ours = set(old) | set(new)
         self._spellings: dict[Function | Loose, Spelling] = {}
+        self._imported: dict[Function | Loose, Mapping[str, tuple[str, str]]] = {}
         for file in (file for pair in pairs for file in pair):
-            imported = frozenset(name for loose in file.loose if _is_import(loose) for name, _ in bound(loose))
-            for function in file.functions:
-                self._spellings[function] = _spell_function(function, imported)
-            for loose in file.loose:
-                inside = [ast.Name(name) for name in loose.owner.split(".")]
-                self._spellings[loose] = _spell([*inside, header(loose.node)], frozenset(), imported)
+            imported = dict(_imports(file))
+            self._imported |= dict.fromkeys([*file.functions, *file.loose], imported)
+
+    def _spelling(self, code: Function | Loose) -> Spelling:
+        if code not in self._spellings:
+            if isinstance(code, Function):
+                self._spellings[code] = _spell_function(code, self._imported[code])
+            else:
+                inside = [ast.Name(name) for name in code.owner.split(".")]
+                self._spellings[code] = _spell([*inside, header(code.node)], frozenset(), self._imported[code])
+        return self._spellings[code]
 
     def shape(self, function: Function) -> str:
-        return self._spellings[function].shape
+        return self._spelling(function).shape
 
     def explain(self, old: Function | Loose, new: Function | Loose) -> bool:
         """True if the two differ in nothing but such names. Both are from changed files."""
-        before, after = self._spellings[old], self._spellings[new]
+        before, after = self._spelling(old), self._spelling(new)
         return before.shape == after.shape and all(
-            was == now or (was in self._gone and now in self._fresh)
-            for was, now in zip(before.names, after.names, strict=True)
+            self._stands_for(was, now) and self.is_same_origin(now, old_home, new_home)
+            for (old_home, was), (new_home, now) in zip(before.names, after.names, strict=True)
         )
 
+    def is_same_origin(self, name: str, old_module: str, new_module: str) -> bool:
+        """False for `random.choice` and `secrets.choice`, true for a name of the project that has moved."""
+        return name in self._ours or self._stands_for(_last(old_module), _last(new_module))
 
-def _is_import(loose: Loose) -> bool:
-    return isinstance(loose.node, ast.Import | ast.ImportFrom)
+    def _stands_for(self, old: str, new: str) -> bool:
+        return old == new or (old in self._gone and new in self._fresh)
+
+
+def _last(module: str | None) -> str:
+    return (module or "").rpartition(".")[2]
+
+
+def _imports(file: SourceFile) -> Iterator[tuple[str, tuple[str, str]]]:
+    """Each imported name, with the module that it is from and its name there."""
+    for node in (loose.node for loose in file.loose):
+        if isinstance(node, ast.ImportFrom):
+            yield from ((alias.asname or alias.name, (_last(node.module), alias.name)) for alias in node.names)
+        elif isinstance(node, ast.Import):
+            for alias in node.names:
+                top = alias.name.partition(".")[0]
+                yield alias.asname or top, ("", _last(alias.name) if alias.asname else top)
 
 
 def _defined(file: SourceFile) -> Iterator[str]:
     yield module_name(file.path)
     for loose in file.loose:
-        if isinstance(loose.node, ast.Import | ast.ImportFrom):
-            # Importing `ceil` in place of `floor` renames nothing.
-            yield from (alias.asname for alias in loose.node.names if alias.asname)
-        else:
+        if not isinstance(loose.node, ast.Import | ast.ImportFrom):  # `ceil` in place of `floor` renames nothing
             yield from (name for name, _ in bound(loose))
     for node in ast.walk(file.module):
         if isinstance(node, Definition | ast.ClassDef):
@@ -68,27 +91,27 @@ def _defined(file: SourceFile) -> Iterator[str]:
             yield node.attr
 
 
-def _spell_function(function: Function, imported: frozenset[str]) -> Spelling:
+def _spell_function(function: Function, imported: Mapping[str, tuple[str, str]]) -> Spelling:
     node = function.node
     nested = {part.name for part in ast.walk(node) if isinstance(part, Definition) and part is not node}
     local_names = function.local_names | nested
     parts = [isinstance(node, ast.AsyncFunctionDef), node.decorator_list, node.args, node.body]
-    return _spell(parts, local_names, imported - local_names)
+    return _spell(parts, local_names, {name: imported[name] for name in imported.keys() - local_names})
 
 
-def _spell(code: object, local_names: frozenset[str], imported: frozenset[str]) -> Spelling:
-    names: list[str] = []
+def _spell(code: object, local_names: frozenset[str], imported: Mapping[str, tuple[str, str]]) -> Spelling:
+    names: list[tuple[str, str]] = []
     numbers: dict[str, int] = {}
 
-    def is_module(node: ast.expr) -> bool:
+    def module(node: ast.expr) -> str:
+        """Empty for what does not look like one."""
         if isinstance(node, ast.Attribute):
-            return node.attr.islower() and is_module(node.value)
-        return isinstance(node, ast.Name) and node.id in imported and node.id.islower()
+            return node.attr if node.attr.islower() and module(node.value) else ""
+        found = imported[node.id][1] if isinstance(node, ast.Name) and node.id in imported else ""
+        return found if found.islower() else ""
 
-    def name(text: str, *, may_be_local: bool) -> str:
-        if may_be_local and text in local_names:
-            return f"${numbers.setdefault(text, len(numbers))}"
-        names.append(text)
+    def name(home: str, text: str) -> str:
+        names.append((home, text))
         return "@"
 
     def shape(node: object) -> str:
@@ -96,11 +119,15 @@ def _spell(code: object, local_names: frozenset[str], imported: frozenset[str]) 
             case list():
                 return f"[{','.join(shape(item) for item in node if not _is_inert(item))}]"
             case str(text) | ast.Name(id=text):
-                return name(text, may_be_local=True)
+                if text in local_names:
+                    return f"${numbers.setdefault(text, len(numbers))}"
+                return name(*imported.get(text, ("", text)))
+            case ast.ImportFrom(module=home, names=aliases):
+                return f"From({[(name(_last(home), alias.name), alias.asname) for alias in aliases]})"
             case ast.Attribute(value=value, attr=text):  # `fee` and `pricing.fee` are spelled alike
-                return ("" if is_module(value) else f"{shape(value)}.") + name(text, may_be_local=False)
+                return name(home, text) if (home := module(value)) else f"{shape(value)}.{name('', text)}"
             case ast.keyword(arg=str(text), value=value):
-                return f"{name(text, may_be_local=False)}={shape(value)}"
+                return f"{name('', text)}={shape(value)}"
             case ast.AnnAssign(target=target, value=ast.expr() as value):
                 return shape(ast.Assign([target], value))
             case ast.AST() if not isinstance(node, ast.Constant):

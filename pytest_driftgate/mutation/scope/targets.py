@@ -87,6 +87,12 @@ def _out_of_reach(sides: Sides) -> Iterator[Unmeasured]:
     except InputError:  # the change may be what mends it
         old_config = sides.config
     old_layout = Layout(sides.pre.root, sides.pre.paths)
+    edited = {name for file in sides.files for name in file.names}
+    if any(map(sides.is_test, edited)) and any(name.endswith(("pyproject.toml", "setup.cfg")) for name in edited):
+        programs = (path for path in sides.post.paths if path.endswith(".py") and sides.is_program(path))
+        hidden = (p for p in programs if p not in edited and old_layout.allows(p) and not sides.layout.allows(p))
+        if first := next(hidden, None):
+            yield Unmeasured(first, 1, "this change edits tests, and also excludes the file in mutmut's settings")
     for file in sides.files:
         path = file.path
         if file.only_moved and not str(path).endswith(".py"):
