@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -11,6 +12,7 @@ from pytest_driftgate.options import PYTEST_OPTIONS
 # Set in the test runs that driftgate and mutmut start.
 _INNER_RUN_VARIABLES = ("DRIFTGATE_INNER", "MUTANT_UNDER_TEST")
 _START_HOOKS = ("pytest_driftgate_configure", "pytest_driftgate_rules")
+_ROOT_TO_RECORD = "driftgate_root"
 _early_plugins = pytest.StashKey[set[object]]()
 
 
@@ -33,6 +35,18 @@ def pytest_configure(config: pytest.Config) -> None:
         from pytest_driftgate.pytest_setup import attach
 
         attach(config)
+    elif root := getattr(config, "workerinput", {}).get(_ROOT_TO_RECORD):
+        from pytest_driftgate.mutation.runner.recorder import Recorder
+
+        config.pluginmanager.register(Recorder(Path(root)))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    """Have each xdist worker record which tests enter which functions, as the floor would in a single process."""
+    session = node.config.pluginmanager.get_plugin("driftgate-session")
+    if root := getattr(session, "floor_root", None):
+        node.workerinput[_ROOT_TO_RECORD] = str(root)
 
 
 def pytest_collection_modifyitems(session: pytest.Session, config: pytest.Config) -> None:

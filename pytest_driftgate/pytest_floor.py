@@ -1,5 +1,6 @@
 """The pytest side of the mutation floor: work out from this run which tests judge the mutants."""
 
+import gc
 import os
 import shlex
 import sys
@@ -11,6 +12,7 @@ import pytest
 from pytest_driftgate.mutation.floor import HARDENED_THRESHOLDS, STANDARD_THRESHOLDS, Policy
 from pytest_driftgate.mutation.gate import measure_floor
 from pytest_driftgate.mutation.runner.judges import Judges
+from pytest_driftgate.mutation.runner.recorder import Recorder
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.mutation import MutationResult, MutationVerdict
@@ -33,9 +35,17 @@ class FloorRun:
         self._cwd_is_importable = bool({"", str(config.invocation_params.dir)}.intersection(sys.path))
         self._durations = _Durations()
         config.pluginmanager.register(self._durations)
+        self._recorder = Recorder(project.root)
+        if project.settings.mutation.pytest_args is None:  # other options may send a test down another path
+            config.pluginmanager.register(self._recorder)
 
     def measure(self, progress: Progress) -> MutationResult:
-        return measure_floor(self._project, self._judges(), self._policy, progress)
+        usual = gc.get_threshold()
+        gc.set_threshold(100_000)  # syntax trees are many objects, and each collection would walk the whole test run
+        try:
+            return measure_floor(self._project, self._judges(), self._policy, progress)
+        finally:
+            gc.set_threshold(*usual)
 
     def not_run(self, reason: str) -> MutationResult:
         return MutationResult(
@@ -58,6 +68,8 @@ class FloorRun:
             cwd_is_importable=self._cwd_is_importable,
             file_patterns=tuple(config.getini("python_files")),
             slowest_seconds=max(self._durations.by_test.values(), default=0.0),
+            total_seconds=sum(self._durations.by_test.values()),
+            record=self._recorder.record,
         )
 
 

@@ -1,7 +1,7 @@
 """The time that the floor may take, shared by all its threads."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
@@ -34,13 +34,15 @@ class Budget:
         finally:
             self._end = end
 
-    def receive(self, process: Process, timeout: float = float("inf")) -> bytes | None:
-        """`Process.receive` that also raises `OutOfTime`, and soon after a `cancel`."""
+    def receive(
+        self, process: Process, timeout: float = float("inf"), give_up: Callable[[], bool] = bool
+    ) -> bytes | None:
+        """`Process.receive` that also raises `OutOfTime`, and soon after a `cancel`. `give_up` ends the wait early."""
         end = monotonic() + timeout
         while True:
             self.check()
             try:
                 return process.receive(min(end - monotonic(), 0.1))
             except TimeoutError:
-                if monotonic() >= end:
+                if monotonic() >= end or give_up():
                     raise

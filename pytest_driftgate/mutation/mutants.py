@@ -59,16 +59,16 @@ class Generator:
     """One child process serves all functions, and a function that is the same on both sides is mutated once."""
 
     def __init__(self, folder: Path, config: MutmutConfig, budget: Budget) -> None:
-        folder.mkdir()
-        command = [sys.executable, "-P", str(Path(__file__).with_name("mutmut_adapter.py"))]
-        self._process = Process(command, cwd=folder, env=os.environ, log=folder / "log")
+        self._folder = folder
+        self._config = config
+        self._process: Process | None = None
         self._budget = budget
-        self._answers: dict[str, Any] = {}
-        settings = {name: getattr(config, name) for name in ("do_not_mutate_patterns", "disable_mutation_types")}
-        self._process.send(json.dumps(settings))
+        self.answers: dict[str, Any] = {}
+        """mutmut's answers as JSON values, by a digest of the request. It is not started while they suffice."""
 
     def close(self) -> None:
-        self._process.close()
+        if self._process:
+            self._process.close()
 
     def mutants(self, function: Function) -> list[Mutant]:
         request: dict[str, object] = {"lines": _without_decorators(function), "file": None, "first_line": 0}
@@ -76,15 +76,24 @@ class Generator:
             request |= {"file": function.file.text, "path": function.file.path, "first_line": function.first_line}
         text = json.dumps(request)
         key = _digest(text)
-        if key not in self._answers:
-            self._process.send(text)
-            line = self._budget.receive(self._process)
+        if key not in self.answers:
+            process = self._process = self._process or self._start()
+            process.send(text)
+            line = self._budget.receive(process)
             if line is None:
-                raise MeasureError(self._process.last_words() or "mutmut ended without a word.")
-            self._answers[key] = json.loads(line)
-        if "error" in self._answers[key]:
-            raise CannotMutate(self._answers[key]["error"])
-        return list(_identify(function, self._answers[key]["edits"]))
+                raise MeasureError(process.last_words() or "mutmut ended without a word.")
+            self.answers[key] = json.loads(line)
+        if "error" in self.answers[key]:
+            raise CannotMutate(self.answers[key]["error"])
+        return list(_identify(function, self.answers[key]["edits"]))
+
+    def _start(self) -> Process:
+        self._folder.mkdir()
+        command = [sys.executable, "-P", str(Path(__file__).with_name("mutmut_adapter.py"))]
+        process = Process(command, cwd=self._folder, env=os.environ, log=self._folder / "log")
+        names = ("do_not_mutate_patterns", "disable_mutation_types")
+        process.send(json.dumps({name: getattr(self._config, name) for name in names}))
+        return process
 
 
 def _splice(lines: Sequence[str], start: int, removed: int, added: Sequence[str]) -> list[str]:
@@ -115,7 +124,12 @@ def _identify(function: Function, edits: list[tuple[int, int, list[str]]]) -> It
             mutated = list(statements(parse_definition("\n".join(_splice(function.lines, start, removed, added)))))
         except SyntaxError:
             continue
-        pairs = zip(originals, exact, mutated, strict=False)
+        pairs = (
+            (old, dump, new)
+            for old, dump, new in zip(originals, exact, mutated, strict=False)
+            if (old.end_lineno or 0)
+            >= function.first_line + start - 1  # those that end above the edit are as they were
+        )
         found = next(((old, new) for old, dump, new in pairs if dump != ast.dump(header(new))), None)
         if found is None:
             continue  # another spelling of the same code

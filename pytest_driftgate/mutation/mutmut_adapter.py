@@ -4,9 +4,11 @@ mutmut has no public API, so a self-test comes first. Each line of input is a JS
 function, and each line of output holds its mutants as edits: [first line, lines removed, new lines].
 """
 
+import gc
 import json
 import re
 import sys
+from collections.abc import Iterator
 from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
@@ -19,7 +21,7 @@ _EXPECTED = {"    if a >= 1:", "    if a > 2:", "        return a - 2", "       
 
 def mutate(lines: list[str], ignored: set[int]) -> list[Edit]:
     """`ignored` and the edits count lines from 0."""
-    from mutmut.mutation.file_mutation import create_mutations, deep_replace
+    from mutmut.mutation.file_mutation import create_mutations
 
     # mutmut passes over nested classes and conditional definitions, so each function comes as a plain method.
     above = ["class _:"] if lines[0][:1].isspace() else []
@@ -28,10 +30,28 @@ def mutate(lines: list[str], ignored: set[int]) -> list[Edit]:
     wanted = {number + len(above) + 1 for number in range(len(lines)) if number not in ignored}
     module, mutations, *_ = create_mutations("function.py", "\n".join([*above, *lines, ""]), wanted)
     edits = []
+    holders = dict(_holders(module))
     for mutation in mutations:
-        mutated = deep_replace(module, mutation.original_node, mutation.mutated_node).code
-        edits.append(_edit(lines, mutated.split("\n")[len(above) : -1]))
+        old, new = mutation.original_node, mutation.mutated_node
+        parent, name = holders[id(old)]
+        held = getattr(parent, name)
+        # In place and back again, as rebuilding the frozen tree for each mutant takes ten times as long.
+        object.__setattr__(parent, name, new if held is old else [new if node is old else node for node in held])
+        edits.append(_edit(lines, module.code.split("\n")[len(above) : -1]))
+        object.__setattr__(parent, name, held)
     return edits
+
+
+def _holders(parent: Any) -> Iterator[tuple[int, tuple[Any, str]]]:
+    """For the id of each node below, its parent and the field that holds it."""
+    from libcst import CSTNode
+
+    for name in parent.__dataclass_fields__:
+        held = getattr(parent, name, None)
+        for node in held if isinstance(held, list | tuple) else [held]:
+            if isinstance(node, CSTNode):
+                yield id(node), (parent, name)
+                yield from _holders(node)
 
 
 def _edit(old: list[str], new: list[str]) -> Edit:
@@ -85,6 +105,9 @@ def _write_settings(settings: dict[str, list[str]]) -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()  # importing libcst makes many objects and no garbage
     _self_test(json.loads(sys.stdin.readline()))
+    gc.freeze()
+    gc.enable()
     for received in sys.stdin:
         print(json.dumps(_answer(json.loads(received))), flush=True)

@@ -5,6 +5,7 @@ import copy
 import io
 import tokenize
 import warnings
+import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -140,6 +141,7 @@ class SourceFile:
         self.loose: list[Loose] = []
         self._encoding = tokenize.detect_encoding(io.BytesIO(content).readline)[0]
         self._collect(self.module, "")
+        _in_use[path, content] = self
 
     def encode(self, lines: Sequence[str]) -> bytes:
         return "\n".join(lines).encode(self._encoding, "backslashreplace")
@@ -152,6 +154,14 @@ class SourceFile:
             if isinstance(node, ast.stmt) and not is_prose(node) and not isinstance(node, ast.Pass):
                 self.loose.append(Loose(owner, node))
             self._collect(node, f"{owner}{node.name}." if isinstance(node, ast.ClassDef) else owner)
+
+
+_in_use: weakref.WeakValueDictionary[tuple[str, bytes], SourceFile] = weakref.WeakValueDictionary()
+
+
+def source_file(path: str, content: bytes) -> SourceFile:
+    """For reading only: it may be the object that either side already holds for the same text."""
+    return _in_use.get((path, content)) or SourceFile(path, content)
 
 
 class Sources:

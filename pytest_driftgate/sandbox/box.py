@@ -13,7 +13,8 @@ from pathlib import Path
 
 from pytest_driftgate.sandbox.process import Process, termination_as_interrupt
 from pytest_driftgate.sandbox.redirect import Redirect
-from pytest_driftgate.sandbox.tree import Tree
+from pytest_driftgate.sandbox.tree import Tree, copy_folder
+from pytest_driftgate.sandbox.writes import Writes
 
 # What the surrounding pytest, coverage or git hook set for itself would misdirect the inner run.
 _NOT_INHERITED = (
@@ -58,7 +59,9 @@ class Sandbox:
         self._redirect = Redirect(str(tree.origin), str(self._top))
         self._serial = itertools.count(1)
         self._known: dict[str, _Stamp] = {}
-        shutil.copytree(tree.top, self._top, symlinks=True)
+        self._writes = Writes()
+        self._put_back: set[str] = set()
+        copy_folder(tree.top, self._top)
         self.temp.mkdir()
         self.modules.mkdir()
         shutil.copy(Path(__file__).with_name("redirect.py"), self.modules / "sitecustomize.py")
@@ -88,13 +91,18 @@ class Sandbox:
             yield
         finally:
             self._restore(file, self._tree.root / path)
+            self._put_back.add(str(file))
 
     def remember(self) -> None:
         """Take the files as they are now for the state that `reset` returns to."""
         self._known = dict(self._scan())
+        self._watch()
 
     def reset(self) -> None:
         """Undo what a run left in the copy and the temp folder, so that it cannot fail the next run."""
+        expected, self._put_back = self._put_back, set()
+        if not self._writes.happened(expected):
+            return
         found = dict(self._scan())
         for name in found.keys() - self._known.keys():
             with suppress(OSError):
@@ -110,6 +118,11 @@ class Sandbox:
                     pristine = self._tree.top / file.relative_to(self._top)
                     if _stamp(pristine.lstat()) == stamp:
                         self._restore(file, pristine)
+        self._watch()
+
+    def _watch(self) -> None:
+        folders = (name for name, stamp in self._known.items() if stat.S_ISDIR(stamp[0]))
+        self._writes.watch([str(self._top), str(self.temp), *folders])
 
     @staticmethod
     def _restore(file: Path, pristine: Path) -> None:

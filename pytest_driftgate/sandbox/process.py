@@ -1,5 +1,6 @@
 """A child process in a group of its own, so that all it started can be ended with it."""
 
+import mmap
 import os
 import queue
 import signal
@@ -12,12 +13,35 @@ from pathlib import Path
 from types import FrameType
 
 
+def family(pid: int) -> list[int]:
+    """The process and, on Linux, all below it, whatever group they have moved to."""
+    found = [pid]
+    for member in found:
+        with suppress(OSError):
+            for thread in Path(f"/proc/{member}/task").iterdir():
+                found += map(int, (thread / "children").read_bytes().split())
+    return found
+
+
+def resident_bytes(pid: int) -> int:
+    """Of the largest process in the family; 0 where the system has no /proc."""
+    pages = 0
+    for member in family(pid):
+        with suppress(OSError, IndexError):
+            pages = max(pages, int(Path(f"/proc/{member}/statm").read_bytes().split()[1]))
+    return pages * mmap.PAGESIZE
+
+
 def kill_group(pid: int) -> None:
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
     else:
+        below = family(pid)[1:]
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
+        for member in below:
+            with suppress(ProcessLookupError, PermissionError):
+                os.kill(member, signal.SIGKILL)
 
 
 class Process:
@@ -32,6 +56,7 @@ class Process:
             self._child = subprocess.Popen(
                 command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=errors, start_new_session=True
             )
+        self.pid = self._child.pid
         threading.Thread(target=self._read, daemon=True).start()
 
     def __enter__(self) -> "Process":

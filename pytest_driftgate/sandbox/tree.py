@@ -1,7 +1,10 @@
 """A copy of the whole repository: the work tree as it stands, or put back to an earlier commit."""
 
+# pathlib would take most of the time of copying a large tree.
+# ruff: noqa: PTH101, PTH103, PTH112, PTH114, PTH115, PTH118, PTH120, PTH123, PTH208, PTH211
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,12 +41,13 @@ def copy_tree(git: Git, target: Path, commit: str | None = None) -> Tree:
     whole = Git(origin)
     tree = Tree(origin, target, git.prefix)
     target.mkdir(parents=True)
+    copier = _Copier(tree)
     for name in whole.tracked_files():
-        _copy(tree, name)
+        copier.copy(name)
     untracked = split_paths(whole.run("ls-files", "-z", "--others", "--exclude-standard", "--directory"))
     ignored = split_paths(whole.run("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--ignored"))
     for name in sorted({*untracked, *ignored}):
-        _copy(tree, name.rstrip("/"), link_if_bulky=True)
+        copier.copy(name.rstrip("/"), link_if_bulky=True)
     index = _start_repository(whole, target, commit or whole.head)
     if commit:
         _undo_changes(whole, tree, commit, index)
@@ -51,26 +55,69 @@ def copy_tree(git: Git, target: Path, commit: str | None = None) -> Tree:
     return tree
 
 
-def _copy(tree: Tree, name: str, *, link_if_bulky: bool = False) -> None:
-    source, target = tree.origin / name, tree.top / name
-    if _TOOL_OUTPUT.intersection(name.split("/")) or target.is_symlink() or target.is_file():
-        return
-    if not os.path.lexists(source) or tree.top.is_relative_to(source) or _through_link(tree, target):
-        return
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if source.is_symlink():
-        destination = Path(os.path.normpath(source.parent / source.readlink()))
-        inside = destination.is_relative_to(tree.origin)
-        target.symlink_to(os.path.relpath(destination, source.parent) if inside else destination)
-    elif link_if_bulky and not target.exists() and _is_bulky(source):
-        target.symlink_to(source)
-    elif source.is_dir():
-        target.mkdir(exist_ok=True)
-        if os.access(source, os.R_OK | os.X_OK):
-            for child in source.iterdir():
-                _copy(tree, f"{name}/{child.name}")
-    elif source.is_file() and os.access(source, os.R_OK):
-        shutil.copy2(source, target)
+def copy_folder(source: str | Path, target: str | Path) -> None:
+    """Like `shutil.copytree` with links kept, at a third of the system calls."""
+    os.makedirs(target)
+    for entry in list(os.scandir(source)):
+        twin = os.path.join(target, entry.name)
+        if entry.is_symlink():
+            os.symlink(os.readlink(entry), twin, target_is_directory=entry.is_dir())
+        elif entry.is_dir():
+            copy_folder(entry.path, twin)
+        else:
+            _copy_file(entry.path, twin, entry.stat())
+
+
+def _copy_file(source: str, target: str, status: os.stat_result) -> None:
+    with open(source, "rb", buffering=0) as old, open(target, "wb") as new:
+        shutil.copyfileobj(old, new)
+    os.chmod(target, stat.S_IMODE(status.st_mode))
+    os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+class _Copier:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._origin, self._top = str(tree.origin), str(tree.top)
+        self._folders = {"": True}
+
+    def copy(self, name: str, *, link_if_bulky: bool = False) -> None:
+        source, target = os.path.join(self._origin, name), os.path.join(self._top, name)
+        if _TOOL_OUTPUT.intersection(name.split("/")):
+            return
+        try:
+            status = os.lstat(source)
+        except OSError:
+            return
+        is_there = os.path.lexists(target)
+        if is_there and (os.path.islink(target) or not os.path.isdir(target)):
+            return
+        if not stat.S_ISREG(status.st_mode) and self._tree.top.is_relative_to(source):
+            return
+        if not self._make_folder(name.rpartition("/")[0]):
+            return
+        if stat.S_ISLNK(status.st_mode):
+            folder = os.path.dirname(source)
+            destination = Path(os.path.normpath(os.path.join(folder, os.readlink(source))))
+            inside = destination.is_relative_to(self._origin)
+            os.symlink(os.path.relpath(destination, folder) if inside else destination, target)
+        elif link_if_bulky and not is_there and _is_bulky(Path(source)):
+            os.symlink(source, target)
+        elif stat.S_ISDIR(status.st_mode):
+            self._make_folder(name)
+            for child in os.listdir(source) if os.access(source, os.R_OK | os.X_OK) else ():
+                self.copy(f"{name}/{child}")
+        elif stat.S_ISREG(status.st_mode) and os.access(source, os.R_OK):
+            _copy_file(source, target, status)
+
+    def _make_folder(self, name: str) -> bool:
+        """False where writing in it would follow a link, perhaps back into the work tree."""
+        if name not in self._folders:
+            path = os.path.join(self._top, name)
+            self._folders[name] = self._make_folder(name.rpartition("/")[0]) and not os.path.islink(path)
+            if self._folders[name]:
+                os.makedirs(path, exist_ok=True)
+        return self._folders[name]
 
 
 def _through_link(tree: Tree, path: Path) -> bool:

@@ -103,9 +103,10 @@ def test_mutmut_that_makes_other_mutants_fails_the_self_test(shop, tmp_path):
 def test_signal_leaves_no_process_and_no_copy(shop, tmp_path, number):
     hanging = """
         import os, pathlib, time
+        from shop.core import fee
 
         def test_hangs_in_the_copy():
-            if "DRIFTGATE_INNER" in os.environ:
+            if fee(1) and "DRIFTGATE_INNER" in os.environ:
                 pathlib.Path(os.environ["PIDS"], f"{os.getpid()}-{os.getppid()}").touch()
                 time.sleep(600)
     """

@@ -1,3 +1,4 @@
+import gc
 import sys
 
 from .channel import Channel
@@ -6,9 +7,13 @@ if __name__ == "__main__":
     channel = Channel()
     setup = channel.receive()
     if setup:
+        usual = gc.get_threshold()
+        gc.set_threshold(200_000)  # starting and collecting make little garbage
         import pytest
 
+        from .children import redirect_subprocesses
         from .server import Server
 
+        redirect_subprocesses()
         sys.argv[1:] = setup["args"]
-        sys.exit(pytest.main(setup["args"], plugins=[Server(channel, setup)]))
+        sys.exit(pytest.main(setup["args"], plugins=[Server(channel, setup, usual)]))

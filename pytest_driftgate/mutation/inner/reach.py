@@ -9,12 +9,31 @@ from collections import defaultdict
 from collections.abc import Generator
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, Protocol
 
 import pytest
 
-_CACHE_TYPE = type(functools.cache(print))
+CACHE_TYPE = type(functools.cache(print))
 _HIT = re.compile(b"\x01")
+
+
+def is_project_file(path: str, root: str) -> bool:
+    """An environment may lie inside the project."""
+    return path.startswith(root) and "site-packages" not in path[len(root) :]
+
+
+def names_of(module: object) -> dict[str, Any]:
+    """Without waking a lazy module."""
+    try:
+        names: dict[str, Any] = object.__getattribute__(module, "__dict__")
+    except AttributeError:
+        return {}
+    return names
+
+
+class Source(Protocol):
+    def take(self) -> set[int]:
+        """What was hit since the last call."""
 
 
 class Hits:
@@ -34,7 +53,8 @@ class Hits:
 class Reach:
     """A plugin. Wide fixtures, cached functions and late imports run code once for many tests."""
 
-    def __init__(self, hits: Hits, root: str) -> None:
+    def __init__(self, hits: Source, root: str, caches: list[Any] | None = None) -> None:
+        """`caches` spares the search for them, which in a fork would copy every page."""
         self.shared_seconds = 0.0
         self._hits = hits
         self._root = root
@@ -45,7 +65,7 @@ class Reach:
         self._modules = set(sys.modules)
         self._caches: dict[Any, tuple[Any, set[int]]] = {}
         self._number = 0
-        self._find_caches()
+        self._find_caches(caches)
         hits.take()
 
     def begin(self, number: int) -> None:
@@ -105,9 +125,9 @@ class Reach:
         return any(self._in_project(name) for name in self._modules - before)
 
     def _in_project(self, module: str) -> bool:
-        return str(getattr(sys.modules.get(module), "__dict__", {}).get("__file__")).startswith(self._root)
+        return is_project_file(str(names_of(sys.modules.get(module)).get("__file__")), self._root)
 
-    def _find_caches(self) -> None:
-        for found in gc.get_objects():
-            if type(found) is _CACHE_TYPE and self._in_project(vars(found).get("__module__", "")):
+    def _find_caches(self, known: list[Any] | None = None) -> None:
+        for found in gc.get_objects() if known is None else known:
+            if type(found) is CACHE_TYPE and self._in_project(vars(found).get("__module__", "")):
                 self._caches.setdefault(found, (found.cache_info(), set()))

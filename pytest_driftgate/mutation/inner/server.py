@@ -14,7 +14,9 @@ from typing import Any
 import pytest
 
 from .channel import Channel
-from .reach import Hits, Reach
+from .children import Orphans
+from .memos import Memos
+from .reach import CACHE_TYPE, Hits, Reach
 from .swap import LiveFunctions
 
 # Options of the user's run that would shrink the set of tests, wait for input or write a report.
@@ -26,7 +28,10 @@ _NEUTRAL = {
 
 
 class Server:
-    def __init__(self, channel: Channel, setup: dict[str, Any]) -> None:
+    def __init__(self, channel: Channel, setup: dict[str, Any], gc_threshold: tuple[int, ...]) -> None:
+        self._gc_threshold = gc_threshold
+        self._our_threshold = gc.get_threshold()
+        self._caches: list[Any] | None = None
         self._channel = channel
         self._setup = setup
         self._hits = Hits(setup["hits"]) if setup["hits"] else None
@@ -67,17 +72,30 @@ class Server:
             errors=self._errors,
             hits=sorted(self._hits.take()) if self._hits else [],
             can_fork=hasattr(os, "fork") and threading.active_count() == 1,
+            peak=_peak(),
         )
-        live = None
+        if gc.get_threshold() == self._our_threshold:  # else the project has set its own
+            gc.set_threshold(*self._gc_threshold)
+        live = orphans = None
         while request := self._channel.receive():
             if not request["fork"]:
                 self._run(session, items, request)
-                self._channel.send("end")
+                self._channel.send("end", spun=False)
                 break
-            live = live or LiveFunctions(self._setup["files"])
-            self._fork(session, items, request, live)
-            self._channel.send("end")
+            live = live or self._prepare_to_fork()
+            orphans = orphans or Orphans()
+            spun = self._fork(session, items, request, live, orphans)
+            orphans.end()
+            self._channel.send("end", spun=spun)
+        gc.freeze()  # spares the collections at exit
         return True
+
+    def _prepare_to_fork(self) -> LiveFunctions:
+        """Do once what each fork would do again."""
+        live = LiveFunctions(self._setup["files"])
+        self._caches = [found for found in gc.get_objects() if type(found) is CACHE_TYPE]
+        gc.freeze()  # a collection in the child would touch, and so copy, every page
+        return live
 
     def _describe(self, key: str, item: pytest.Item) -> list[object]:
         function = getattr(item, "function", None)
@@ -91,38 +109,47 @@ class Server:
         return [key, item.nodeid, name, paths, [owner.__name__ for owner in classes], fixtures, function is not None]
 
     def _fork(
-        self, session: pytest.Session, items: dict[str, pytest.Item], request: dict[str, Any], live: LiveFunctions
-    ) -> None:
-        """No test ever runs in this process, so each fork starts as a new run would."""
+        self,
+        session: pytest.Session,
+        items: dict[str, pytest.Item],
+        request: dict[str, Any],
+        live: LiveFunctions,
+        orphans: Orphans,
+    ) -> bool:
+        """No test ever runs in this process, so each fork starts as a new run would. True if it ran out of CPU."""
         ended, held_by_child = os.pipe()
-        if not request["trace"]:
-            gc.freeze()  # a collection in the child would touch, and so copy, every page
         pid = os.fork()
         if pid == 0:
             try:
                 os.setpgid(0, 0)
+                if request["trace"]:
+                    gc.unfreeze()  # a test that looks at the collector's objects must be seen to pass
                 self._channel.send("forked", pid=os.getpid())
                 if not request["swap"] or live.swap(**request["swap"]):
                     self._run(session, items, request)
             finally:
                 os._exit(0)
-        gc.unfreeze()
         os.close(held_by_child)
         # Input during a run can only be its end: the controller is gone.
-        while not select.select([ended, self._channel.requests.fileno()], [], [], 0.1)[0]:
-            if os.waitpid(pid, os.WNOHANG)[0]:
-                break
+        gone = status = 0
+        while not gone and not select.select([ended, self._channel.requests.fileno()], [], [], 0.1)[0]:
+            gone, status = os.waitpid(pid, os.WNOHANG)
+            orphans.reap(pid)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
         with suppress(ChildProcessError):
-            os.waitpid(pid, 0)
+            status = os.waitpid(pid, 0)[1]
         os.close(ended)
+        return os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGVTALRM
 
     def _run(self, session: pytest.Session, items: dict[str, pytest.Item], request: dict[str, Any]) -> None:
         skip = set(request["skip"])
         keys = [key for key in (items if request["tests"] is None else request["tests"]) if key not in skip]
         keys = [key for key in keys if key in items]
-        reach = Reach(self._hits, self._setup["root"]) if self._hits and request["trace"] else None
+        reach = Reach(self._hits, self._setup["root"], self._caches) if self._hits and request["trace"] else None
+        memos = Memos(self._setup["root"]) if reach else None
+        remembered: set[int] = set()
+        limit_cpu = getattr(signal, "setitimer", None) if request["cpu"] else None
         if reach:
             session.config.pluginmanager.register(reach)
         for number, key in enumerate(keys):
@@ -131,13 +158,36 @@ class Server:
             if reach:
                 reach.begin(number)
             following = items[keys[number + 1]] if number + 1 < len(keys) else None
-            session.config.hook.pytest_runtest_protocol(item=items[key], nextitem=following)
+            if limit_cpu:  # the signal ends the process, so no `except` in the mutant can swallow it
+                limit_cpu(signal.ITIMER_VIRTUAL, request["cpu"].get(key, 0))
+            item = items[key]
+            item.repr_failure = item._repr_failure_py = _no_traceback  # type: ignore[method-assign,assignment]
+            session.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
             seconds = perf_counter() - started
-            self._channel.send("result", outcome=self._outcome, seconds=seconds, hits=reach.end() if reach else [])
+            hits = reach.end() if reach else []
+            if memos and memos.grew():
+                remembered.update(hits)
+            self._channel.send("result", outcome=self._outcome, seconds=seconds, hits=hits)
             if self._outcome == "failed" and not request["keep_going"]:
                 with suppress(Exception):
                     session._setupstate.teardown_exact(None)
                 break
         if reach:
             shared = [(probes, [keys[number] for number in users]) for probes, users in reach.shared()]
-            self._channel.send("shared", fixtures=shared, seconds=reach.shared_seconds)
+            self._channel.send(
+                "shared", fixtures=shared, seconds=reach.shared_seconds, remembered=sorted(remembered), peak=_peak()
+            )
+
+
+def _no_traceback(excinfo: pytest.ExceptionInfo[BaseException], *args: object, **options: object) -> str:
+    """Nobody reads it, and making one costs more than most tests."""
+    return excinfo.typename
+
+
+def _peak() -> int:
+    """The most memory that this process, or one that it waited for, has held."""
+    if sys.platform != "linux":
+        return 0
+    import resource
+
+    return 1024 * max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))

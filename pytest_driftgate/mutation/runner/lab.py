@@ -13,7 +13,8 @@ from pytest_driftgate.mutation.budget import Budget, OutOfTime
 from pytest_driftgate.mutation.mutants import Mutant
 from pytest_driftgate.mutation.runner.judges import Judges
 from pytest_driftgate.mutation.runner.probes import Probes
-from pytest_driftgate.mutation.runner.side import SideRunner
+from pytest_driftgate.mutation.runner.shortlist import shortlist
+from pytest_driftgate.mutation.runner.side import SideRunner, Verdict
 from pytest_driftgate.mutation.runner.worker import CannotRun
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.progress import Progress
@@ -43,13 +44,14 @@ class Lab:
         self._judges = judges
         self._progress = progress
         self._numbers = itertools.count(1)
+        self._proven: dict[tuple[str, str, str], Verdict] = {}
 
     @contextmanager
     def runner(self, side: Side, functions: Iterable[Function]) -> Iterator[SideRunner]:
         def make_box() -> Sandbox:
             return Sandbox(self._trees[side], self._folder / f"worker{next(self._numbers)}", self._import_roots)
 
-        runner = SideRunner(side, make_box, self._judges, Probes(functions), self.budget)
+        runner = SideRunner(side, make_box, self._judges, Probes(functions), self.budget, self._proven)
         try:
             yield runner
             runner.close(gently=True)  # lets plugins undo what they set up at the start
@@ -64,7 +66,7 @@ class Lab:
             runner = runners[side]
             try:
                 runner.collect()
-                runner.survey = runner.surveyor.trace()
+                runner.survey = runner.surveyor.trace_shortlist(self._shortlist(runner))
             except CannotRun as error:
                 failures[side] = str(error)
 
@@ -89,8 +91,10 @@ class Lab:
             for runner, mutants in work.items()
             if (waiting := [mutant for mutant in mutants if runner.verdict(mutant) is None])
         }:
-            lanes = [([partial(r.judge, m) for m in todo[r]], r.useful_workers(todo[r])) for r in todo]
-            self.run(label, lanes, counted=True)
+            # The work tree goes first: its killers are the likeliest at the base.
+            for r in sorted(todo, key=lambda runner: runner.side is Side.PRE):
+                self.run(label, [([partial(r.judge, m) for m in todo[r]], r.useful_workers(todo[r]))], counted=True)
+                self._complete_survey(r)
             self.run(label, [(runner.audits(), 1) for runner in work])
             if self.jobs > 1 and any(runner.flaky for runner in work):
                 self.jobs = 1  # tests that share a port or a file are flaky only side by side
@@ -98,8 +102,23 @@ class Lab:
                     runner.start_over(mutants)
 
     def confirm(self, work: Mapping[SideRunner, Sequence[Mutant]]) -> None:
-        lanes = [([partial(r.confirm, m) for m in work[r]], r.useful_workers(work[r])) for r in work]
-        self.run("confirming survivors on the whole suite", lanes)
+        while any(work.values()):
+            lanes = [([partial(r.confirm, m) for m in work[r]], r.useful_workers(work[r])) for r in work]
+            self.run("confirming survivors on the whole suite", lanes)
+            for runner in work:
+                self._complete_survey(runner)
+            work = {runner: [m for m in work[runner] if not runner.is_confirmed(m)] for runner in work}
+
+    def _complete_survey(self, runner: SideRunner) -> None:
+        runner.complete_survey()
+        if runner.survey.needs_solitude:
+            self.jobs = 1
+
+    def _shortlist(self, runner: SideRunner) -> list[str] | None:
+        functions = runner.probes.functions
+        if Side.POST not in self._trees or any(runner.runs_at_import(runner.probes.of_function(f)) for f in functions):
+            return None
+        return shortlist(self._judges.record, runner.tests, functions, self._trees[runner.side], self._trees[Side.POST])
 
     def run(
         self,

@@ -35,6 +35,10 @@ class Probes:
     def files(self) -> list[SourceFile]:
         return list(self._functions)
 
+    @property
+    def functions(self) -> list[Function]:
+        return [function for functions in self._functions.values() for function in functions]
+
     def of_import(self, file: SourceFile) -> int:
         return self._numbers[file.module]
 

@@ -1,5 +1,6 @@
 """Judge the mutants of one side. A kill counts only if it repeats and the same tests pass unmutated."""
 
+import ast
 import math
 import threading
 from collections import Counter
@@ -13,12 +14,13 @@ from pytest_driftgate.mutation.mutants import Mutant
 from pytest_driftgate.mutation.runner.judges import Judge, Judges
 from pytest_driftgate.mutation.runner.probes import Probes
 from pytest_driftgate.mutation.runner.survey import Survey, Surveyor
-from pytest_driftgate.mutation.runner.worker import COLLECTION, Request, Run, Worker
-from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.mutation.runner.worker import COLLECTION, Manner, Request, Run, Worker
 from pytest_driftgate.results.mutation import MutantStatus, Side
 from pytest_driftgate.sandbox.box import Sandbox
 
-_SECONDS_PER_FORK = 0.03
+_SECONDS_PER_FORK = 0.01
+_SECONDS_OF_A_QUICK_SUITE = 5
+_SPARE_BYTES = 2**30
 _MOST_PATIENCE = 16
 _Control = tuple[tuple[str, ...], bool]
 """The tests, and whether they run in a new process."""
@@ -35,21 +37,31 @@ class SideRunner:
     """Its methods may run on several threads at once; each call has a worker to itself."""
 
     def __init__(
-        self, side: Side, make_box: Callable[[], Sandbox], judges: Judges, probes: Probes, budget: Budget
+        self,
+        side: Side,
+        make_box: Callable[[], Sandbox],
+        judges: Judges,
+        probes: Probes,
+        budget: Budget,
+        proven: dict[tuple[str, str, str], Verdict],
     ) -> None:
-        self._side = side
+        """`proven` is shared by both sides. It holds the work tree's repeated kills, by `_likeness`."""
+        self.side = side
+        self._judges = judges
+        self._proven = proven
+        self._needs_full_survey = False
         self.probes = probes
         self.survey = Survey()
         self.flaky: set[str] = set()
         self._make_box = make_box
-        self._make_worker = partial(Worker, judges=judges, probes=probes, budget=budget)
+        self._make_worker = partial(Worker, judges=judges, probes=probes, budget=budget, manner=Manner())
         self._first = self._make_worker(make_box(), traces=True)
         self.surveyor = Surveyor(self._first, judges.slowest_seconds)
         self._workers, self._idle = [self._first], [self._first]
         self._lock = threading.Lock()
         self._node_ids: dict[str, str] = {}
         self._verdicts: dict[Mutant, Verdict] = {}
-        self._kills: Counter[tuple[Function, str]] = Counter()
+        self._kills: Counter[tuple[ast.stmt, str]] = Counter()
         self._controls: dict[_Control, bool] = {}
         self._unaudited: set[_Control] = set()
 
@@ -72,6 +84,12 @@ class SideRunner:
     def close(self, *, gently: bool) -> None:
         for worker in self._workers:
             worker.close(gently=gently)
+
+    def complete_survey(self) -> None:
+        """Once a test outside a partial survey has failed, learn whether it can be trusted. Run nothing meanwhile."""
+        if self._needs_full_survey:
+            self.survey = self.surveyor.second_opinion(self.surveyor.trace())
+            self._needs_full_survey = False
 
     def runs_at_import(self, probes: Sequence[int]) -> bool:
         return not self._first.import_hits.isdisjoint(probes)
@@ -103,11 +121,15 @@ class SideRunner:
             + sum(self.survey.seconds[key] for key in self.tests_reaching(mutant)) / 2
             for mutant in mutants
         )
-        return max(len(self._workers), math.ceil(work / (4 * startup)))
+        return max(len(self._workers), math.ceil(work / (8 * startup)))
 
     def judge(self, mutant: Mutant) -> None:
-        def promise(key: str) -> tuple[int, float, str]:
-            return -self._kills[mutant.function, key], self.survey.seconds[key], key
+        twin = self._proven.get(_likeness(mutant))
+        known = twin and twin.killer
+
+        def promise(key: str) -> tuple[bool, float, str]:
+            kills = 4 * self._kills[mutant.statement, key] + self._kills[mutant.function.node, key]
+            return key != known, (self.survey.seconds[key] + _SECONDS_PER_FORK) / (0.2 + kills), key
 
         tests = sorted(self.tests_reaching(mutant) - self._left_out, key=promise)
         if tests or self.runs_at_import(self._probes_of(mutant)):
@@ -118,18 +140,25 @@ class SideRunner:
     def confirm(self, mutant: Mutant) -> None:
         """Try a survivor the plain way: on disk, against the whole suite, in a new process."""
         before = self._verdicts[mutant]
-        if self._record(mutant, None).status.is_survivor:
+        verdict = self._record(mutant, None)
+        if verdict and verdict.status.is_survivor:
             self._verdicts[mutant] = replace(before, on_whole_suite=True)
+
+    def is_confirmed(self, mutant: Mutant) -> bool:
+        verdict = self._verdicts[mutant]
+        return verdict.on_whole_suite or not verdict.status.is_survivor
 
     def audits(self) -> list[Callable[[], None]]:
         """Repeat each control that a kill rests on: a test may be flaky, or spoilt by state outside the sandbox."""
         controls, self._unaudited = self._unaudited, set()
-        return [partial(self._audit, control) for control in controls]
+        alone = sorted(control for control in controls if len(control[0]) == 1 and not control[1])
+        others = [partial(self._audit, control) for control in controls.difference(alone)]
+        return [*others, *([partial(self._audit_together, alone)] if alone else [])]
 
     @property
     def _unheard(self) -> set[str]:
         """Tests that might have killed a survivor. One that is red at the base could not have."""
-        return self.flaky if self._side is Side.PRE else self._left_out
+        return self.flaky if self.side is Side.PRE else self._left_out
 
     @property
     def _left_out(self) -> set[str]:
@@ -158,22 +187,36 @@ class SideRunner:
         finally:
             self._idle.append(worker)
 
-    def _record(self, mutant: Mutant, tests: list[str] | None) -> Verdict:
+    def _record(self, mutant: Mutant, tests: list[str] | None) -> Verdict | None:
         with self._worker() as worker:
-            verdict = self._verdicts[mutant] = self._decide(worker, mutant, tests)
-        if verdict.killer:
-            self._kills[mutant.function, verdict.killer] += 1
+            verdict = self._decide(worker, mutant, tests)
+        if verdict:
+            self._verdicts[mutant] = verdict
+        if verdict and verdict.killer:
+            self._kills.update([(mutant.function.node, verdict.killer), (mutant.statement, verdict.killer)])
+            if self.side is Side.POST:
+                self._proven[_likeness(mutant)] = verdict
         return verdict
 
-    def _decide(self, worker: Worker, mutant: Mutant, tests: list[str] | None) -> Verdict:
+    def _may_be_felt_elsewhere(self, mutant: Mutant) -> bool:
+        """Any test may read what an import computed, or what a cache kept. The latter is followed if that is cheap."""
+        probes = self._probes_of(mutant)
+        is_quick = (self._judges.total_seconds or sum(self.survey.seconds.values())) < _SECONDS_OF_A_QUICK_SUITE
+        return self.runs_at_import(probes) or (is_quick and not self.survey.remembered.isdisjoint(probes))
+
+    def _decide(self, worker: Worker, mutant: Mutant, tests: list[str] | None) -> Verdict | None:
+        """None where it must wait for `complete_survey`."""
         patience = 1
         while True:
             run = self._run(worker, mutant, tests, tests is None or self._needs_new_process(mutant), patience)
             culprit = run.culprit
             if culprit is None:
-                if tests is None or not self.runs_at_import(self._probes_of(mutant)):
+                if tests is None or not self._may_be_felt_elsewhere(mutant):
                     return Verdict(MutantStatus.SURVIVED, on_whole_suite=tests is None)
-                tests = None  # any test may read what the import computed
+                tests = None
+            elif self.survey.partial and culprit != COLLECTION and tests is None:
+                self._needs_full_survey = True
+                return None
             elif verdict := self._proven_kill(worker, mutant, run, patience):
                 return verdict
             elif run.results[culprit].outcome == "timeout" and patience < _MOST_PATIENCE:
@@ -189,14 +232,21 @@ class SideRunner:
         """Try the failed test alone, then after those that came before it."""
         *_, culprit = ran = tuple(run.results)
         new_process = not run.forked
+        echo = Verdict(MutantStatus.KILLED, culprit)
+        # A kill at the base needs no repeat where the same test killed its twin twice in the work tree.
+        is_echo = self.side is Side.PRE and self._proven.get(_likeness(mutant)) == echo and ran == (culprit,)
+        failed = run.results[culprit].outcome == "failed" and culprit not in self.flaky
+        if is_echo and failed and culprit != COLLECTION and self._control(worker, (ran, new_process)):
+            self._unaudited.add((ran, new_process))
+            return echo
         for tests in [()] if culprit == COLLECTION else dict.fromkeys([(culprit,), ran]):
             if culprit in self.flaky or not self._control(worker, (tests, new_process)):
                 continue
-            again = self._run(worker, mutant, tests, new_process, 2 * patience)
+            again = self._run(worker, mutant, tests, new_process, 2 * patience, final=True)
             if again.culprit != culprit:
                 continue
             timed_out = again.results[culprit].outcome == "timeout"
-            if timed_out and self._run(worker, None, tests, new_process, patience).culprit:
+            if timed_out and self._run(worker, None, tests, new_process, patience, final=True).culprit:
                 continue  # the machine is slow just now
             self._unaudited.add((tests, new_process))
             return Verdict(MutantStatus.TIMEOUT if timed_out else MutantStatus.KILLED, culprit)
@@ -204,8 +254,18 @@ class SideRunner:
 
     def _control(self, worker: Worker, control: _Control) -> bool:
         if control not in self._controls:
-            self._controls[control] = self._run(worker, None, *control, _MOST_PATIENCE).culprit is None
+            run = self._run(worker, None, *control, _MOST_PATIENCE)
+            self._controls[control] = run.culprit is None
+            for key, result in run.results.items():  # alone, a test pays for imports that an earlier one made
+                self.survey.seconds[key] = max(self.survey.seconds.get(key, 0), result.seconds)
         return self._controls[control]
+
+    def _audit_together(self, controls: list[_Control]) -> None:
+        """One fork for all. A failure there may come from their order, so then each gets its own, twice."""
+        with self._worker() as worker:
+            failed = self._run(worker, None, [tests[0] for tests, _ in controls], False, _MOST_PATIENCE).culprit
+        for control in 2 * controls if failed else ():
+            self._audit(control)
 
     def _audit(self, control: _Control) -> None:
         with self._worker() as worker:
@@ -215,10 +275,35 @@ class SideRunner:
             self.flaky.add(control[0][-1] if control[0] else COLLECTION)
 
     def _run(
-        self, worker: Worker, mutant: Mutant | None, tests: Sequence[str] | None, new_process: bool, patience: int
+        self,
+        worker: Worker,
+        mutant: Mutant | None,
+        tests: Sequence[str] | None,
+        new_process: bool,
+        patience: int,
+        *,
+        final: bool = False,
     ) -> Run:
+        """A first try is cut short early, as only a `final` one can make a timeout a kill."""
+
+        def usual(key: str) -> float:
+            return self.survey.seconds.get(key, max(1, self._judges.slowest_seconds)) + self.survey.shared_seconds
+
         def limit(key: str) -> float:
-            return patience * (1 + 5 * (self.survey.seconds.get(key, 1) + self.survey.shared_seconds))
+            return patience * (1 + 5 * usual(key))
+
+        def cpu_limit(key: str) -> float:
+            return patience * (0.5 + 5 * usual(key) if final else 0.1 + 3 * usual(key))
 
         imported = mutant is not None and self.runs_at_import([self.probes.of_import(mutant.function.file)])
-        return worker.run(Request(tests, limit, self._left_out, mutant, new_process), imported=imported)
+        request = Request(tests, limit, self._left_out, mutant, new_process)
+        if patience < _MOST_PATIENCE:
+            request = replace(request, cpu_limit=cpu_limit)
+        if mutant or final:  # so a test that outgrows the limit unmutated kills nothing
+            peak = max(self.survey.peak_bytes, self._first.peak_bytes)
+            request = replace(request, memory_limit=_SPARE_BYTES + 2 * peak)
+        return worker.run(request, imported=imported)
+
+
+def _likeness(mutant: Mutant) -> tuple[str, str, str]:
+    return mutant.function.name, mutant.context, mutant.change

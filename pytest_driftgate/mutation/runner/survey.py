@@ -17,6 +17,11 @@ class Survey:
     skipped: set[str] = field(default_factory=set)
     probe_shy: set[str] = field(default_factory=set)
     """Tests that pass only without probes, such as those that read the source."""
+    remembered: set[int] = field(default_factory=set)
+    """Probes whose effect a hand-written cache may have carried to tests that did not hit them."""
+    peak_bytes: int = 0
+    partial: bool = False
+    """Only the tests that can reach the scope were run."""
     forks: bool = True
     needs_solitude: bool = False
     """Some tests fail while another run is going: they share a port, a database or a fixed path."""
@@ -26,6 +31,8 @@ class Survey:
 
     def add(self, run: Run) -> None:
         self.shared_seconds = max(self.shared_seconds, run.shared_seconds)
+        self.peak_bytes = max(self.peak_bytes, run.peak_bytes)
+        self.remembered.update(run.remembered)
         for key, result in run.results.items():
             self.seconds[key] = result.seconds
             if result.is_red:
@@ -57,13 +64,24 @@ class Surveyor:
             waiting = [key for key in waiting if key not in run.results]
         return survey
 
+    def trace_shortlist(self, keys: Sequence[str] | None) -> Survey:
+        """A red test may need one that was left out, so then all are run."""
+        if keys is not None and len(keys) < len(self._worker.tests):
+            survey = self.trace(keys)
+            if not survey.red:
+                survey.partial = True
+                return survey
+        return self.trace()
+
     def second_opinion(self, survey: Survey) -> Survey:
         """Find out whether red tests are red by our doing. Call this while nothing else runs."""
         if not survey.red:
             return survey
         keys = [test.key for test in self._worker.tests if test.key in survey.red]
+        self._worker.manner.plain_asserts, was_plain = False, self._worker.manner.plain_asserts
         truly_red = self.trace(keys, forks=False, probed=False).red
         if truly_red == survey.red:
+            self._worker.manner.plain_asserts = was_plain
             return survey
         for forks in (True, False):
             if survey.red - truly_red - self.trace(keys, forks=forks).red:

@@ -1,6 +1,7 @@
 """One sandbox with one collected pytest in it. It runs tests in a fork of that, or in a new process."""
 
 import json
+import math
 import shutil
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -17,7 +18,7 @@ from pytest_driftgate.mutation.mutants import Mutant
 from pytest_driftgate.mutation.runner.judges import Judge, Judges
 from pytest_driftgate.mutation.runner.probes import Probes, line_shift
 from pytest_driftgate.sandbox.box import Sandbox
-from pytest_driftgate.sandbox.process import Process, kill_group
+from pytest_driftgate.sandbox.process import Process, kill_group, resident_bytes
 
 COLLECTION = "(collection)"
 """Stands for a test where importing the code or collecting the tests is what failed."""
@@ -40,12 +41,23 @@ class Request:
     new_process: bool = False
     trace: bool = False
     keep_going: bool = False
+    cpu_limit: Callable[[str], float] | None = None
+    """The CPU seconds that a test may take in a fork. Load does not stretch them, so they can be few."""
+    memory_limit: float = math.inf
+
+
+@dataclass
+class Manner:
+    """Shared by the workers of a side."""
+
+    plain_asserts: bool = True
+    """Rewriting asserts is most of the cost of collecting, and matters only to a test that reads their messages."""
 
 
 @dataclass(frozen=True)
 class Result:
     outcome: str
-    """passed, skipped, failed or timeout. A test that ends its process has failed."""
+    """passed, skipped, failed or timeout. A test that ends its process has failed; one over a limit timed out."""
     seconds: float = 0.0
     hits: Sequence[int] = ()
 
@@ -60,6 +72,9 @@ class Run:
     fixtures: list[tuple[list[int], list[str]]] = field(default_factory=list)
     """The probes of each wide fixture, and its users."""
     shared_seconds: float = 0.0
+    remembered: Sequence[int] = ()
+    """The probes of tests that filled a hand-written cache."""
+    peak_bytes: int = 0
     forked: bool = False
 
     @property
@@ -68,7 +83,11 @@ class Run:
 
 
 class Worker:
-    def __init__(self, box: Sandbox, judges: Judges, probes: Probes, budget: Budget, *, traces: bool) -> None:
+    def __init__(
+        self, box: Sandbox, judges: Judges, probes: Probes, budget: Budget, manner: Manner, *, traces: bool
+    ) -> None:
+        self.manner = manner
+        self._started_plain = manner.plain_asserts
         self._box = box
         self._judges = judges
         self._probes = probes
@@ -82,15 +101,21 @@ class Worker:
         self.import_hits: set[int] = set()
         self.can_fork = False
         self.startup_seconds = 0.0
+        self.peak_bytes = 0
         source = Path(inner.__file__).parent
         shutil.copytree(source, box.modules / _PACKAGE, ignore=shutil.ignore_patterns("__pycache__"))
 
     def start(self) -> None:
         """Raises `CannotRun`."""
+        self.close(gently=True)
+        self._started_plain = self.manner.plain_asserts
         started = monotonic()
         with self._on_disk(None, probed=self._traces):
             self._server = self._spawn(probed=self._traces)
             collected = self._next_event(self._server, float("inf"))
+        if self._started_plain and self._traces and collected and collected["errors"]:
+            self.manner.plain_asserts = False
+            return self.start()
         if collected is None:
             raise CannotRun(self._server.last_words())
         self.startup_seconds = monotonic() - started
@@ -98,7 +123,9 @@ class Worker:
         self.collection_errors = collected["errors"]
         self.import_hits = set(collected["hits"])
         self.can_fork = collected["can_fork"]
+        self.peak_bytes = collected["peak"]
         self._box.remember()
+        return None
 
     def close(self, *, gently: bool) -> None:
         if self._server:
@@ -107,7 +134,7 @@ class Worker:
 
     def run(self, request: Request, *, imported: bool = False) -> Run:
         """`imported` says that the mutant's file is loaded during collection, so a fork must swap its code."""
-        if self._server is None:
+        if self._server is None or (self._started_plain != self.manner.plain_asserts and not request.new_process):
             self.start()
         try:
             with self._on_disk(request.mutant, probed=request.trace):
@@ -136,7 +163,7 @@ class Worker:
             paths += [str(twin)] if twin.exists() else []
         options = ["=".join(map(box.moved, option.split("="))) for option in judges.options]
         setup = {
-            "args": [*options, *paths],
+            "args": [*(["--assert=plain"] if self.manner.plain_asserts else []), *options, *paths],
             "hits": str(self._hits) if probed else None,
             "root": str(box.root),
             "files": [str(box.root / file.path) for file in self._probes.files],
@@ -165,7 +192,7 @@ class Worker:
             with suppress(TimeoutError):
                 first = self._next_event(self._server, 60)
                 pid = first and first.get("pid")
-                ended = bool(pid) and self._follow(self._server, request, run)
+                ended = bool(pid) and self._follow(self._server, request, run, pid or 0)
                 if pid and not ended:
                     kill_group(pid)
                     while not ended and (event := self._next_event(self._server, 60)):
@@ -181,22 +208,23 @@ class Worker:
         run = Run()
         with self._spawn(probed=request.trace) as process:
             try:
-                collected = self._next_event(process, 10 + 5 * self.startup_seconds)
+                collected = self._next_event(process, 10 + 5 * self.startup_seconds, _bloated(process.pid, request))
             except TimeoutError:
                 return Run({COLLECTION: Result("timeout")})
             if collected is None or not set(collected["errors"]) <= set(self.collection_errors):
                 return Run({COLLECTION: Result("failed")})
             process.send(_message(request, fork=False, swap=None))
-            if self._follow(process, request, run):
+            if self._follow(process, request, run, process.pid):
                 process.close(_SECONDS_TO_LEAVE)
         return run
 
-    def _follow(self, process: Process, request: Request, run: Run) -> bool:
+    def _follow(self, process: Process, request: Request, run: Run, pid: int) -> bool:
         """Record events until the run ends or hangs. True where it ended in good order."""
         running, last = None, COLLECTION
+        bloated = _bloated(pid, request)
         while True:
             try:
-                event = self._next_event(process, request.limit(last) + (0 if running else _SECONDS_TO_LEAVE))
+                event = self._next_event(process, request.limit(last) + (0 if running else _SECONDS_TO_LEAVE), bloated)
             except TimeoutError:
                 if running:
                     run.results[running] = Result("timeout")
@@ -204,7 +232,7 @@ class Worker:
             kind = event["event"] if event else None
             if event is None or kind == "end":
                 if running:
-                    run.results[running] = Result("failed")
+                    run.results[running] = Result("timeout" if event and event["spun"] else "failed")
                 return event is not None
             if kind == "start":
                 running = last = event["test"]
@@ -213,15 +241,23 @@ class Worker:
                 running = None
             elif kind == "shared":
                 run.fixtures, run.shared_seconds = event["fixtures"], event["seconds"]
+                run.remembered, run.peak_bytes = event["remembered"], event["peak"]
 
-    def _next_event(self, process: Process, timeout: float) -> dict[str, Any] | None:
-        while (line := self._budget.receive(process, timeout)) is not None:
+    def _next_event(
+        self, process: Process, timeout: float, give_up: Callable[[], bool] = bool
+    ) -> dict[str, Any] | None:
+        while (line := self._budget.receive(process, timeout, give_up)) is not None:
             if line.startswith(MARK):
                 with suppress(ValueError):  # cut short by a kill
                     return dict(json.loads(line[len(MARK) :]))
         return None
 
 
+def _bloated(pid: int, request: Request) -> Callable[[], bool]:
+    return lambda: request.memory_limit < math.inf and resident_bytes(pid) > request.memory_limit
+
+
 def _message(request: Request, *, fork: bool, swap: object) -> str:
     fields = {"tests": request.tests, "skip": list(request.skip), "fork": fork, "swap": swap}
+    fields["cpu"] = {key: request.cpu_limit(key) for key in request.tests or ()} if fork and request.cpu_limit else {}
     return json.dumps(fields | {"trace": request.trace, "keep_going": request.keep_going or request.trace})

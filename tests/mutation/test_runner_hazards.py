@@ -1,0 +1,148 @@
+"""Mutants and tests that misbehave, and systems that lack `fork`."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from pytest_driftgate.mutation.source import SourceFile
+from pytest_driftgate.mutation.unreached import reportable_lines
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def add(shop, code, test):
+    shop.start()
+    shop.repo.write({"shop/new.py": code, "tests/test_new.py": test})
+
+
+def assert_nothing_left(pids, temp):
+    assert not list(temp.iterdir())
+    assert list(pids.iterdir())
+    for file in pids.iterdir():
+        with suppress(FileNotFoundError):
+            assert Path("/proc", file.name, "stat").read_text().rpartition(") ")[2][0] in "ZX"
+
+
+@pytest.fixture
+def traces(tmp_path):
+    folders = {"PIDS": tmp_path / "pids", "TMPDIR": tmp_path / "temp"}
+    for folder in folders.values():
+        folder.mkdir()
+    return {name: str(folder) for name, folder in folders.items()}, *folders.values()
+
+
+def test_without_fork_new_processes_give_the_same_verdicts(shop):
+    shop.start({"conftest.py": "import os\ndel os.fork\n", "shop/core.py": "def fee(n):\n    return n + 1\n"})
+    shop.repo.write({"tests/test_core.py": "from shop.core import fee\ndef test_fee():\n    assert fee(0) > 0\n"})
+    shop.start()
+    shop.touch()
+    shop.floor()
+    assert sorted(shop.statuses("pre")) == ["killed", "survived"]
+    assert sorted(shop.statuses("post")) == ["survived", "survived"]
+
+
+@linux_only
+def test_mutant_that_eats_memory_is_stopped(shop, tmp_path):
+    test = """
+        import os, time
+        from shop.new import done
+
+        def test_done():
+            held = []
+            while not done(False):
+                held.append(b"x" * 2**26)
+                if len(held) > 28:
+                    open(os.environ["UNCAPPED"], "w").close()
+                    assert False
+                time.sleep(0.01)
+    """
+    add(shop, "def done(busy):\n    return not busy\n", test)
+    assert shop.floor(env={"UNCAPPED": str(tmp_path / "uncapped")})["verdict"] == "PASS"
+    assert shop.statuses() == ["timeout"]
+    assert not (tmp_path / "uncapped").exists()
+
+
+@linux_only
+@pytest.mark.parametrize("ending", ["os._exit(0)", "os.kill(os.getppid(), 9); time.sleep(600)"], ids=["self", "worker"])
+def test_mutant_that_ends_a_process_is_killed_and_leaves_nothing(shop, traces, ending):
+    test = f"""
+        import os, pathlib, subprocess, time
+        from shop.new import done
+
+        def test_done():
+            if not done(False):
+                daemon = subprocess.Popen(["sleep", "600"], start_new_session=True)
+                for pid in (os.getpid(), os.getppid(), daemon.pid):
+                    pathlib.Path(os.environ["PIDS"], str(pid)).touch()
+                {ending}
+    """
+    env, *folders = traces
+    add(shop, "def done(busy):\n    return not busy\n", test)
+    assert shop.floor(env=env)["post"] == {"killed": 1, "total": 1}
+    assert_nothing_left(*folders)
+
+
+@linux_only
+def test_budget_that_runs_out_during_a_test_leaves_nothing(shop, traces):
+    test = """
+        import os, pathlib, time
+        from shop.new import done
+
+        def test_done():
+            if done(False) and "DRIFTGATE_INNER" in os.environ:
+                for pid in (os.getpid(), os.getppid()):
+                    pathlib.Path(os.environ["PIDS"], str(pid)).touch()
+                time.sleep(600)
+    """
+    env, *folders = traces
+    add(shop, "def done(busy):\n    return not busy\n", test)
+    assert shop.floor("--mutation-budget=6", env=env)["verdict"] == "ERROR"
+    assert_nothing_left(*folders)
+
+
+def test_hand_written_cache_hides_no_killer(shop):
+    code = """
+        MEMO = {}
+
+        def price(n):
+            if n not in MEMO:
+                MEMO[n] = 3 * n
+            return MEMO[n]
+    """
+    test = "from shop.new import price\ndef test_warm(): price(2)\ndef test_price(): assert price(2) == 6\n"
+    add(shop, code, test)
+    shop.repo.edit("pyproject.toml", "[tool.", "[tool.driftgate.mutation]\nthresholds = [0, 0, 0]\n[tool.")
+    assert shop.floor()["post"] == {"killed": 4, "total": 4}
+
+
+def test_test_that_reads_the_message_of_an_assert_still_judges(shop):
+    test = """
+        import pytest
+        from shop.new import triple
+
+        def test_message():
+            with pytest.raises(AssertionError, match="assert 6 == 0"):
+                assert triple(2) == 0
+    """
+    add(shop, "def triple(n):\n    return 3 * n\n", test)
+    result = shop.floor()
+    assert (result["post"], result["left_out"]) == ({"killed": 2, "total": 2}, [])
+
+
+def test_lines_that_coverage_excludes_are_not_reported(tmp_path):
+    code = b"""def f(a):
+    global g
+    if a:  # pragma: no cover
+        return 1
+    debug(a)
+    return (
+        2)
+"""
+    file = SourceFile("f.py", code)
+    assert reportable_lines(tmp_path, file, [2, 3, 4, 5, 6]) == [5, 6]
+    (tmp_path / "pyproject.toml").write_text('[tool.coverage.report]\nexclude_also = ["debug"]\n')
+    assert reportable_lines(tmp_path, file, [2, 3, 4, 5, 6]) == [6]
+    (tmp_path / "pyproject.toml").write_text('[tool.coverage.report]\nexclude_also = ["("]\n')
+    assert reportable_lines(tmp_path, file, [5, 6]) == [5, 6]
