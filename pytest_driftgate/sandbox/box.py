@@ -96,6 +96,7 @@ class Sandbox:
     def remember(self) -> None:
         """Take the files as they are now for the state that `reset` returns to."""
         self._known = dict(self._scan())
+        self._put_back.clear()
         self._watch()
 
     def reset(self) -> None:

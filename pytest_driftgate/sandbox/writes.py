@@ -23,7 +23,7 @@ class Writes:
             self._library = ctypes.CDLL(None)
             self._events = self._library.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
         if self._events >= 0:
-            weakref.finalize(self, os.close, self._events)
+            self._release = weakref.finalize(self, os.close, self._events)
 
     def watch(self, folders: Iterable[str]) -> None:
         """Start afresh with these folders."""
@@ -32,6 +32,9 @@ class Writes:
             self._folders = {add(self._events, os.fsencode(folder), _CHANGES): folder for folder in folders}
             self._complete = -1 not in self._folders
             self.happened(())
+            if not self._complete:  # the tests may need watches of their own
+                self._events = -1
+                self._release()
 
     def happened(self, expected: Collection[str]) -> bool:
         """Since the last call, other than to the `expected` files."""

@@ -117,6 +117,7 @@ class Server:
         orphans: Orphans,
     ) -> bool:
         """No test ever runs in this process, so each fork starts as a new run would. True if it ran out of CPU."""
+        swap = live.prepare(request["swap"]) if request["swap"] else None
         ended, held_by_child = os.pipe()
         pid = os.fork()
         if pid == 0:
@@ -125,7 +126,7 @@ class Server:
                 if request["trace"]:
                     gc.unfreeze()  # a test that looks at the collector's objects must be seen to pass
                 self._channel.send("forked", pid=os.getpid())
-                if not request["swap"] or live.swap(**request["swap"]):
+                if not request["swap"] or (swap and swap()):
                     self._run(session, items, request)
             finally:
                 os._exit(0)

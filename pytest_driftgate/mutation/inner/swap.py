@@ -7,10 +7,12 @@ import gc
 import inspect
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
+Swap = Callable[[], bool]
+"""Puts a mutant into effect. False if it could not."""
 _KIND = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
@@ -18,6 +20,7 @@ class LiveFunctions:
     """Found through the garbage collector, so no decorator, alias or registry can hide one."""
 
     def __init__(self, files: list[str]) -> None:
+        self._last: tuple[object, Swap | None] = (None, None)
         by_name = defaultdict(list)
         for found in gc.get_objects():
             if type(found) is FunctionType:
@@ -28,23 +31,36 @@ class LiveFunctions:
             if os.path.basename(name) in names:  # noqa: PTH119
                 self._by_file.get(os.path.realpath(name), []).extend(functions)
 
-    def swap(self, file: str, name: str, line: int, text: str, defaults: bool) -> bool:
-        """False where only a new import would put the mutant into effect."""
+    def prepare(self, request: dict[str, Any]) -> Swap | None:
+        """Compile before the fork, where it copies no pages and serves the repeat too."""
+        if request != self._last[0]:
+            try:
+                self._last = request, self._compile(**request)
+            except Exception:  # such as a SyntaxWarning that the project makes an error
+                self._last = request, None
+        return self._last[1]
+
+    def _compile(self, file: str, name: str, line: int, text: str, defaults: bool) -> Swap | None:
+        """None where only a new import would put the mutant into effect."""
         functions = self._by_file[os.path.realpath(file)]
         if any(function.__code__.co_qualname.startswith(f"{name}.<locals>") for function in functions):
-            return False  # a closure that was made at import time
+            return None  # a closure that was made at import time
         targets = [f for f in functions if (f.__code__.co_qualname, f.__code__.co_firstlineno) == (name, line)]
         if not targets:
-            return False
+            return None
         old = targets[0].__code__
         node: Any = ast.parse(f"if 1:\n{text}" if text[0].isspace() else f"\n{text}").body[0]
         node = node.body[0] if isinstance(node, ast.If) else node
         new = _compile_like(old, node)
         if new is None or new.co_freevars != old.co_freevars or (new.co_flags ^ old.co_flags) & _KIND:
-            return False
-        for function in targets:
-            function.__code__ = new
-        return not defaults or all(_set_literal_defaults(function, node.args) for function in targets)
+            return None
+
+        def swap() -> bool:
+            for function in targets:
+                function.__code__ = new
+            return not defaults or all(_set_literal_defaults(function, node.args) for function in targets)
+
+        return swap
 
 
 def _set_literal_defaults(function: FunctionType, arguments: ast.arguments) -> bool:
