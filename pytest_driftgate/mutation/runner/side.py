@@ -125,11 +125,11 @@ class SideRunner:
 
     def judge(self, mutant: Mutant) -> None:
         twin = self._proven.get(_likeness(mutant))
-        known = twin and twin.killer
+        known = twin and twin.killer  # a node id, as added parameters shift the keys
 
         def promise(key: str) -> tuple[bool, float, str]:
             kills = 4 * self._kills[mutant.statement, key] + self._kills[mutant.function.node, key]
-            return key != known, (self.survey.seconds[key] + _SECONDS_PER_FORK) / (0.2 + kills), key
+            return self.node_id(key) != known, (self.survey.seconds[key] + _SECONDS_PER_FORK) / (0.2 + kills), key
 
         tests = sorted(self.tests_reaching(mutant) - self._left_out, key=promise)
         if tests or self.runs_at_import(self._probes_of(mutant)):
@@ -195,7 +195,7 @@ class SideRunner:
         if verdict and verdict.killer:
             self._kills.update([(mutant.function.node, verdict.killer), (mutant.statement, verdict.killer)])
             if self.side is Side.POST:
-                self._proven[_likeness(mutant)] = verdict
+                self._proven[_likeness(mutant)] = Verdict(verdict.status, self.node_id(verdict.killer))
         return verdict
 
     def _may_be_felt_elsewhere(self, mutant: Mutant) -> bool:
@@ -232,13 +232,13 @@ class SideRunner:
         """Try the failed test alone, then after those that came before it."""
         *_, culprit = ran = tuple(run.results)
         new_process = not run.forked
-        echo = Verdict(MutantStatus.KILLED, culprit)
+        echo = Verdict(MutantStatus.KILLED, self.node_id(culprit))
         # A kill at the base needs no repeat where the same test killed its twin twice in the work tree.
         is_echo = self.side is Side.PRE and self._proven.get(_likeness(mutant)) == echo and ran == (culprit,)
         failed = run.results[culprit].outcome == "failed" and culprit not in self.flaky
         if is_echo and failed and culprit != COLLECTION and self._control(worker, (ran, new_process)):
             self._unaudited.add((ran, new_process))
-            return echo
+            return Verdict(MutantStatus.KILLED, culprit)
         for tests in [()] if culprit == COLLECTION else dict.fromkeys([(culprit,), ran]):
             if culprit in self.flaky or not self._control(worker, (tests, new_process)):
                 continue
