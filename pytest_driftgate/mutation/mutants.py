@@ -13,7 +13,7 @@ from typing import Any
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.budget import Budget
-from pytest_driftgate.mutation.cosmetic import is_cosmetic
+from pytest_driftgate.mutation.cosmetic import is_cosmetic, without_wording
 from pytest_driftgate.mutation.mutmut_config import MutmutConfig
 from pytest_driftgate.mutation.source import Definition, Function, code_of, header, parse_definition, statements
 from pytest_driftgate.sandbox.process import Process
@@ -135,7 +135,9 @@ def _identify(function: Function, edits: list[tuple[int, int, list[str]]]) -> It
             continue  # another spelling of the same code
         old, new = found
         aliases: dict[str, str] = {}
-        parts = (node.args if isinstance(node, Definition) else header(node) for node in found)
+        cosmetic = is_cosmetic(function.node, old, new)
+        bare = [header(node) if cosmetic else without_wording(function.node, node) for node in found]
+        parts = (node.args if isinstance(node, Definition) else node for node in bare)
         change = _digest(*(code_of(part, function.local_names, aliases) for part in parts))
         yield Mutant(
             function=function,
@@ -146,7 +148,7 @@ def _identify(function: Function, edits: list[tuple[int, int, list[str]]]) -> It
             change=change,
             context=_context(function, originals, old),
             fingerprint=_digest(function.file.path, _distinct_name(function), change, seen[change])[:8],
-            cosmetic=is_cosmetic(function.node, old, new),
+            cosmetic=cosmetic,
             needs_import=old is function.node and not _sets_a_plain_default(function.node, new),
         )
         seen[change] += 1

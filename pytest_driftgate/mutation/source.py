@@ -64,7 +64,7 @@ def code_of(node: object, local_names: frozenset[str] = frozenset(), aliases: di
         kept = (item for item in node if not is_prose(item) and not isinstance(item, ast.Pass))
         return f"[{','.join(code_of(item, local_names, aliases) for item in kept)}]"
     if not isinstance(node, ast.AST):
-        return repr(node)
+        return "-" if node is None else repr(node)  # a part that is absent is not the value None
     if isinstance(node, ast.AnnAssign) and node.value:
         node = ast.Assign([node.target], node.value)
     name = node.id if isinstance(node, ast.Name) else node.arg if isinstance(node, ast.arg) else None
