@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from pytest_driftgate.commands import approve, check, demo, merge, review
+from pytest_driftgate.commands import approve, check, demo, merge, new, review
 from pytest_driftgate.errors import DriftgateError, InputError
 from pytest_driftgate.report.terminal import inert
 
-_COMMANDS = (check, review, approve, merge, demo)
+_COMMANDS = (check, review, approve, new, merge, demo)
 _INTERRUPTED = 130
 
 
@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = parser.parse_args(argv)
         return int(arguments.run(arguments))
     except DriftgateError as error:
-        print(inert(f"driftgate: {error}"), file=sys.stderr)
+        print("\n".join(map(inert, f"driftgate: {error}".split("\n"))), file=sys.stderr)
         return error.exit_code
     except KeyboardInterrupt:
         print(file=sys.stderr)

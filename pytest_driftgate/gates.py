@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.plan.library import PlanLibrary
@@ -15,6 +16,8 @@ from pytest_driftgate.rules.locate import find_case
 from pytest_driftgate.rules.paths import clean_path
 from pytest_driftgate.rules.rule import Rule
 from pytest_driftgate.rules.state import Intensity
+from pytest_driftgate.rules.templates import unfilled
+from pytest_driftgate.sandbox.test_run import Invocation
 
 
 class Gates:
@@ -27,7 +30,9 @@ class Gates:
         self.floor: MutationResult | None = None
         self.errors: list[str] = []
 
-    def run_start_gates(self, progress: Progress, own_rules: Sequence[Rule] = ()) -> None:
+    def run_start_gates(
+        self, progress: Progress, own_rules: Sequence[Rule] = (), invocation: Invocation | None = None
+    ) -> None:
         """Each runs whatever the others found. Only bad input, an `InputError`, ends them early."""
         settings = self._project.settings
         if settings.specs:
@@ -35,7 +40,9 @@ class Gates:
                 self._check_specs(progress)
         with self.noting_errors():
             if settings.debug_state:
-                self._check_rules(settings.debug_state, own_rules)
+                if invocation is not None:
+                    progress.update("checking the rules")
+                self._check_rules(settings.debug_state, own_rules, invocation)
             # No base is no way to measure, and that is best said before the tests run.
             if self._rules or settings.base or (settings.mutation.enabled and not settings.mutation.baseline):
                 _ = self._project.change
@@ -77,10 +84,12 @@ class Gates:
         self._skipped += selection.skipped
         self._specs += check_plans(self._project, self._library, selection.plans, progress)
 
-    def _check_rules(self, pattern: str, own_rules: Sequence[Rule]) -> None:
+    def _check_rules(self, pattern: str, own_rules: Sequence[Rule], invocation: Invocation | None) -> None:
         case = find_case(self._project, self._library, pattern)
         if case is None:
             self._skipped.append(SkippedPlan(pattern, "no state file changed since the base"))
         else:
             self._project.implicated = [clean_path(self._project, path) for path in case.state.implicated_files]
-            self._rules = RulesGate(case, own_rules)
+            if marks := list(unfilled(case)):
+                self.errors.append("\n  ".join(["The template is not filled in. Replace each <fill-in: ...>:", *marks]))
+            self._rules = RulesGate(replace(case, invocation=None if marks else invocation), own_rules)

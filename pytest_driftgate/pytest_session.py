@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from pytest_driftgate.errors import InputError
 from pytest_driftgate.gates import Gates
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
+from pytest_driftgate.pytest_selection import invocation_of
 from pytest_driftgate.report.publish import check_report_paths, publish
 from pytest_driftgate.report.terminal import render
 from pytest_driftgate.results.report import Report
@@ -43,9 +44,13 @@ class GatedSession:
     def pytest_collection(self) -> bool | None:
         """The start gates. Cutting this hook short, unlike `pytest.exit`, keeps the summary and JUnit."""
         gates, settings = self._gates, self._project.settings
-        own_rules = [rule for rules in self._config.hook.pytest_driftgate_rules() for rule in rules]
+        own_rules = [
+            rule
+            for given in self._config.hook.pytest_driftgate_rules()
+            for rule in (given if isinstance(given, Iterable) else [given])
+        ]
         with self._as_usage_error():
-            gates.run_start_gates(self._progress(), own_rules)
+            gates.run_start_gates(self._progress(), own_rules, invocation_of(self._config, self._project))
             self._stopped = gates.stop_tests and not settings.keep_going
             if (settings.mutation.enabled or gates.rules_demand_floor) and not self._stopped:
                 from pytest_driftgate.mutation.snapshot import check_snapshot_options

@@ -75,6 +75,7 @@ class Settings(_Table):
     ignore_paths: list[str] = _setting([], values.texts)
     ignore_names: list[str] = _setting([], values.texts)
     skip_rules: list[int] = _setting([], values.rule_numbers)
+    agent_inventory: str | None = _setting(None, values.text)
     mutation: MutationSettings = field(default_factory=MutationSettings, metadata={"check": _mutation_table})
 
 

@@ -84,7 +84,7 @@ _STATE = {
 }
 
 BASE = {
-    "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n',
+    "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n\n[tool.driftgate]\nskip_rules = [7, 8, 9, 10, 11]\n',
     "shop/__init__.py": "",
     "shop/shipping.py": _BUGGY,
     "shop/tax.py": "RATE = 20\n",

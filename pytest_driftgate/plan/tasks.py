@@ -9,7 +9,7 @@ from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section
 _DASHES = re.compile(r"[‐‑‒–—―−]")
 _FIELD = re.compile(r"(?:\[[ xX]\] )?[*_`]{0,3}([^:\n`*]{1,60}?)[*_`]{0,3}[ \t]*:(?:\*\*|__|\*(?=\s))?[ \t]*")
 _TASK_LISTS = re.compile(r"(?:\d+[.)] *)?(?:tasks|plan|implementation plan)\b")
-_TASK_ID = re.compile(r"t-?(?:fix|\d+[a-z]?(?:\.\d+)*)(?![a-z\d])")
+_TASK_ID = re.compile(r"(?<![a-z\d])t-?(?:fix|\d+[a-z]?(?:\.\d+)*)(?![a-z\d])")
 
 
 def fold(text: str) -> str:
@@ -38,11 +38,18 @@ class Task:
     @property
     def id(self) -> str:
         """`t-fix`, `t0a`, `t2`; the whole title where it starts with no id."""
-        match = _TASK_ID.match(fold(self.title))
-        return match[0].replace("-", "").replace("tfix", "t-fix") if match else fold(self.title)
+        title = re.sub(r"^task (?=\d)", "t", re.sub(r"^(?:\W+|\d+[.)] |task:? (?=t))+", "", fold(self.title)))
+        return task_ids_in(title)[0] if _TASK_ID.match(title) else title
 
     def field(self, *labels: str) -> Field | None:
         return find_field(self.section.blocks, *labels)
+
+
+def task_ids_in(text: str) -> list[str]:
+    return [
+        found.replace("-", "").replace("tfix", "t-fix")
+        for found in _TASK_ID.findall(re.sub(r"\btask (?=\d)", "t", fold(text)))
+    ]
 
 
 def tasks_of(plan: Plan) -> list[Task]:

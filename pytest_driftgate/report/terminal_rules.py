@@ -24,5 +24,15 @@ def rules_lines(rules: RulesResult) -> Iterator[Line]:
     unchecked = sum(result.status is Status.UNCHECKED for result in rules.results)
     caveat = f" ({unchecked} unchecked)" if unchecked else ""
     yield Line(f"  Final verdict: {rules.verdict}{caveat}", Tone.BAD if rules.blocked else Tone.GOOD)
+    if rules.structural:
+        yield Line(
+            f"  {rules.cycle} revisions in a row have drifted. The plan needs restructuring, not another patch.",
+            Tone.BAD,
+        )
+    elif rules.verdict is Status.DRIFT:
+        yield Line(
+            f"  Drift cycle {rules.cycle} of 3. Mend the above, or add a plan line: ignore drift rule N: "
+            "<justification>"
+        )
     if rules.blocked and rules.verdict is Status.CLEAN:
         yield Line("  An unchecked rule blocks under --drift-strict.")

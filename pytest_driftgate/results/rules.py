@@ -28,3 +28,5 @@ class RulesResult:
     verdict: Status  # CLEAN or DRIFT
     blocked: bool
     results: tuple[RuleResult, ...]
+    cycle: int = 0  # revisions that ended in DRIFT since the last CLEAN
+    structural: bool = False

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.plan.tasks import Task, fold
 from pytest_driftgate.repo.paths import covers, is_source_path, is_test_path
-from pytest_driftgate.rules.paths import paths_in
+from pytest_driftgate.rules.paths import FILES_MODIFIED, clean_path, paths_in
 from pytest_driftgate.rules.rule import Case, Unchecked
 
-FILES_MODIFIED = ("files modified", "file modified", "modified files")
 _ACCEPTED = re.compile(r"(?<!not )(?<!not yet )(?<!if )(?<!when )(?<!once )\baccepted\b(?!: ?no)")
 _TYPE_CONSTRAINT = re.compile(r"type[ -]constraint")
 
@@ -46,7 +45,8 @@ def _changed_outside(case: Case, implicated: list[str]) -> Iterator[str]:
         change = case.project.change
     except MeasureError as error:
         raise Unchecked(f"The real change could not be read. {error}") from error
-    allowed = [*implicated, *_files_of_separate_tasks(case)]
+    tests = [clean_path(case.project, test) for test in case.state.red_tests]
+    allowed = [*implicated, *tests, *_files_of_separate_tasks(case)]
     for file in change.files:
         if any(map(is_source_path, file.names)) and not any(covers(e, name) for e in allowed for name in file.names):
             yield (

@@ -1,23 +1,31 @@
 """Runs the table of rules on one plan and state."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.results.mutation import MutationResult
 from pytest_driftgate.results.rules import RuleResult, RulesResult, Status
+from pytest_driftgate.rules.cycles import MOST_CYCLES, count_cycle
 from pytest_driftgate.rules.floor_half import FLOOR_RULE, with_floor
-from pytest_driftgate.rules.rule import Case, Rule, Unchecked
+from pytest_driftgate.rules.overrides import overrides_of, without_own_output
+from pytest_driftgate.rules.rule import Advice, Case, Rule, Unchecked, Waiting
 from pytest_driftgate.rules.table import RULES
 
 
 class RulesGate:
     def __init__(self, case: Case, own_rules: Sequence[Rule] = ()) -> None:
-        self.case = case
-        self._rules = _with_own_rules(own_rules)
-        self._checked = [self._check(rule) for rule in self._rules]
+        self._overrides = overrides_of(case.plan, case.state)
+        self.case = replace(case, plan=without_own_output(case.plan))
+        self._waiting: set[int] = set()
+        rules = _with_own_rules(own_rules)
+        if unknown := set(case.project.settings.skip_rules) - {rule.number for rule in rules} - _not_loaded(case):
+            raise InputError(f"The setting 'skip_rules' holds {min(unknown)}, and there is no such rule.")
+        self._checked = [self._check(rule) for rule in rules]
 
     @property
     def demands_floor(self) -> bool:
+        """An override lifts the rule's text, never the measured floor."""
         return any(result.rule == FLOOR_RULE and result.status is not Status.SKIPPED for result in self._checked)
 
     @property
@@ -27,34 +35,41 @@ class RulesGate:
 
     def result(self, floor: MutationResult | None) -> RulesResult:
         results = tuple(with_floor(result, floor) for result in self._checked)
+        drifts = any(result.status is Status.DRIFT for result in results)
+        cycle = count_cycle(self.case, drifts=drifts)
         return RulesResult(
             state=self.case.project.relative(self.case.state.path),
             plan=self.case.plan.path,
             intensity=str(self.case.state.intensity),
-            verdict=Status.DRIFT if any(r.status is Status.DRIFT for r in results) else Status.CLEAN,
-            blocked=self.stops_tests
-            or any(result.status is Status.DRIFT for result in results)
-            or (floor is None and any(map(self._blocks, results))),
+            verdict=Status.DRIFT if drifts else Status.CLEAN,
+            # A floor that was started and gave no verdict speaks for itself: it failed the run, or it waits.
+            blocked=drifts or any(map(self._blocks, results if floor is None else self._checked)),
             results=results,
+            cycle=cycle,
+            structural=cycle > MOST_CYCLES,
         )
 
     def _blocks(self, result: RuleResult) -> bool:
-        return result.status is Status.DRIFT or (
-            result.status is Status.UNCHECKED and self.case.project.settings.strict
-        )
+        must_look = self.case.project.settings.strict and result.rule not in self._waiting
+        return result.status is Status.DRIFT or (result.status is Status.UNCHECKED and must_look)
 
     def _check(self, rule: Rule) -> RuleResult:
         if skipped := self._why_skipped(rule):
             return RuleResult(rule.number, rule.title, Status.SKIPPED, (skipped,))
+        if rule.number in self._overrides:
+            return RuleResult(rule.number, rule.title, Status.OVERRIDDEN, (self._overrides[rule.number],))
         reasons: list[str] = []
+        status = Status.CLEAN
         try:
-            for reason in rule.check(self.case) or ():
-                reasons.append(reason)
+            said = rule.check(self.case) or ()
+            for reason in [said] if isinstance(said, str) else said:
+                reasons.append(str(reason))
+                status = status if isinstance(reason, Advice) else Status.DRIFT
         except Unchecked as missing:
-            return RuleResult(
-                rule.number, rule.title, Status.DRIFT if reasons else Status.UNCHECKED, (*reasons, str(missing))
-            )
-        return RuleResult(rule.number, rule.title, Status.DRIFT if reasons else Status.CLEAN, tuple(reasons))
+            reasons.append(str(missing))
+            status = status if status is Status.DRIFT else Status.UNCHECKED
+            self._waiting.update([rule.number] * isinstance(missing, Waiting))
+        return RuleResult(rule.number, rule.title, status, tuple(reasons))
 
     def _why_skipped(self, rule: Rule) -> str | None:
         state = self.case.state
@@ -65,10 +80,15 @@ class RulesGate:
         return "skip_rules" if rule.number in self.case.project.settings.skip_rules else None
 
 
+def _not_loaded(case: Case) -> set[int]:
+    """`driftgate check` imports no conftest, so it cannot know the repository's own numbers."""
+    return set() if case.invocation else set(case.project.settings.skip_rules)
+
+
 def _with_own_rules(own_rules: Sequence[Rule]) -> list[Rule]:
     rules = {rule.number: rule for rule in RULES}
     for rule in own_rules:
-        if not isinstance(rule, Rule) or rule.number in rules or rule.number <= 17:
+        if not isinstance(rule, Rule) or rule.number in rules or rule.number < 1:
             raise InputError(
                 f"pytest_driftgate_rules must return Rule objects with distinct numbers above 17: {rule!r}"
             )

@@ -4,13 +4,25 @@ import posixpath
 import re
 from pathlib import Path
 
+from pytest_driftgate.plan.tasks import Task
 from pytest_driftgate.project import Project
 
+FILES_MODIFIED = ("files modified", "file modified", "modified files")
+TEST_FILES = ("test files", "test file", "test file(s)")
 _REMARK = re.compile(r"(?<!\S)\([^()]*\)|\s[-–—#]+\s.*")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _LINK = re.compile(r"\[[^\]]*\]\(([^)]*)\)")
 _PLACE_IN_FILE = re.compile(r"::.*|:[A-Za-z_]\w*$|:L?\d[\d,L–—-]*$|#L\d.*")
 _LOOKS_LIKE_PATH = re.compile(r".*(?:/.*|\w\.[A-Za-z]\w+|\w\.[chr])|[A-Z]\w+file")
+
+
+def task_files(project: Project, task: Task) -> list[str]:
+    """Those that it declares that it changes, its tests included."""
+    fields = (
+        task.field(*labels)
+        for labels in (FILES_MODIFIED, ("files", "file", "create", "modify", "files created"), TEST_FILES)
+    )
+    return [path for field in fields if field for path in paths_in(project, field.value)]
 
 
 def clean_path(project: Project, text: str) -> str:

@@ -1,5 +1,7 @@
 """The state file of a bug fix or a feature plan. Keys that no rule reads are ignored."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
@@ -18,6 +20,7 @@ class Intensity(IntEnum):
         return self.name.lower()
 
 
+SIGNATURE_KEYS = ("inputs", "precondition", "assertion_that_fails", "actual_output", "env")
 _TIERS = {
     "intensity": {str(tier): tier for tier in Intensity},
     "rigor": {"minimal": Intensity.MINIMAL, "tdd-only": Intensity.STANDARD, "full": Intensity.HARDENED},
@@ -33,6 +36,12 @@ class State:
     is_bug_fix: bool
     has_confirmed_cause: bool
     implicated_files: tuple[str, ...]
+    risk: str  # low, med or high
+    red_tests: tuple[str, ...]
+    signature: Mapping[str, str]
+    adrs: tuple[int, ...]  # those created and not skipped
+    overrides: tuple[tuple[str, str], ...]  # the category and its justification
+    content: str  # the whole file, whatever its layout
 
 
 def load_state(path: Path) -> State:
@@ -50,23 +59,44 @@ def load_state(path: Path) -> State:
         is_bug_fix=data.get("rigor") is None or data.get("bug_signature") is not None,
         has_confirmed_cause=bool(causes),
         implicated_files=tuple(name for cause in causes for name in cause.texts("file_paths")),
+        risk=(keys.choice("bug_risk", "low", "med", "medium", "high") or "med").replace("medium", "med"),
+        red_tests=tuple(keys.texts("red_test_path")),
+        signature=_signature(keys.inner("bug_signature")),
+        adrs=tuple(entry.number("adr_id") for entry in keys.objects("adrs_created") if not entry.data.get("skipped")),
+        overrides=tuple(
+            (str(entry.data.get("category")), entry.text("justification") or "")
+            for entry in keys.objects("drift_check_overrides")
+        ),
+        content=repr(data),
     )
+
+
+def _signature(keys: "_Keys") -> dict[str, str]:
+    """Inputs are often given as a number, a list or an object, whose keys name them and are not values."""
+    values = {key: keys.data[key] for key in SIGNATURE_KEYS if keys.data.get(key) is not None}
+    return {key: _as_python(value) if key == "inputs" else str(value) for key, value in values.items()}
+
+
+def _as_python(value: object) -> str:
+    if isinstance(value, dict) and all(str(name).isidentifier() for name in value):
+        return ", ".join(f"{name}={inner!r}" for name, inner in value.items())
+    return str(value)
 
 
 class _Keys:
     """Typed access to one object of the file. A wrong type names the file and the key."""
 
     def __init__(self, path: Path, data: dict[Any, object], prefix: str = "") -> None:
-        self._path, self._data, self._prefix = path, data, prefix
+        self._path, self.data, self._prefix = path, data, prefix
 
     def wrong(self, key: str, expected: str, hint: str = "") -> InputError:
-        value = f"{self._data.get(key)!r:.80}"
+        value = f"{self.data.get(key)!r:.80}"
         return InputError(
             f"In the state file {self._path}, '{self._prefix}{key}' is {value}, but must be {expected}.{hint}"
         )
 
     def text(self, key: str) -> str | None:
-        value = self._data.get(key)
+        value = self.data.get(key)
         if value is not None and not isinstance(value, str):
             raise self.wrong(key, "text")
         return value
@@ -82,14 +112,26 @@ class _Keys:
         return self.word(key)
 
     def texts(self, key: str) -> list[str]:
-        value = self._data.get(key)
+        value = self.data.get(key)
         items = value if isinstance(value, list) else [] if value is None else [value]
         if not all(isinstance(item, str) for item in items):
             raise self.wrong(key, "a path or a list of paths")
         return list(map(str, items))
 
+    def number(self, key: str) -> int:
+        digits = re.fullmatch(r"(?:adr\W?)?(\d{1,9})", str(self.data.get(key)).strip(), re.IGNORECASE)
+        if digits is None:
+            raise self.wrong(key, 'a number such as "0007"')
+        return int(digits[1])
+
+    def inner(self, key: str) -> "_Keys":
+        value = self.data.get(key)
+        if value is not None and not isinstance(value, dict):
+            raise self.wrong(key, "an object")
+        return _Keys(self._path, value or {}, f"{self._prefix}{key}.")
+
     def objects(self, key: str) -> list["_Keys"]:
-        value = self._data.get(key)
+        value = self.data.get(key)
         if value is not None and not (isinstance(value, list) and all(isinstance(item, dict) for item in value)):
             raise self.wrong(key, "a list of objects")
         return [_Keys(self._path, item, f"{self._prefix}{key}[{n}].") for n, item in enumerate(value or [])]

@@ -1,0 +1,99 @@
+"""`driftgate new`: write the plan and state of a bug fix or a feature, to fill in."""
+
+import argparse
+import ast
+import json
+import re
+from pathlib import Path
+
+from pytest_driftgate.commands.console import current_project, show
+from pytest_driftgate.errors import InputError, MeasureError
+from pytest_driftgate.files import write_text
+from pytest_driftgate.project import Project
+from pytest_driftgate.repo.python import parse_python
+from pytest_driftgate.report.lines import Line
+from pytest_driftgate.rules import templates
+from pytest_driftgate.rules.red_test_run import run_on_work_tree
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("kind", choices=("bug", "plan"))
+    parser.add_argument("slug", metavar="SLUG", help="A short name, such as free-shipping.")
+    parser.add_argument(
+        "--test", metavar="NODEID", help="Run this failing test, and record its failure as the signature."
+    )
+    parser.add_argument("--lean", action="store_true", help="Write only what rules 14 to 17 need.")
+    parser.add_argument("--dir", default="plans", metavar="FOLDER", help="From the project root. Default: plans.")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    project, slug = current_project(arguments), arguments.slug
+    if not re.fullmatch(r"\w[\w.-]{0,99}", slug):
+        raise InputError(f"The slug '{slug}' may hold only letters, digits, dots and dashes.")
+    if arguments.kind == "plan" and (arguments.test or arguments.lean):
+        raise InputError("--test and --lean go with 'driftgate new bug'.")
+    plan, state = (project.locate(arguments.dir) / f"{slug}{suffix}" for suffix in (".md", ".state.json"))
+    if taken := next((path for path in (plan, state) if path.exists() or path.is_symlink()), None):
+        raise InputError(f"{project.relative(taken)} exists already, and nothing was written. Choose another slug.")
+    if arguments.kind == "plan":
+        text, data = templates.feature_plan(slug), templates.feature_state(slug)
+    else:
+        path, _, name = (arguments.test or "").partition("::")
+        test_file = project.relative(Path.cwd().resolve() / path) if path else templates.TEST_FILE
+        signature = _record(project, test_file, name) if path else templates.SIGNATURE
+        text = templates.bug_plan(slug, signature, test_file, lean=arguments.lean)
+        data = templates.bug_state(slug, signature, "::".join(filter(None, (test_file, name))))
+        show([Line(f"Recorded: {signature['actual_output']}")] if path else [])
+    write_text(plan, text)
+    write_text(state, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
+    show([Line(f"Wrote {project.relative(plan)} and {project.relative(state)}. Replace each <fill-in: ...> in them.")])
+    if arguments.lean and not {7, 9, 10, 11} <= set(project.settings.skip_rules):
+        show(
+            [
+                Line(
+                    "A lean plan needs this in pyproject.toml:\n\n  [tool.driftgate]\n  skip_rules = [7, 8, 9, 10, "
+                    "11]\n"
+                )
+            ]
+        )
+    show(
+        [
+            Line(
+                "Then {'make the fix, and ' * (arguments.kind == 'bug')}run: pytest "
+                f"--debug-state={project.relative(state)}"
+            )
+        ]
+    )
+    return 0
+
+
+def _record(project: Project, path: str, name: str) -> dict[str, str]:
+    if not project.locate(path).exists():
+        raise InputError(f"--test: {path} does not exist.")
+    outcomes = run_on_work_tree(project, [(path, name)])
+    failure = next((outcome for outcome in outcomes if outcome.status == "failed"), None)
+    if failure is None:
+        first = next((outcome for outcome in outcomes if outcome.status != "passed"), outcomes[0])
+        why = (
+            "passes. Record it before you make the fix"
+            if first.status == "passed"
+            else f"did not run ({first.status}): {first.message}"
+        )
+        raise MeasureError(f"Nothing was written, as the test {why}.")
+    symptom = " ".join(failure.message.strip().partition("\n")[0].split())[:300]
+    statement = " ".join(failure.statement.split()) or failure.node_id
+    return {
+        "inputs": _call_under_test(statement),
+        "precondition": "none",
+        "assertion_that_fails": statement,
+        "actual_output": symptom,
+    }
+
+
+def _call_under_test(statement: str) -> str:
+    """The first that is not itself an assertion."""
+    tree = parse_python(statement)
+    calls = [ast.unparse(node) for node in ast.walk(tree) if isinstance(node, ast.Call)] if tree else []
+    return next(
+        (call for call in calls if not re.match(r"(?:self\.|pytest\.)(?:assert|raises|approx)", call)), statement
+    )

@@ -1,0 +1,71 @@
+"""Sections, list items and table cells of a plan, found by their titles."""
+
+import re
+from dataclasses import dataclass
+
+from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section, SectionKind
+from pytest_driftgate.plan.tasks import fold
+
+_NOTHING = re.compile(r"\W*(?:none|n/a|nothing|no \w+(?: \w+)?(?: (?:needed|found|identified|required))?)\W*(?:$|[(-])")
+
+
+@dataclass(frozen=True)
+class Item:
+    """A list item with all that hangs below it, a row of a table, or a subsection."""
+
+    number: int
+    line: int
+    text: str
+    is_numbered: bool
+
+
+def sections_titled(plan: Plan, title: str) -> list[Section]:
+    """`title` is a pattern for the start of a heading. Of nested matches, the outermost is given."""
+    pattern = re.compile(rf"[\W\d]*(?:{title})\b")
+    found = [s for s in plan.sections if s.kind is SectionKind.HEADING and pattern.match(fold(s.title))]
+    return [section for section in found if not any(outer in found for outer in list(section.lineage())[1:])]
+
+
+def items_under(plan: Plan, title: str) -> list[Item]:
+    return [item for section in sections_titled(plan, title) for item in items_of(section)]
+
+
+def items_of(section: Section) -> list[Item]:
+    groups: dict[Block, list[Block]] = {}
+    heads = [
+        b
+        for b in section.blocks
+        if b.kind is BlockKind.HEADING and re.match(r"\W*[A-Za-z]{0,2}-?\d", b.text) and b.section is not section
+    ]
+    current: list[Block] = []
+    for block in section.blocks:
+        is_listed = block.kind is BlockKind.TEXT and block.marker and not any(lead.marker for lead in block.leads())
+        is_answer = re.match(r"\W*(?:a|answer)\d*\W*:", fold(block.text)) is not None
+        if block in heads or (not heads and (is_listed or block.kind is BlockKind.ROW) and not is_answer):
+            current = groups[block] = []
+        current.append(block)
+    numbers = [head.marker for head in groups if head.marker.isdigit()]
+    counts_itself = len(set(numbers)) == len(numbers)
+    items = [
+        Item(
+            int(head.marker) if head.marker.isdigit() and counts_itself else place,
+            head.line,
+            "\n".join(block.text for block in blocks),
+            head.marker != "-",
+        )
+        for place, (head, blocks) in enumerate(groups.items(), 1)
+    ]
+    return [item for item in items if not _NOTHING.match(fold(item.text))]
+
+
+def rows_under(plan: Plan, title: str) -> list[Block]:
+    return [
+        block for section in sections_titled(plan, title) for block in section.blocks if block.kind is BlockKind.ROW
+    ]
+
+
+def cell(row: Block, column: str) -> str | None:
+    """`column` is a pattern for the start of its title. None where the table has no such column."""
+    return next(
+        (text for title, text in zip(row.columns, row.cells, strict=False) if re.match(column, fold(title))), None
+    )

@@ -1,0 +1,60 @@
+"""Rule 13: each refactoring candidate has a decision, and the tasks that the decision calls for."""
+
+import re
+from collections.abc import Iterator
+
+from pytest_driftgate.plan.model import Block
+from pytest_driftgate.plan.parts import Item, cell, items_of, rows_under, sections_titled
+from pytest_driftgate.plan.tasks import fold
+from pytest_driftgate.rules.rule import Advice, Case
+from pytest_driftgate.rules.terms import terms
+
+_COLUMNS = {"Candidate": "candidate", "Risk": "risk", "Decision": "decision", "Char-test plan": "char", "ADR-ID": "adr"}
+
+
+def check_refactoring(case: Case) -> Iterator[str]:
+    rows = rows_under(case.plan, "refactoring decisions?")
+    decided = {row.line for row in rows}
+    candidates = [
+        i for s in sections_titled(case.plan, "refactoring candidates?") for i in items_of(s) if i.line not in decided
+    ]
+    for item in candidates:
+        if not any(_candidate_of(row, candidates) is item for row in rows):
+            yield case.at(item.line, "this candidate has no row in the 'Refactoring decision' table.")
+    for row in rows:
+        if empty := [title for title, column in _COLUMNS.items() if not (cell(row, column) or "").strip()]:
+            yield case.at(row.line, f"this row has nothing under {', '.join(empty)}.")
+        else:
+            yield from _check_decision(case, row)
+
+
+def _candidate_of(row: Block, candidates: list[Item]) -> Item | None:
+    named = fold(cell(row, "candidate") or "")
+
+    def likeness(item: Item) -> int:
+        return 100 * (named.lstrip("#") == str(item.number) or named in fold(item.text)) + len(
+            terms(named) & terms(item.text)
+        )
+
+    return max((item for item in candidates if named and likeness(item)), key=likeness, default=None)
+
+
+def _check_decision(case: Case, row: Block) -> Iterator[str]:
+    decision = fold(str(cell(row, "decision"))).replace(" ", "-")
+    kinds = [
+        "char-test" if "char-test" in fold(t.title) else "refactor" if "refactor" in fold(t.title) else ""
+        for t in case.tasks
+    ]
+    if decision.startswith("address-as-prereq"):
+        if kinds[:1] != ["char-test"]:
+            yield case.at(row.line, "Address-as-prereq needs a 'char-test' task first in the list.")
+    elif decision.startswith("address-after"):
+        if kinds[-1:] != ["refactor"] or "char-test" not in kinds:
+            yield case.at(row.line, "Address-after needs a 'char-test' task, and a 'refactor' task last in the list.")
+    elif decision.startswith("document-as-tech-debt"):
+        if not {int(number) for number in re.findall(r"\d{1,9}", str(cell(row, "adr")))} & set(case.state.adrs):
+            yield case.at(row.line, "Document-as-tech-debt needs an ADR that is in the state's adrs_created.")
+        elif "high" in fold(str(cell(row, "risk"))) and "override" not in fold(row.section.text):
+            yield Advice(case.at(row.line, "HIGH-risk debt is left with no override note."))
+    else:
+        yield case.at(row.line, "the Decision must be Address-as-prereq, Address-after or Document-as-tech-debt.")

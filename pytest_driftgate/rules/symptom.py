@@ -1,0 +1,47 @@
+"""Whether a test's failure is the one that a bug's signature describes. A pure function."""
+
+import re
+
+from pytest_driftgate.sandbox.test_run import TestOutcome
+
+_EXCEPTION = re.compile(r"\b(?:[A-Z]\w*)?(?:Error|Exception|Warning)\b|\bStopIteration\b|\bDID NOT RAISE\b")
+_VALUE = re.compile(r"(?<!\w)'([^']*)'(?!\w)|\"([^\"]*)\"|((?<![\w.])-?\d+(?:\.\d+)?(?!\w)|\b(?:True|False|None)\b)")
+_VARIES = re.compile(r"0x[0-9a-f]+|\bline \d+|\.py:\d+|(?:File )?\"?(?<![\w/])/[\w./-]+/[\w.-]+\"?")
+_EXPLANATION = re.compile(r"^[\sE]*\+\s+(?:where|and) .*", re.MULTILINE)
+_NEVER_ENDS = re.compile(
+    r"\bhangs?\b|time[ds]? ?out|never (?:returns|ends)|infinite|endless|deadlock|still running", re.IGNORECASE
+)
+_FAILED_CHECKS = ("AssertionError", "Failed")
+
+
+def shows_symptom(outcome: TestOutcome, actual_output: str) -> bool:
+    """The key parts of a symptom are its exception, its numbers and its quoted values."""
+    if outcome.status != "failed":
+        return outcome.status == "timeout" and _NEVER_ENDS.search(actual_output) is not None
+    expected = _plain(actual_output)
+    # pytest's "where 7 = fee(5)" repeats the inputs, which would pass for the wrong output.
+    message = _plain(_EXPLANATION.sub("", outcome.message) if "assert " in expected else outcome.message)
+    if expected and _holds(message, expected):
+        return True
+    exceptions = [name for name in _EXCEPTION.findall(expected) if name not in ("AssertionError", "Error")]
+    values = ["".join(groups) for groups in _VALUE.findall(expected)]
+    if not all(_holds(message, part) for key in (*exceptions, *values) for part in key.split("...") if part):
+        return False
+    if exceptions or outcome.exception in _FAILED_CHECKS:
+        return True
+    # A crash that the signature does not name counts only if the program crashed, and not the test on a new name.
+    return (
+        outcome.in_program
+        and "assert" not in expected.lower()
+        and outcome.exception not in ("ImportError", "ModuleNotFoundError")
+    )
+
+
+def _plain(text: str) -> str:
+    return " ".join(_VARIES.sub("", re.sub(r"^E {2,}", "", text.replace("`", ""), flags=re.MULTILINE)).split())
+
+
+def _holds(message: str, part: str) -> bool:
+    before = r"(?<![\w.-])" if part[0].isdigit() else r"(?<!\w)" if part[0].isalpha() else ""
+    after = r"(?!\w|\.\d*[1-9])" if part[-1].isalnum() else ""
+    return re.search(before + re.escape(part) + after, message) is not None

@@ -1,0 +1,48 @@
+"""Rule 4: each path that a task names exists, or that task or an earlier one creates it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.repo.paths import is_test_path
+from pytest_driftgate.rules.paths import clean_path
+from pytest_driftgate.rules.rule import Case
+from pytest_driftgate.spec.extract import extract_claims
+from pytest_driftgate.spec.mention import Kind, Mention, Stance
+from pytest_driftgate.spec.resolve import is_outside, same_tail
+from pytest_driftgate.spec.vocabulary import HEDGE, PLACEHOLDER
+
+
+def check_task_paths(case: Case) -> Iterator[str]:
+    claims, project = extract_claims(case.plan), case.project
+    known = [] if project.git.missing else [*project.git.tracked_files(), *project.git.untracked_files()]
+    with suppress(MeasureError):  # the run reports a missing base on its own
+        known += project.git.blob_ids(project.change.base)
+    for task in case.required_tasks():
+        mentions = [m for block in task.section.blocks for m in claims.by_block[block] if m.kind is Kind.PATH]
+        paths = {clean_path(project, mention.target): mention for mention in reversed(mentions) if _is_a_claim(mention)}
+        known += [clean_path(project, mention.target) for mention in mentions if _creates(mention)]
+        missing = [
+            p
+            for p in paths
+            if not project.locate(p).exists() and not any(same_tail(other, p.lstrip("/")) for other in known)
+        ]
+        for path in sorted(set(missing) - project.git.ignored([p for p in missing if not p.startswith(("/", ".."))])):
+            yield case.at(
+                paths[path].line,
+                f"{path} does not exist. Correct it, or write 'Create: {path}' in this task or an earlier one.",
+            )
+
+
+def _is_a_claim(mention: Mention) -> bool:
+    """A bare `out.json` may be made at run time, and `text/csv` is no file."""
+    folder, _, name = mention.target.rpartition("/")
+    is_file = "." in name and (bool(folder) or name.endswith(".py") or mention.firm)
+    is_meant = mention.stance is not Stance.DISOWNED and not HEDGE.search(mention.before)
+    return is_file and is_meant and not is_outside(mention.target) and not PLACEHOLDER.search(mention.target)
+
+
+def _creates(mention: Mention) -> bool:
+    """`Test files:` and "add x to a.py" may make a file. `Files modified:` does not."""
+    is_listed = mention.firm and not is_test_path(mention.target)
+    return mention.stance is Stance.CREATE or (mention.stance is Stance.TOUCH and not is_listed)

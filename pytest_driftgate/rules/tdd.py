@@ -1,0 +1,76 @@
+"""Rules 10, 11 and 12: each task names its tests, or opts out for an accepted reason."""
+
+import re
+from collections.abc import Iterator
+
+from pytest_driftgate.plan.model import BlockKind
+from pytest_driftgate.plan.parts import sections_titled
+from pytest_driftgate.plan.tasks import Task, find_field, fold
+from pytest_driftgate.repo.paths import is_code_path
+from pytest_driftgate.rules.paths import TEST_FILES, paths_in, task_files
+from pytest_driftgate.rules.rule import Case
+
+_REASONS = (
+    *("config-only", "boilerplate", "generated-schema", "tight-contract-serialization"),
+    *("migration-managed-by-sdd", "docs-only", "formatter-only", "meta-planner-edit"),
+)
+_INVENTORY = "test file inventory"
+
+
+def check_tasks_have_tests(case: Case) -> Iterator[str]:
+    for task in case.required_tasks():
+        files = task_files(case.project, task)
+        if task.id == "t0b" or (files and not any(map(is_code_path, files))) or _opt_out(task):
+            continue
+        what = task.field("test assertions", "test assertion", "test behaviors", "test behaviours", "test behavior")
+        lacks = ["'Test files:'"] * (not _test_files(case, task)) + ["'Test assertions:'"] * (not (what and what.value))
+        if lacks:
+            yield case.at(
+                task.line, f"'{task.title}' lacks {' and '.join(lacks)}. Add that, or 'TDD: skipped — <reason>'."
+            )
+
+
+def check_inventory(case: Case) -> Iterator[str]:
+    named = {path: task for task in reversed(case.required_tasks()) for path in _test_files(case, task)}
+    listed: dict[str, int] = {}
+    for section in sections_titled(case.plan, _INVENTORY):
+        texts = (
+            (block.line, text)
+            for block in section.blocks
+            if block.kind is not BlockKind.HEADING
+            for text in block.cells or [block.text]
+        )
+        listed.update(
+            (path, line)
+            for line, text in texts
+            for path in paths_in(case.project, text)[: None if "\n" in text or "," in text else 1]
+        )
+    if field := find_field(case.plan.blocks, _INVENTORY):
+        listed.update(dict.fromkeys(paths_in(case.project, field.value), field.line))
+    for path in sorted(named.keys() - listed.keys()):
+        yield case.at(named[path].line, f"{path} is a task's test file, but is not in the 'Test file inventory'.")
+    for path in sorted(listed.keys() - named.keys()):
+        if "test" in path.lower() or "spec" in path.lower():  # a table may also name the source that a test covers
+            yield case.at(
+                listed[path], f"{path} is in the 'Test file inventory', but no task has it under 'Test files:'."
+            )
+
+
+def check_opt_outs(case: Case) -> Iterator[str]:
+    for task in case.tasks:
+        reason = _opt_out(task)
+        if reason is not None and not reason.replace(" ", "-").startswith(_REASONS):
+            yield case.at(
+                task.line, f"'{task.title}' skips TDD for '{reason}', which is not one of {', '.join(_REASONS)}."
+            )
+
+
+def _opt_out(task: Task) -> str | None:
+    field = task.field("tdd")
+    skipped = re.match(r"skip(?:ped)?\b\W*(?:reason: )?(.*)", fold(field.value)) if field else None
+    return skipped[1] if skipped else None
+
+
+def _test_files(case: Case, task: Task) -> list[str]:
+    field = task.field(*TEST_FILES)
+    return paths_in(case.project, field.value) if field else []

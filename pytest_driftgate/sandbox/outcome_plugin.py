@@ -1,0 +1,97 @@
+"""Runs inside a sandbox, as a script: pytest, with each test's outcome written to a file as a line of JSON."""
+
+import ast
+import json
+import os
+import sys
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+# Options of the user's run that would drop a test, wait for input, write a report or shorten a message.
+_NEUTRAL = {
+    **dict.fromkeys(("lf", "stepwise", "stepwise_skip", "usepdb", "trace", "runxfail"), False),
+    **dict.fromkeys(("xmlpath", "htmlpath", "report_log", "pastebin", "basetemp"), None),
+    **{
+        "maxfail": 0,
+        "keyword": "",
+        "verbose": 2,
+        "color": "no",
+        "numprocesses": 0,
+        "dist": "no",
+        "no_cov": True,
+        "cov_fail_under": None,
+    },
+}
+
+
+class Outcomes:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        path.touch()
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, object, object]:
+        for name, value in _NEUTRAL.items():
+            if hasattr(config.option, name):
+                setattr(config.option, name, value)
+        return (yield)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            lines = [line[1:].strip() for line in report.longreprtext.splitlines() if line.startswith("E ")]
+            self._write(
+                report.nodeid, "error" if report.failed else "skipped", message="\n".join(lines) or report.longreprtext
+            )
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._write(nodeid, "started")
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        details = _details(item, call.excinfo) if call.excinfo else {}
+        if hasattr(report, "wasxfail") or "XPASS(strict)" in report.longreprtext:
+            self._write(item.nodeid, "xfail")
+        elif not report.passed or call.when == "call":
+            self._write(item.nodeid, "error" if report.failed and call.when != "call" else report.outcome, **details)
+        return report
+
+    def _write(self, node_id: str, status: str, **details: object) -> None:
+        with self._path.open("a", encoding="utf-8") as file:
+            file.write(json.dumps({"node_id": node_id, "status": status, **details}) + "\n")
+
+
+def _details(item: pytest.Item, error: pytest.ExceptionInfo[BaseException]) -> dict[str, Any]:
+    frames = [entry for entry in error.traceback if isinstance(entry.path, Path)]
+    own = [entry for entry in frames if entry.path == item.path]
+    failures = getattr(error.value, "failures", None) or [error.value]
+    differences = [
+        f"Expected {failure.example.want}Got {failure.got}" for failure in failures if hasattr(failure, "got")
+    ]
+    return {
+        "message": "\n".join(differences) or error.exconly(tryshort=True),
+        "exception": "AssertionError" if differences else error.typename,
+        "in_program": bool(frames) and frames[-1].path != item.path,
+        "statement": _statement(item.path, own[0].lineno + 1) if own else "",
+    }
+
+
+def _statement(path: Path, line: int) -> str:
+    try:
+        nodes = ast.walk(ast.parse(path.read_bytes()))
+    except (OSError, SyntaxError, ValueError):
+        return ""
+    around = [node for node in nodes if isinstance(node, ast.stmt) and node.lineno <= line <= (node.end_lineno or 0)]
+    inner = max(around, key=lambda node: (node.lineno, node.col_offset), default=None)
+    return ast.unparse(inner.test if isinstance(inner, ast.Assert) else inner) if inner else ""
+
+
+if __name__ == "__main__":
+    os.dup(1)  # keeps the pipe open until the end, while pytest's words go to the log
+    os.dup2(2, 1)
+    sys.exit(pytest.main(sys.argv[2:], plugins=[Outcomes(Path(sys.argv[1]))]))
