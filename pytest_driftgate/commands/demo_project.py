@@ -5,6 +5,14 @@ import json
 PLAN_PATH = "plans/free-shipping.md"
 STATE_PATH = "plans/free-shipping.state.json"
 
+_SETTINGS = """\
+[tool.pytest.ini_options]
+pythonpath = ["."]
+
+[tool.driftgate]
+skip_rules = [7, 8, 9, 10, 11]  # this shop has no ADRs or orchestration tables
+"""
+
 _BUGGY = """\
 def fee(amount):
     if amount > 100:
@@ -84,7 +92,7 @@ _STATE = {
 }
 
 BASE = {
-    "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n\n[tool.driftgate]\nskip_rules = [7, 8, 9, 10, 11]\n',
+    "pyproject.toml": _SETTINGS,
     "shop/__init__.py": "",
     "shop/shipping.py": _BUGGY,
     "shop/tax.py": "RATE = 20\n",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section
 
@@ -61,7 +62,7 @@ def find_field(blocks: Iterable[Block], *labels: str) -> Field | None:
     """Every line that bears one of the labels, joined, so that a second line cannot hide behind the first."""
     texts = [block for block in blocks if block.kind is BlockKind.TEXT]
     found: list[tuple[int, str]] = []
-    for block in texts:
+    for index, block in enumerate(texts):
         inside = False
         for number, line in enumerate(block.text.split("\n"), block.line):
             match = _FIELD.match(line)
@@ -69,5 +70,8 @@ def find_field(blocks: Iterable[Block], *labels: str) -> Field | None:
             if inside:
                 found.append((number, line[match.end() :] if match else line))
         if inside:
-            found += [(item.line, item.text) for item in texts if block in item.leads()]
+            below = [item for item in texts if block in item.leads()]
+            if not below and not found[-1][1]:  # a list that Markdown reads as the label's siblings
+                below = list(takewhile(lambda item: item.marker and not _FIELD.match(item.text), texts[index + 1 :]))
+            found += [(item.line, item.text) for item in below]
     return Field(found[0][0], "\n".join(text for _, text in found).strip()) if found else None

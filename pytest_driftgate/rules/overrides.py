@@ -8,7 +8,8 @@ from pytest_driftgate.plan.parts import sections_titled
 from pytest_driftgate.rules.state import State
 
 _LINE = re.compile(
-    r"^[\W_]{0,6}(?:override\W{1,4})?ignore drift rule #?(\d{1,6})[*_`\" ]*[:—–-](.*(?:\n(?!\W{0,6}(?:override\W+)?ignore drift).*)*)",
+    r"^[\W_]{0,6}(?:override\W{1,4})?ignore drift rule #?(\d{1,6})[*_`\" ]*[:—–-]"
+    r"(.*(?:\n(?!\W{0,6}(?:override\W+)?ignore drift).*)*)",
     re.IGNORECASE | re.MULTILINE,
 )
 

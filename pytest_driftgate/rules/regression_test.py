@@ -54,7 +54,8 @@ def _judge_runs(before: Sequence[TestOutcome], after: Sequence[TestOutcome], sym
         if o.status in ("failed", "error", "timeout") or (o.status != "passed" and (not proofs or _name(o) in proven))
     ]
     for outcome in list({_name(outcome): outcome for outcome in unsound}.values())[:3]:
-        yield f"On the work tree {outcome.node_id or 'the test'} {_ENDINGS[outcome.status]}, and must pass.{_quote(outcome)}"
+        name = outcome.node_id or "the test"
+        yield f"On the work tree {name} {_ENDINGS[outcome.status]}, and must pass.{_quote(outcome)}"
     if not unsound and (absent := proven - {_name(outcome) for outcome in after}):
         yield f"On the work tree {min(absent)} does not run, and must pass."
     wrong = next((outcome for outcome in before if outcome.status in ("failed", "error", "timeout")), None)
@@ -64,9 +65,13 @@ def _judge_runs(before: Sequence[TestOutcome], after: Sequence[TestOutcome], sym
         hint = "\nIt must run on the old code too, so it cannot import what the fix adds." * (
             "import" in wrong.message.lower()
         )
-        yield f"On the base {wrong.node_id or 'the test'} fails, but not with the bug's symptom.{_side_by_side(symptom, wrong)}{hint}"
+        name = wrong.node_id or "the test"
+        yield f"On the base {name} fails, but not with the bug's symptom.{_side_by_side(symptom, wrong)}{hint}"
     elif any(outcome.status == "passed" for outcome in before):
-        yield "On the base the regression test passes, so it does not show the bug. If the base holds the fix, name an earlier one with --drift-base."
+        yield (
+            "On the base the regression test passes, so it does not show the bug. "
+            "If the base holds the fix, name an earlier one with --drift-base."
+        )
     elif not unsound:
         yield f"On the base the regression test {_ENDINGS[before[0].status]}, so it does not show the bug."
 
