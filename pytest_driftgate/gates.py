@@ -91,5 +91,5 @@ class Gates:
         else:
             self._project.implicated = [clean_path(self._project, path) for path in case.state.implicated_files]
             if marks := list(unfilled(case)):
-                self.errors.append("\n  ".join(["The template is not filled in. Replace each <fill-in: ...>:", *marks]))
-            self._rules = RulesGate(replace(case, invocation=None if marks else invocation), own_rules)
+                raise MeasureError("\n  ".join(["The template is not filled in. Replace each <fill-in: ...>:", *marks]))
+            self._rules = RulesGate(replace(case, invocation=invocation), own_rules)

@@ -13,6 +13,7 @@ from pytest_driftgate.project import Project
 from pytest_driftgate.repo.python import parse_python
 from pytest_driftgate.report.lines import Line
 from pytest_driftgate.rules import templates
+from pytest_driftgate.rules.literals import stated_literals
 from pytest_driftgate.rules.red_test_run import run_on_work_tree
 
 
@@ -59,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
     show(
         [
             Line(
-                "Then {'make the fix, and ' * (arguments.kind == 'bug')}run: pytest "
+                f"Then {'make the fix, and ' * (arguments.kind == 'bug')}run: pytest "
                 f"--debug-state={project.relative(state)}"
             )
         ]
@@ -82,8 +83,10 @@ def _record(project: Project, path: str, name: str) -> dict[str, str]:
         raise MeasureError(f"Nothing was written, as the test {why}.")
     symptom = " ".join(failure.message.strip().partition("\n")[0].split())[:300]
     statement = " ".join(failure.statement.split()) or failure.node_id
+    # A test that loops over cases shows no value in the statement that fails.
+    inputs = _call_under_test(statement) if stated_literals(statement) else templates.SIGNATURE["inputs"]
     return {
-        "inputs": _call_under_test(statement),
+        "inputs": inputs,
         "precondition": "none",
         "assertion_that_fails": statement,
         "actual_output": symptom,

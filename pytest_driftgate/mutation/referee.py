@@ -122,7 +122,12 @@ def entry_key(mutant: Mutant) -> str:
 
 
 def with_reaching_tests(entry: Entry, runner: SideRunner, mutant: Mutant) -> Entry:
-    tests = sorted(map(runner.node_id, runner.tests_reaching(mutant)))
+    """Those named after the function come first: that is where a user would add one."""
+    name = mutant.function.node.name.strip("_").replace("_", "").lower()
+    tests = sorted(
+        map(runner.node_id, runner.tests_reaching(mutant)),
+        key=lambda test: (name not in test.replace("_", "").lower(), test),
+    )
     return replace(entry, tests=tuple(tests[:_TESTS_NAMED]), test_count=len(tests))
 
 

@@ -12,7 +12,9 @@ from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section, Section
 
 _MAX_DEPTH = 40
 # Within a paragraph, a line that starts with a label or an @-reference is a statement of its own.
-_NEW_STATEMENT = re.compile(r"\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z][\w /<-]{0,40}:(?:\s|$)|@\S|\d+[.)] |[•☐✅❌✓]")
+_NEW_STATEMENT = re.compile(
+    r"\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z][\w /<-]{0,40}:(?:\s|$)|@\S|\*{0,2}\d+[.)]\*{0,2} |[•☐✅❌✓]"
+)
 _FRONT_MATTER_LINE = re.compile(r"([ \t]*(?:-[ \t]+)?)(?:([\w-]+):(?:[ \t]+|$))?(.*)")
 _DIRECTIVE = re.compile(r"<!--\s*driftgate:\s*(ignore[ -]section|ignore|off|on)\b[^>]{0,200}-->", re.IGNORECASE)
 _INLINE_COMMENT = re.compile(r"(?<!`)<!--[^>]{0,500}-->")

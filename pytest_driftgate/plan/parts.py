@@ -40,6 +40,7 @@ def items_of(section: Section) -> list[Item]:
     current: list[Block] = []
     for block in section.blocks:
         is_listed = block.kind is BlockKind.TEXT and block.marker and not any(lead.marker for lead in block.leads())
+        is_listed = is_listed or (block.kind is BlockKind.TEXT and re.match(r"\*\*\d+[.)]", block.text) is not None)
         is_answer = re.match(r"\W*(?:a|answer)\d*\W*:", fold(block.text)) is not None
         if block in heads or (not heads and (is_listed or block.kind is BlockKind.ROW) and not is_answer):
             current = groups[block] = []

@@ -8,7 +8,7 @@ from itertools import takewhile
 from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section
 
 _DASHES = re.compile(r"[‐‑‒–—―−]")
-_FIELD = re.compile(r"(?:\[[ xX]\] )?[*_`]{0,3}([^:\n`*]{1,60}?)[*_`]{0,3}[ \t]*:(?:\*\*|__|\*(?=\s))?[ \t]*")
+_FIELD = re.compile(r"(?:\[[ xX]\] )?[*_`]{0,3}([^:\n*]{1,60}?)[*_`]{0,3}[ \t]*:(?:\*\*|__|\*(?=\s))?[ \t]*")
 _TASK_LISTS = re.compile(r"(?:\d+[.)] *)?(?:tasks|plan|implementation plan)\b")
 _TASK_ID = re.compile(r"(?<![a-z\d])t-?(?:fix|\d+[a-z]?(?:\.\d+)*)(?![a-z\d])")
 

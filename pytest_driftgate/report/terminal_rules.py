@@ -34,5 +34,7 @@ def rules_lines(rules: RulesResult) -> Iterator[Line]:
             f"  Drift cycle {rules.cycle} of 3. Mend the above, or add a plan line: ignore drift rule N: "
             "<justification>"
         )
+    if {7, 9} <= {result.rule for result in rules.results if result.status is Status.DRIFT}:
+        yield Line("  A team with no ADRs or orchestration tables can set skip_rules = [7, 8, 9, 10, 11].", Tone.DIM)
     if rules.blocked and rules.verdict is Status.CLEAN:
         yield Line("  An unchecked rule blocks under --drift-strict.")

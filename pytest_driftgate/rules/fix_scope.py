@@ -9,7 +9,9 @@ from pytest_driftgate.repo.paths import covers, is_source_path, is_test_path
 from pytest_driftgate.rules.paths import FILES_MODIFIED, clean_path, paths_in
 from pytest_driftgate.rules.rule import Case, Unchecked
 
-_ACCEPTED = re.compile(r"(?<!not )(?<!not yet )(?<!if )(?<!when )(?<!once )\baccepted\b(?!: ?no)")
+_ACCEPTED = re.compile(
+    r"(?<!not )(?<!not yet )(?<!if )(?<!when )(?<!once )(?<!be )\baccepted\b(?!\?|: ?(?:no|false|pending))"
+)
 _TYPE_CONSTRAINT = re.compile(r"type[ -]constraint")
 
 

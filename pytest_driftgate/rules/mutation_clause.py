@@ -14,6 +14,7 @@ _LINES = {
 }
 _SOFTENING = re.compile(
     r"\b(?:advisory|warn(?:s|ing)?|optional(?:ly)?|non-?blocking|best[ -]effort|informational|soft|waived?|disabled"
+    r"|unless(?! [^.;]*(?:approv|equivalent))"
     r"|if (?:there is )?time|(?:if|when|where) (?:possible|convenient|feasible)|nice to have|log only|report only"
     r"|(?:not|never|n't|no|no longer) (?:a )?(?:hard[ -])?(?:block\w*|enforced|required|needed)"
     r"|(?:continue|proceed|merge) anyway"

@@ -17,7 +17,7 @@ _ONLY_AN_ORDER = re.compile(
     re.IGNORECASE,
 )
 _ELLIPSIS = re.compile(
-    r"^\s*(?:(?:#|//) ?)?(?:\.\.\.|…)(?:\s|$|[,;])|(?:[:={]|\breturn) ?(?:\.\.\.|…) ?(?:$|[#};])"
+    r"^\+?\s*(?:(?:#|//) ?)?(?:\.\.\.|…)(?:\s|$|[,;])|(?:[:={]|\breturn) ?(?:\.\.\.|…) ?(?:$|[#};])"
     r"|(?<!Field)(?<!Query)(?<!Body)\((?:[^()\[\]]*, )?(?:\.\.\.|…)\)"
 )
 _HAS_STUBS = re.compile(r"\bProtocol\b|@(?:\w+\.)?(?:overload|abstractmethod)")

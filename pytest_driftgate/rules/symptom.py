@@ -27,6 +27,10 @@ def shows_symptom(outcome: TestOutcome, actual_output: str) -> bool:
     values = ["".join(groups) for groups in _VALUE.findall(expected)]
     if not all(_holds(message, part) for key in (*exceptions, *values) for part in key.split("...") if part):
         return False
+    # unittest users put either side first, but two of pytest's own lines can be compared in order.
+    in_order = ".*".join(re.escape(value.partition("...")[0]) for value in values[:8])
+    if "assert " in expected and "assert " in message and not re.search(in_order, message[:2000]):
+        return False
     if exceptions or outcome.exception in _FAILED_CHECKS:
         return True
     # A crash that the signature does not name counts only if the program crashed, and not the test on a new name.

@@ -43,6 +43,6 @@ def _is_a_claim(mention: Mention) -> bool:
 
 
 def _creates(mention: Mention) -> bool:
-    """`Test files:` and "add x to a.py" may make a file. `Files modified:` does not."""
-    is_listed = mention.firm and not is_test_path(mention.target)
+    """`Test files:` and "define x in a.py" may make a file. `Files modified:` and "add x to a.py" do not."""
+    is_listed = (mention.firm or mention.before.endswith(" to ")) and not is_test_path(mention.target)
     return mention.stance is Stance.CREATE or (mention.stance is Stance.TOUCH and not is_listed)

@@ -83,7 +83,7 @@ _TABLES = """
 |---|---|
 {rows}
 """
-_ADR = " See <fill-in: ADR-NNNN>."
+_ADR = " See <fill-in: the architecture decision record that this follows, as ADR-NNNN>."
 
 
 def bug_plan(slug: str, signature: Mapping[str, str], test_file: str, *, lean: bool) -> str:

@@ -62,7 +62,7 @@ def test_tests_and_documents_are_free_to_change(fix, rules):
         ((NEXT_TASK, REFACTOR + CHAR_TEST + NEXT_TASK), "DRIFT"),
         ((NEXT_TASK, CHAR_TEST + REFACTOR.replace("Mutation check", "Note") + NEXT_TASK), "DRIFT"),
         ((CONSTRAINT, f"Type constraint, accepted.\n- Files modified: shop/tax.py\n\n{CONSTRAINT}"), "CLEAN"),
-        ((CONSTRAINT, f"Type constraint, not accepted.\n- Files modified: shop/tax.py\n\n{CONSTRAINT}"), "DRIFT"),
+        ((CONSTRAINT, f"Type constraint, to be accepted.\n- Files modified: shop/tax.py\n\n{CONSTRAINT}"), "DRIFT"),
     ],
 )
 def test_another_file_needs_a_guarded_task_of_its_own(fix, rules, edit, status):

@@ -11,7 +11,17 @@ def status_of_16(run):
 
 
 @pytest.mark.parametrize(
-    "policy", ["advisory only", "log a warning", "no", "N/A", "does not block", "if time allows", ""]
+    "policy",
+    [
+        "advisory only",
+        "log a warning",
+        "no",
+        "N/A",
+        "does not block",
+        "if time allows",
+        "BLOCK unless time is short",
+        "",
+    ],
 )
 def test_a_softened_line_is_drift(rules, policy):
     assert rules((POLICY, policy))[16].status == "DRIFT"
@@ -19,7 +29,7 @@ def test_a_softened_line_is_drift(rules, policy):
 
 @pytest.mark.parametrize("policy", ["yes", "block, not just a warning", "HARD-BLOCK, never advisory; do not advance"])
 def test_firm_words_wait_for_the_floor(rules, policy):
-    assert rules((POLICY, policy))[16].status == "UNCHECKED"
+    assert rules((POLICY, policy), ("post < pre", "`post < pre`"))[16].status == "UNCHECKED"
 
 
 def test_a_hardened_plan_states_its_thresholds(rules):

@@ -10,7 +10,8 @@ from pytest_driftgate.sandbox.test_run import TestOutcome
 
 HEAD = "import unittest\nimport pytest\nfrom shop.shipping import fee\n\n"
 PLAIN = "def test_limit():\n    assert fee(100) == 0\n"
-UNITTEST = "class T(unittest.TestCase):\n    def test_it(self):\n        with self.subTest():\n            self.assertEqual(fee(100), 0)\n"
+UNITTEST = "class T(unittest.TestCase):\n    def test_it(self):\n"
+UNITTEST += "        with self.subTest():\n            self.assertEqual(fee(100), 0)\n"
 PARAMETRISED = (
     "@pytest.mark.parametrize('n, cost', [(99, 5), (100, 0)])\ndef test_it(n, cost):\n    assert fee(n) == cost\n"
 )
@@ -83,6 +84,7 @@ def test_any_other_run_is_drift(fix, test, words):
     ("signature", "exception", "message", "in_program", "matches"),
     [
         ("assert 5 == 0", "AssertionError", "AssertionError: 5 != 0", False, True),
+        ("assert 5 == 0", "AssertionError", "assert 0 == 5", False, False),
         ("assert 5 == 0", "AssertionError", "assert 15 == 0", False, False),
         ("assert 5 == 0", "AssertionError", "assert 5 == 0.5", False, False),
         ("assert 5 == 0", "AssertionError", "assert 7 == 0\n +  where 7 = fee(5)", False, False),
