@@ -6,11 +6,12 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from pytest_driftgate.commands import approve, check, demo, merge, new, review
+from pytest_driftgate.commands import approve, check, demo, merge, new, review, verify
+from pytest_driftgate.commands import round as round_
 from pytest_driftgate.errors import DriftgateError, InputError
 from pytest_driftgate.report.terminal import inert
 
-_COMMANDS = (check, review, approve, new, merge, demo)
+_COMMANDS = (check, review, approve, new, merge, verify, round_, demo)
 _INTERRUPTED = 130
 
 

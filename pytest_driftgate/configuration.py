@@ -39,6 +39,7 @@ def load_settings(
             settings._recheck()  # a list may have been changed in place
     if options.get("no_driftgate"):
         settings.specs, settings.debug_state, settings.mutation.enabled = [], None, False
+        settings.qa = settings.acceptance = None
         settings.mutation.snapshot = settings.mutation.baseline = settings.mutation.shard = None
     for option in PYTEST_OPTIONS:
         value = options.get(option.dest)

@@ -3,21 +3,24 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.plan.library import PlanLibrary
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
+from pytest_driftgate.results.acceptance import AcceptanceResult
 from pytest_driftgate.results.mutation import MutationResult
 from pytest_driftgate.results.report import Report
 from pytest_driftgate.results.spec import SkippedPlan, SpecResult
-from pytest_driftgate.rules.gate import RulesGate
-from pytest_driftgate.rules.locate import find_case
 from pytest_driftgate.rules.paths import clean_path
 from pytest_driftgate.rules.rule import Rule
 from pytest_driftgate.rules.state import Intensity
 from pytest_driftgate.rules.templates import unfilled
 from pytest_driftgate.sandbox.test_run import Invocation
+
+if TYPE_CHECKING:
+    from pytest_driftgate.rules.gate import RulesGate
 
 
 class Gates:
@@ -27,6 +30,7 @@ class Gates:
         self._specs: list[SpecResult] = []
         self._skipped: list[SkippedPlan] = []
         self._rules: RulesGate | None = None
+        self._acceptance: AcceptanceResult | None = None
         self.floor: MutationResult | None = None
         self.errors: list[str] = []
 
@@ -46,12 +50,14 @@ class Gates:
             # No base is no way to measure, and that is best said before the tests run.
             if self._rules or settings.base or (settings.mutation.enabled and not settings.mutation.baseline):
                 _ = self._project.change
+        if settings.acceptance:
+            self._check_acceptance(settings.acceptance)
         progress.finish()
 
     @property
     def stop_tests(self) -> bool:
         by_rules = self._rules is not None and self._rules.stops_tests
-        return bool(self.errors) or by_rules or any(spec.blocked for spec in self._specs)
+        return bool(self.errors) or by_rules or any(gate.blocked for gate in (*self._specs, self._acceptance) if gate)
 
     @property
     def rules_demand_floor(self) -> bool:
@@ -67,6 +73,7 @@ class Gates:
             skipped_plans=tuple(self._skipped),
             rules=self._rules.result(self.floor) if self._rules else None,
             mutation=self.floor,
+            acceptance=self._acceptance,
             errors=tuple(dict.fromkeys(self.errors)),
         )
 
@@ -84,7 +91,16 @@ class Gates:
         self._skipped += selection.skipped
         self._specs += check_plans(self._project, self._library, selection.plans, progress)
 
+    def _check_acceptance(self, phase: str) -> None:
+        from pytest_driftgate.acceptance.gate import check_acceptance
+        from pytest_driftgate.acceptance.planning import Planning
+
+        self._acceptance = check_acceptance(self._project, Planning(self._project).phase(phase))
+
     def _check_rules(self, pattern: str, own_rules: Sequence[Rule], invocation: Invocation | None) -> None:
+        from pytest_driftgate.rules.gate import RulesGate
+        from pytest_driftgate.rules.locate import find_case
+
         case = find_case(self._project, self._library, pattern)
         if case is None:
             self._skipped.append(SkippedPlan(pattern, "no state file changed since the base"))

@@ -31,12 +31,14 @@ DRIFT_OPTIONS = (
     Option("--drift-base", "base", "REF", "The code before the change. Default: the merge base."),
     Option("--drift-planned-at", "planned_at", "REF", "The commit that the plan describes."),
     Option("--drift-report", "reports", "PATH", "Write a report; the suffix picks the format.", repeatable=True),
+    Option("--drift-acceptance", "acceptance", "PHASE", "Require that a phase, or a plan, is accepted."),
     Option("--drift-strict", "strict", "", "Block on unchecked rules and unmeasured code too."),
 )
 
 PYTEST_OPTIONS = (
     *DRIFT_OPTIONS,
     Option("--drift-keep-going", "keep_going", "", "Run the tests after a gate blocked. The run still fails."),
+    Option("--drift-qa", "qa", "PHASE", "Record this run as the QA report of a phase, or of a plan."),
     Option("--mutation-floor", "mutation.enabled", "", "Fail when the change leaves the tests weaker."),
     Option("--mutation-scope", "mutation.scope", "changed|files|all", "What to mutate. Default: changed."),
     Option("--mutation-jobs", "mutation.jobs", "N", "Parallel workers. Default: all cores."),

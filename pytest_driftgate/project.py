@@ -1,6 +1,7 @@
 """What every gate works on: the root, the settings, git, and the change since the base."""
 
 import os
+import re
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +14,16 @@ from pytest_driftgate.settings import Settings
 
 CACHE_FOLDER = ".driftgate"
 LOG_PREFIX = "spec-verify-"
+RECORDS_SUFFIX = ".acceptance"  # of the folder beside a lone plan that holds its QA report and UAT
+_OUR_REPORT = re.compile(rb'\{\s*"(?:schema_version": \d+,\s*"passed|format": "driftgate-)|schema_version: \d+\npassed')
+
+
+def is_our_report(path: Path) -> bool:
+    """By its content, for a report or snapshot that an earlier run wrote under a name that this one does not know."""
+    if path.suffix.lower() not in (".json", ".yaml", ".yml") or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return _OUR_REPORT.match(file.read(60)) is not None
 
 
 class Project:
@@ -57,7 +68,12 @@ class Project:
 
     def is_ours(self, path: str) -> bool:
         """Whether driftgate itself writes this file."""
-        return path == approvals.FILE_NAME or path.startswith(self._output_prefixes) or path in self._reports
+        return (
+            f"{RECORDS_SUFFIX}/" in path
+            or path == approvals.FILE_NAME
+            or path.startswith(self._output_prefixes)
+            or path in self._reports
+        )
 
     @cached_property
     def _output_prefixes(self) -> tuple[str, str]:

@@ -53,10 +53,14 @@ def selection(config: pytest.Config) -> tuple[list[str], list[Path]]:
     paths = list(places.values())
     if all(path.is_dir() for path in paths):
         return options, paths
-    usual = [path for pattern in config.getini("testpaths") for path in _expand(config.rootpath, pattern)]
+    usual = usual_paths(config)
     usual = usual if usual and here == config.rootpath else [here]
     outside = [path for path in paths if not any(map(path.is_relative_to, usual))]
     return options, [*usual, *dict.fromkeys(outside)] if outside else []
+
+
+def usual_paths(config: pytest.Config) -> list[Path]:
+    return [path for pattern in config.getini("testpaths") for path in _expand(config.rootpath, pattern)]
 
 
 def _expand(root: Path, pattern: str) -> list[Path]:

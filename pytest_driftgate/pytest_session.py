@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pytest
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
 
     from pytest_driftgate.pytest_floor import FloorRun
+    from pytest_driftgate.pytest_qa import QaRun
 
 _GREEN = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
 
@@ -33,6 +35,7 @@ class GatedSession:
         self._project = project
         self._gates = Gates(project)
         self._floor: FloorRun | None = None
+        self._qa: QaRun | None = None
         self._started = False
         self._stopped = False
         self._bad_input = False
@@ -51,6 +54,11 @@ class GatedSession:
         ]
         with self._as_usage_error():
             gates.run_start_gates(self._progress(), own_rules, invocation_of(self._config, self._project))
+            if settings.qa:
+                from pytest_driftgate.pytest_qa import QaRun
+
+                with gates.noting_errors():
+                    self._qa = QaRun(self._config, self._project, settings.qa)
             self._stopped = gates.stop_tests and not settings.keep_going
             if (settings.mutation.enabled or gates.rules_demand_floor) and not self._stopped:
                 from pytest_driftgate.mutation.snapshot import check_snapshot_options
@@ -90,7 +98,12 @@ class GatedSession:
                 gates.floor = self._floor.not_run("The tests were red.")
             elif not gates.errors:
                 gates.errors.append("The run ended before the mutation floor was measured.")
-        report = publish(self._project, gates.report())
+        qa = None
+        # Where acceptance stopped the run, no test ran, and an earlier QA report is worth more than this one.
+        if self._qa is not None and not self._bad_input and not (self._stopped and self._project.settings.acceptance):
+            with gates.noting_errors():
+                qa = self._qa.write(session, gates.report())
+        report = publish(self._project, replace(gates.report(), qa=qa))
         self._unprinted = None if self._bad_input else report
         self._config.hook.pytest_driftgate_report(report=report)
         if not report.passed and session.exitstatus in _GREEN:

@@ -15,7 +15,8 @@ def attach(config: pytest.Config) -> None:
         settings = load_settings(
             root, start, vars(config.option), lambda given: config.hook.pytest_driftgate_configure(settings=given)
         )
-        if settings.specs or settings.debug_state or settings.mutation.enabled or config.getoption("drift_report"):
+        gates = settings.specs, settings.debug_state, settings.mutation.enabled, settings.acceptance, settings.qa
+        if any(gates) or config.getoption("drift_report"):
             from pytest_driftgate.project import Project
             from pytest_driftgate.pytest_session import GatedSession
 

@@ -76,6 +76,11 @@ class Settings(_Table):
     ignore_names: list[str] = _setting([], values.texts)
     skip_rules: list[int] = _setting([], values.rule_numbers)
     agent_inventory: str | None = _setting(None, values.text)
+    qa: str | None = _setting(None, values.label)
+    acceptance: str | None = _setting(None, values.label)
+    planning_dir: str = _setting(".vbw-planning", values.text)
+    qa_writer: str = _setting("driftgate", values.text)
+    max_rounds: int | None = _setting(None, values.count)
     mutation: MutationSettings = field(default_factory=MutationSettings, metadata={"check": _mutation_table})
 
 

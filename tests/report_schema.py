@@ -28,7 +28,7 @@ def describe(hint):
 
 
 def derived_schema():
-    envelope = {"schema_version": {"const": SCHEMA_VERSION}, "passed": describe(bool), "acceptance": {"type": "null"}}
+    envelope = {"schema_version": {"const": SCHEMA_VERSION}, "passed": describe(bool)}
     properties = envelope | describe(Report)["properties"]
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     arguments.drift_spec = [*arguments.plans, *(arguments.drift_spec or [])] or None
     project = current_project(arguments)
-    if not project.settings.specs and not project.settings.debug_state:
+    if not (project.settings.specs or project.settings.debug_state or project.settings.acceptance):
         raise InputError("Nothing to check. Name a plan, or set 'specs' under [tool.driftgate] in pyproject.toml.")
     check_report_paths(project)
     project.settings.mutation.enabled = False  # the floor runs tests, so it is pytest's alone

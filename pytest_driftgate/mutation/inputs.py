@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pytest_driftgate.mutation.runner.judges import Judges
 from pytest_driftgate.options import PYTEST_OPTIONS
-from pytest_driftgate.project import Project
+from pytest_driftgate.project import Project, is_our_report
 from pytest_driftgate.repo.git import Git, split_paths
 
 _OUTPUT = re.compile(
@@ -21,7 +21,6 @@ _OUTPUT = re.compile(
     r"|mutants|dist|[^/]+\.egg-info|\.coverage(?:\.[^/]*)?|coverage\.(?:xml|json|lcov)|[^/]*"
     r"(?:junit|report|results)[^/]*\.xml|[^/]+\.log)(?:/|$)"
 )
-_OUR_REPORT = re.compile(rb'\{\s*"(?:schema_version": \d+,\s*"passed|format": "driftgate-)|schema_version: \d+\npassed')
 _GENERATED_VERSION = re.compile(r"(?:^|/)_*version_*\.py$")
 _PYTHONS_VARIABLES = re.compile(
     r"PYTHON(?!DONTWRITE|UNBUFFERED)|PYTEST_(?:ADDOPTS|PLUGINS|DISABLE)|LC_|LANG$|TZ$|DJANGO_|HYPOTHESIS_"
@@ -97,9 +96,8 @@ class Inputs:
             if path.is_dir() and not path.is_symlink():
                 for child in sorted(os.listdir(path)):  # noqa: PTH208
                     yield from self._files_under(f"{name}/{child}")
-            elif path.is_file():
-                with path.open("rb") as file:
-                    yield from () if _OUR_REPORT.match(file.read(60)) else [name]
+            elif path.is_file() and not is_our_report(path):
+                yield name
 
     def _is_ours(self, name: str) -> bool:
         prefix = self._project.git.prefix

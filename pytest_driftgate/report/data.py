@@ -9,7 +9,7 @@ from pytest_driftgate.results.report import SCHEMA_VERSION, Report
 
 
 def as_json(report: Report) -> str:
-    data: dict[str, Any] = {"schema_version": SCHEMA_VERSION, "passed": report.passed, "acceptance": None}
+    data: dict[str, Any] = {"schema_version": SCHEMA_VERSION, "passed": report.passed}
     return json.dumps(data | asdict(report), indent=2) + "\n"
 
 

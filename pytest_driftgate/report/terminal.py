@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pytest_driftgate.report.lines import Line, Tone
+from pytest_driftgate.report.terminal_acceptance import acceptance_lines, qa_lines
 from pytest_driftgate.report.terminal_mutation import mutation_lines
 from pytest_driftgate.report.terminal_rules import rules_lines
 from pytest_driftgate.report.terminal_spec import skipped_lines, spec_lines
@@ -39,13 +40,15 @@ def _report_lines(report: Report) -> Iterator[Line]:
     parts.append(list(skipped_lines(report.skipped_plans)))
     parts.append(list(rules_lines(report.rules)) if report.rules else [])
     parts.append(list(mutation_lines(report.mutation)) if report.mutation else [])
+    parts.append(list(acceptance_lines(report.acceptance)) if report.acceptance else [])
+    parts.append(list(qa_lines(report.qa)) if report.qa else [])
     parts.append([Line(f"ERROR: {error}", Tone.BAD) for error in report.errors])
     for part in filter(None, parts):
         yield from part
         yield Line("")
     if not report.passed:
         yield Line("driftgate: BLOCKED", Tone.BAD)
-    elif report.specs or report.rules or report.mutation:
+    elif report.specs or report.rules or report.mutation or report.acceptance:
         yield Line("driftgate: OK", Tone.GOOD)
-    else:
+    elif not report.qa:
         yield Line("driftgate: nothing was checked" + ("" if report.skipped_plans else ", as no gate is on"), Tone.WARN)

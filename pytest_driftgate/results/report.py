@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pytest_driftgate.results.acceptance import AcceptanceResult, QaResult
 from pytest_driftgate.results.mutation import MutationResult
 from pytest_driftgate.results.rules import RulesResult
 from pytest_driftgate.results.spec import SkippedPlan, SpecResult
@@ -17,8 +18,11 @@ class Report:
     skipped_plans: tuple[SkippedPlan, ...] = ()
     rules: RulesResult | None = None
     mutation: MutationResult | None = None
+    acceptance: AcceptanceResult | None = None
+    qa: QaResult | None = None  # a record, which blocks nothing itself
     errors: tuple[str, ...] = ()  # gates that could not look
 
     @property
     def passed(self) -> bool:
-        return not self.errors and not any(gate.blocked for gate in (*self.specs, self.rules, self.mutation) if gate)
+        gates = (*self.specs, self.rules, self.mutation, self.acceptance)
+        return not self.errors and not any(gate.blocked for gate in gates if gate)

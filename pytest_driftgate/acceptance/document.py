@@ -1,0 +1,90 @@
+"""A Markdown file with front matter, read leniently and edited so that everything unknown stays."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from pytest_driftgate.files import read_text, write_text
+from pytest_driftgate.plan.front_matter import front_matter_length, read_front_matter
+from pytest_driftgate.plan.model import Plan
+from pytest_driftgate.plan.parse import parse_plan
+
+
+class Document:
+    def __init__(self, path: Path, text: str | None = None) -> None:
+        self.path = path
+        self.lines = (read_text(path, "file") if text is None else text).rstrip("\n").split("\n")
+
+    @property
+    def has_front_matter(self) -> bool:
+        return front_matter_length(self.lines) > 0
+
+    @cached_property
+    def parsed(self) -> Plan:
+        return parse_plan(str(self.path), "\n".join(self.lines))
+
+    def value(self, key: str) -> str:
+        """As written, since YAML would turn the hash 1234e56 or the phase 05.10 into a number."""
+        index = self._index_of(key)
+        written = "" if index is None else self.lines[index].partition(":")[2]
+        return re.sub(r"\s+#.*", "", written).strip().strip("\"'")
+
+    def items(self, key: str) -> list[object]:
+        """A list, also where the YAML around it is broken."""
+        index = self._index_of(key)
+        if index is None:
+            return []
+        below = self.lines[index + 1 : front_matter_length(self.lines) - 1]
+        own = below[: next((n for n, line in enumerate(below) if re.match(r"\w", line)), None)]
+        value = read_front_matter(["---", self.lines[index], *own, "---"]).get(key)
+        if value is None:
+            return [found[1].strip("\"'") for line in own if (found := re.match(r"\s*- (.+)", line))]
+        return value if isinstance(value, list) else [value]
+
+    def set(self, values: Mapping[str, object]) -> None:
+        for key, value in values.items():
+            index, line = self._index_of(key), f"{key}: {value}".rstrip()
+            if index is None:
+                self.lines.insert(front_matter_length(self.lines) - 1, line)
+            else:
+                self.lines[index] = line
+
+    def headings(self) -> Iterator[tuple[int, int, str]]:
+        """The index, level and title of each one outside code."""
+        in_code = False
+        start = front_matter_length(self.lines)
+        for index, line in enumerate(self.lines[start:], start):
+            in_code ^= line.lstrip().startswith("```")
+            if not in_code and (heading := re.match(r"(#{1,6}) +(.*)", line)):
+                yield index, len(heading[1]), heading[2].strip()
+
+    def append_to_section(self, title: str, lines: list[str]) -> None:
+        """At the end of the section of that title, which is added if the file lacks it."""
+        headings = list(self.headings())
+        start, level = next(((i, depth) for i, depth, text in headings if text.lower() == title.lower()), (None, 2))
+        if start is None:
+            self.lines += ["", f"## {title}", *lines]
+        else:
+            self.insert_before(
+                next((i for i, depth, _ in headings if i > start and depth <= level), len(self.lines)), lines
+            )
+
+    def insert_before(self, index: int, lines: list[str]) -> None:
+        """Above the blank lines that precede that index."""
+        while not self.lines[index - 1].strip():
+            index -= 1
+        self.lines[index:index] = lines
+
+    def save(self) -> None:
+        write_text(self.path, "\n".join(self.lines) + "\n")
+
+    def _index_of(self, key: str) -> int | None:
+        head = self.lines[: front_matter_length(self.lines)]
+        return next((index for index, line in enumerate(head) if line.lower().startswith(f"{key}:")), None)
+
+
+def one_line(text: object) -> str:
+    """Text that cannot start a heading, a field or a comment in the file that it is written to."""
+    words = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text)).split())
+    return re.sub(r"\*\*(?=Result:)", r"\\*\\*", words).replace("<!--", "&lt;!--")

@@ -1,0 +1,63 @@
+"""Whether a QA report describes the product as it is now. The product is all but planning files and our records."""
+
+import re
+
+from pytest_driftgate import approvals
+from pytest_driftgate.acceptance.qa_report import QaReport
+from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.project import CACHE_FOLDER, LOG_PREFIX, RECORDS_SUFFIX, Project, is_our_report
+from pytest_driftgate.repo.git import split_paths
+
+_LEFT_BY_TESTS = re.compile(
+    r"(?:^|/)(?:\.coverage(?:\.[^/]*)?$|coverage\.xml$|htmlcov/|[^/]+\.egg-info/|[^/]*junit[^/]*\.xml$)"
+)
+
+
+def last_product_commit(project: Project, tip: str = "HEAD") -> str:
+    return project.git.text("log", "-1", "--format=%H", "--no-follow", tip, "--", *_product(project))
+
+
+def dirty_product_files(project: Project) -> list[str]:
+    git, product = project.git, _product(project)
+    status = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *product)
+    untracked = set(git.untracked_files())
+    entries = ((entry[:2] == "??", entry[3:].removeprefix(git.prefix)) for entry in split_paths(status))
+    paths = (path for is_new, path in entries if not is_new or (path in untracked and not _LEFT_BY_TESTS.search(path)))
+    return [path for path in paths if not is_our_report(project.root / path)]
+
+
+def why_stale(project: Project, report: QaReport) -> str | None:
+    git = project.git
+    try:
+        dirty, last = dirty_product_files(project), last_product_commit(project)
+        stated = report.value("verified_at_commit")
+        verified = git.commit(stated) if re.fullmatch(r"[0-9a-fA-F]{7,64}", stated) else None
+        if dirty:
+            return f"the product has uncommitted changes, such as {dirty[0]}"
+        if stated and verified is None:
+            return (
+                f"it was made at {stated[:10]}, which this clone does not hold"
+                + " (run: git fetch --unshallow)" * git.is_shallow
+            )
+        if verified and last_product_commit(project, verified) != last:
+            return f"it was made at {verified[:10]}, and the product last changed in {last[:10]}"
+        if not stated and int(git.text("log", "-1", "--format=%ct", last or "HEAD")) >= int(
+            report.path.stat().st_mtime
+        ):
+            return f"it names no commit, and is older than {last[:10]}"
+    except MeasureError as error:
+        return f"git cannot say what it describes: {error}"
+    return None
+
+
+def _product(project: Project) -> list[str]:
+    """As pathspecs."""
+    settings = project.settings
+    named = (settings.planning_dir, "CLAUDE.md", CACHE_FOLDER, approvals.FILE_NAME, *settings.reports)
+    inside = [path for name in named if not (path := project.relative(project.locate(name))).startswith("/")]
+    patterns = (f"**/{LOG_PREFIX}*.md", f"**/*{RECORDS_SUFFIX}/**")
+    return [
+        ".",
+        *(f":(exclude,literal){path}" for path in inside),
+        *(f":(exclude,glob){pattern}" for pattern in patterns),
+    ]

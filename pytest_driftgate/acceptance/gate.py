@@ -1,0 +1,58 @@
+"""`--drift-acceptance`: a phase is accepted when its QA is a fresh pass and its UAT is complete. It only reads."""
+
+from collections.abc import Iterator
+
+from pytest_driftgate.acceptance.phase import Phase
+from pytest_driftgate.acceptance.qa_gate import Objection, qa_objection
+from pytest_driftgate.acceptance.rounds import is_fixed, open_round
+from pytest_driftgate.acceptance.uat import COMPLETE, ISSUES_FOUND, Uat
+from pytest_driftgate.project import Project
+from pytest_driftgate.results.acceptance import AcceptanceResult
+from pytest_driftgate.results.acceptance import AcceptanceState as State
+
+
+def check_acceptance(project: Project, phase: Phase) -> AcceptanceResult:
+    uat = Uat(phase.current_uat) if phase.current_uat else None
+    objections = list(filter(None, (qa_objection(project, phase), *_uat_objections(project, phase, uat))))
+    return AcceptanceResult(
+        phase=phase.argument,
+        state=objections[0].state if objections else State.ACCEPTED,
+        blocked=bool(objections),
+        reasons=tuple(objection.reason for objection in objections),
+        qa_report=project.relative(phase.qa_report) if phase.qa_report.is_file() else None,
+        uat=project.relative(uat.path) if uat else None,
+        skipped=uat.counts["skip"] if uat else 0,
+    )
+
+
+def _uat_objections(project: Project, phase: Phase, uat: Uat | None) -> Iterator[Objection]:
+    state, verify = open_round(phase), f"Run: driftgate verify {phase.argument}"
+    if state is not None and (uat is None or uat.path != state.path("UAT.md")):
+        advice = (
+            verify if is_fixed(state) else f"Once the issues are fixed, run: driftgate round {phase.argument} --done"
+        )
+        yield Objection(
+            State.UAT_REMEDIATION, f"UAT round {state.number} is open, at the stage '{state.stage}'. {advice}"
+        )
+        return
+    if uat is None:
+        yield Objection(State.UAT_NEEDED, f"Nobody has tested it yet. {verify}")
+        return
+    name, counts = project.relative(uat.path), uat.counts
+    # A status of complete does not outweigh the answers below it.
+    if uat.status == ISSUES_FOUND or (uat.status == COMPLETE and counts["issue"]):
+        issues = ", ".join(issue.id for issue in uat.issues) or "its status"
+        yield Objection(
+            State.ISSUES_FOUND,
+            f"{name} records issues ({issues}). Fix them, then run: driftgate round {phase.argument} --done",
+        )
+    elif uat.status != COMPLETE or counts[""]:
+        yield Objection(
+            State.UAT_IN_PROGRESS,
+            f"{name} is not finished: {counts['']} of {counts.total()} answers are blank. {verify}",
+        )
+    elif project.settings.strict and counts["skip"]:
+        yield Objection(
+            State.UAT_IN_PROGRESS,
+            f"{name} has {counts['skip']} skipped checkpoints, which --drift-strict does not allow.",
+        )

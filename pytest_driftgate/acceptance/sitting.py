@@ -1,0 +1,62 @@
+"""Opens the UAT that a tester is to answer now: a first one, one to resume, or a round's."""
+
+from pytest_driftgate.acceptance import checkpoints
+from pytest_driftgate.acceptance.deviations import unaccepted_deviations
+from pytest_driftgate.acceptance.known_issues import Registry
+from pytest_driftgate.acceptance.phase import Phase, Round, plans_in, summaries_in
+from pytest_driftgate.acceptance.planning import Planning
+from pytest_driftgate.acceptance.qa_gate import qa_objection
+from pytest_driftgate.acceptance.rounds import is_fixed, open_round, start_next_round
+from pytest_driftgate.acceptance.uat import IN_PROGRESS, ISSUES_FOUND, Uat
+from pytest_driftgate.errors import MeasureError
+
+
+def open_uat(planning: Planning, phase: Phase, *, skip_qa: bool) -> Uat:
+    """Raises `MeasureError` with the next step where there is nothing to answer yet. A finished UAT comes back as it is."""
+    state = open_round(phase)
+    if state is not None and not is_fixed(state):
+        advice = f"Once the issues are fixed, run: driftgate round {phase.argument} --done"
+        raise MeasureError(f"{phase.title} is in UAT round {state.number}, at the stage '{state.stage}'. {advice}")
+    path = state.path("UAT.md") if state else phase.current_uat or phase.root_uat
+    uat = Uat(path) if path.exists() else None
+    if uat is not None and uat.status != IN_PROGRESS:
+        return uat
+    if phase.lone_plan is None and not phase.summaries:
+        raise MeasureError(f"{phase.title} has no SUMMARY file, so none of its plans has been carried out.")
+    Registry(phase).restore(planning.folder)
+    # A round's fixes always outdate the report, so its freshness is left to --drift-acceptance.
+    if objection := qa_objection(planning.project, phase, skip_report=skip_qa, need_fresh=state is None):
+        raise MeasureError(objection.reason)
+    if uat is not None:
+        uat.check_readable()
+        if not uat.entries:
+            raise MeasureError(
+                f"{planning.project.relative(path)} is unfinished, but holds no checkpoint. Delete it to start afresh."
+            )
+        return uat
+    return _of_round(planning, phase, state) if state else _first(phase)
+
+
+def _first(phase: Phase) -> Uat:
+    plans = [*phase.plans, *(plan for folder in phase.uat_round_folders for plan in plans_in(folder))]
+    if not plans:
+        raise MeasureError(f"{phase.title} has no PLAN file to take checkpoints from.")
+    qa = phase.qa_round
+    deviations = unaccepted_deviations(phase, summaries_in(qa.folder) if qa else phase.summaries)
+    asks = [
+        *checkpoints.for_plans(plans, every_criterion=phase.lone_plan is not None),
+        *checkpoints.for_deviations(deviations),
+    ]
+    return Uat.create(phase.root_uat, phase.number, phase.title, len(plans), asks)
+
+
+def _of_round(planning: Planning, phase: Phase, state: Round) -> Uat:
+    if state.is_legacy and phase.current_uat == phase.root_uat and Uat(phase.root_uat).status == ISSUES_FOUND:
+        raise MeasureError(f"{phase.root_uat.name} is archived. {start_next_round(planning, phase)}")
+    plans = plans_in(state.folder)
+    earlier = phase.current_uat or next(reversed(phase.archived_uats), None)
+    issues = Uat(earlier).issues if earlier else []
+    asks = checkpoints.for_plans(plans) or list(checkpoints.for_issues(issues, state.number))
+    asks = asks or checkpoints.for_plans(phase.plans, every_criterion=phase.lone_plan is not None)
+    state.move_to("verify")
+    return Uat.create(state.path("UAT.md"), phase.number, f"{phase.title}, round {state.number}", len(plans), asks)

@@ -1,0 +1,148 @@
+"""`driftgate verify`: ask a person to accept a phase, one checkpoint at a time."""
+
+import argparse
+import io
+import sys
+
+from pytest_driftgate.acceptance.checkpoints import for_debug_session
+from pytest_driftgate.acceptance.debug_session import DebugSession, waiting_session
+from pytest_driftgate.acceptance.deviations import accept_deviation
+from pytest_driftgate.acceptance.gate import check_acceptance
+from pytest_driftgate.acceptance.phase import Phase
+from pytest_driftgate.acceptance.planning import Planning
+from pytest_driftgate.acceptance.replies import Reading, read_reply
+from pytest_driftgate.acceptance.rounds import close_round
+from pytest_driftgate.acceptance.selection import next_phase
+from pytest_driftgate.acceptance.sitting import open_uat
+from pytest_driftgate.acceptance.uat import COMPLETE, IN_PROGRESS, Checkpoint, Uat
+from pytest_driftgate.commands.console import current_project, show
+from pytest_driftgate.errors import InputError, MeasureError
+from pytest_driftgate.report.lines import Line, Tone
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "phase", nargs="?", metavar="PHASE", help="A phase's number, or a plan's file. Default: the next phase."
+    )
+    parser.add_argument("--skip-qa", action="store_true", help="Do not ask for a fresh QA report.")
+    parser.add_argument("--session", action="store_true", help="Accept the fix of the active debug session.")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+    planning = Planning(current_project(arguments))
+    try:
+        if (arguments.session or not (arguments.phase or planning.phases)) and (session := waiting_session(planning)):
+            return _verify_session(session)
+        show(map(Line, planning.rename_misnamed()))
+        return _verify_phase(planning, _chosen_phase(planning, arguments.phase), skip_qa=arguments.skip_qa)
+    except EOFError:
+        show([Line("\nStopped. The answers so far are saved. Run the same command to go on.", Tone.WARN)])
+        return 1
+
+
+def _chosen_phase(planning: Planning, name: str | None) -> Phase:
+    if name is not None:
+        return planning.phase(name)
+    if not planning.phases:
+        raise InputError(
+            f"There is no phase in {planning.project.settings.planning_dir}. Name a plan: driftgate verify plans/x.md"
+        )
+    if (phase := next_phase(planning.phases)) is None:
+        raise MeasureError("No phase waits for a tester. To see where one stands, run: driftgate verify PHASE")
+    show([Line(f"Next to verify: {phase.folder.name}")])
+    return phase
+
+
+def _verify_phase(planning: Planning, phase: Phase, *, skip_qa: bool) -> int:
+    uat = open_uat(planning, phase, skip_qa=skip_qa)
+    was_open = uat.status == IN_PROGRESS
+    if was_open:
+        _answer(phase, uat)
+    _show_summary(planning, phase, uat)
+    try:
+        next_round = close_round(planning, phase, uat)
+    finally:  # the answers are committed even where the cap refuses another round
+        if (
+            was_open
+            and phase.lone_plan is None
+            and (committed := planning.commit(f"chore(vbw): verify phase {phase.number}"))
+        ):
+            show([Line(committed)])
+    steps = [next_round] if next_round else check_acceptance(planning.project, phase).reasons
+    if uat.issues and all(issue.get("Severity").lower() == "minor" for issue in uat.issues):
+        show([Line("Every issue is minor, so a quick fix may do.")])
+    show(
+        Line(f"Next: {step}")
+        for step in steps or [f"It is accepted. In CI, run: pytest --drift-acceptance={phase.argument}"]
+    )
+    return 0 if uat.status == COMPLETE else 1
+
+
+def _answer(phase: Phase, uat: Uat) -> None:
+    if done := uat.counts.total() - uat.counts[""]:
+        show([Line(f"Resuming: {done}/{uat.counts.total()} are answered.")])
+    total = uat.counts[""] + done
+    while entry := next((entry for entry in uat.entries if entry.result == ""), None):
+        _, reading = _ask(entry.checkpoint, total - uat.counts[""] + 1, total)
+        if reading.result == "pass" and (signature := entry.checkpoint.get("Deviation Signature")):
+            accept_deviation(phase, signature.strip("` "), entry.checkpoint.get("Scenario"))
+        _echo(reading, uat.record(entry, reading))
+    if uat.status == IN_PROGRESS:  # every answer was there already
+        uat.save()
+
+
+def _verify_session(session: DebugSession) -> int:
+    checkpoints = for_debug_session(session.document)
+    while (answered := len(session.replies)) < len(checkpoints):
+        reply, reading = _ask(checkpoints[answered], answered + 1, len(checkpoints))
+        session.add_reply(reply)
+        _echo(reading, None)
+    accepted = session.finish(checkpoints)
+    ending = "The fix is verified." if accepted else "Issues were found. Fix them, then run: driftgate verify --session"
+    show(
+        [
+            Line(
+                f"\nDebug session {session.document.path.stem}, round {session.round}. {ending}",
+                Tone.GOOD if accepted else Tone.BAD,
+            )
+        ]
+    )
+    return 0 if accepted else 1
+
+
+def _ask(checkpoint: Checkpoint, number: int, total: int) -> tuple[str, Reading]:
+    heading = f"\nCHECKPOINT {number}/{total} — {checkpoint.id}: {checkpoint.get('Plan') or checkpoint.title}"
+    show(
+        [
+            Line(heading, Tone.HEAD),
+            Line(f"  {checkpoint.get('Scenario')}"),
+            Line(f"  Expected: {checkpoint.get('Expected')}"),
+        ]
+    )
+    while True:
+        reply = input("pass, skip, or say what is wrong: ")
+        if not sys.stdin.isatty():
+            show([Line(f"> {reply}")])
+        if reading := read_reply(reply):
+            return reply, reading
+
+
+def _echo(reading: Reading, discovered_id: str | None) -> None:
+    severity = f" (severity: {reading.issue.severity})" if reading.issue else ""
+    show([Line(f"Read as: {reading.result}{severity}", Tone.BAD if reading.issue else Tone.GOOD)])
+    if found := reading.discovered:
+        name = " ".join(filter(None, ("Discovered issue", discovered_id)))
+        show([Line(f"{name} (severity: {found.severity}): {found.description}", Tone.WARN)])
+
+
+def _show_summary(planning: Planning, phase: Phase, uat: Uat) -> None:
+    counts = uat.counts
+    tally = f"{counts['pass']} passed, {counts['skip']} skipped, {counts['issue']} issues, in " * bool(counts)
+    show([Line(f"\n{phase.title}: UAT {uat.status}", Tone.GOOD if uat.status == COMPLETE else Tone.BAD)])
+    show([Line(f"  {tally}{planning.project.relative(uat.path)}")])
+    show(
+        Line(f"  {issue.id} ({issue.get('Severity') or 'major'}): {issue.get('Description') or issue.title}")
+        for issue in uat.issues
+    )
