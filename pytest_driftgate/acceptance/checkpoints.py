@@ -64,10 +64,11 @@ def for_issues(issues: Sequence[Checkpoint], round_number: int) -> Iterator[Chec
 def for_deviations(deviations: Sequence[Deviation]) -> Iterator[Checkpoint]:
     for number, deviation in enumerate(deviations, 1):
         fields = {
-            "Plan": f"{deviation.plan} -- {deviation.summary}",
+            "Source": "Summary deviation review",
             "Deviation Signature": deviation.signature,
-            "Scenario": f"The work deviated from its plan: {deviation.text}",
-            "Expected": "You accept this deviation.",
+            "Source Plan": deviation.plan,
+            "Source Summary": deviation.summary,
+            "Deviation": deviation.text,
         }
         yield Checkpoint(f"D{number:02}", _short(deviation.text), fields)
 

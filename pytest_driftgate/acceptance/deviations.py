@@ -5,11 +5,10 @@ import json
 import re
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 from pytest_driftgate.acceptance.document import Document
-from pytest_driftgate.acceptance.phase import Phase, plan_id
+from pytest_driftgate.acceptance.phase import Phase, plan_id, summaries_in
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.files import read_data, write_text
 from pytest_driftgate.plan.model import BlockKind
@@ -30,7 +29,9 @@ class Deviation:
         return hashlib.sha256(f"{self.plan}\n{self.summary}\n{self.text}\n".encode()).hexdigest()
 
 
-def unaccepted_deviations(phase: Phase, summaries: list[Path]) -> list[Deviation]:
+def unaccepted_deviations(phase: Phase) -> list[Deviation]:
+    """A QA round has dealt with those of the phase, so then only its own count."""
+    summaries = summaries_in(phase.qa_round.folder) if phase.qa_round else phase.summaries
     accepted = {entry.get("signature") for entry in _read(phase)["accepted"] if isinstance(entry, dict)}
     found = []
     for path in summaries:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pytest_driftgate.acceptance.phase import Phase
 from pytest_driftgate.acceptance.qa_gate import Objection, qa_objection
 from pytest_driftgate.acceptance.rounds import is_fixed, open_round
-from pytest_driftgate.acceptance.uat import COMPLETE, ISSUES_FOUND, Uat
+from pytest_driftgate.acceptance.uat import COMPLETE, Uat
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.acceptance import AcceptanceResult
 from pytest_driftgate.results.acceptance import AcceptanceState as State
@@ -39,14 +39,16 @@ def _uat_objections(project: Project, phase: Phase, uat: Uat | None) -> Iterator
         yield Objection(State.UAT_NEEDED, f"Nobody has tested it yet. {verify}")
         return
     name, counts = project.relative(uat.path), uat.counts
-    # A status of complete does not outweigh the answers below it.
-    if uat.status == ISSUES_FOUND or (uat.status == COMPLETE and counts["issue"]):
+    if uat.has_issues:
         issues = ", ".join(issue.id for issue in uat.issues) or "its status"
         yield Objection(
             State.ISSUES_FOUND,
             f"{name} records issues ({issues}). Fix them, then run: driftgate round {phase.argument} --done",
         )
-    elif uat.status != COMPLETE or counts[""]:
+    elif uat.status == COMPLETE and counts[""]:
+        advice = f"Set its status to in_progress. {verify}"
+        yield Objection(State.UAT_IN_PROGRESS, f"{name} says complete, but {counts['']} answers are blank. {advice}")
+    elif uat.status != COMPLETE:
         yield Objection(
             State.UAT_IN_PROGRESS,
             f"{name} is not finished: {counts['']} of {counts.total()} answers are blank. {verify}",

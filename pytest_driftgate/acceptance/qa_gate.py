@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pytest_driftgate.acceptance.deviations import unaccepted_deviations
 from pytest_driftgate.acceptance.freshness import why_stale
 from pytest_driftgate.acceptance.known_issues import Registry
-from pytest_driftgate.acceptance.phase import Phase, plans_in, summaries_in
+from pytest_driftgate.acceptance.phase import Phase, plans_in
 from pytest_driftgate.acceptance.qa_report import QaReport
 from pytest_driftgate.acceptance.qa_round import addressed_issues, broken_round_rules
 from pytest_driftgate.project import Project
@@ -51,11 +51,8 @@ def _of_report(project: Project, phase: Phase, rerun: str) -> Objection | None:
         return Objection(State.QA_FAILED, f"{name} has the result {report.result}{rows}. Mend what it lists. {rerun}")
     if qa is not None and (broken := next(broken_round_rules(project, phase, qa), None)):
         return Objection(State.QA_FAILED, f"QA round {qa.number} is not complete: {broken}.")
-    if deviations := unaccepted_deviations(phase, summaries_in(qa.folder) if qa else phase.summaries):
-        first, advice = (
-            deviations[0],
-            f"Take it through QA, or accept it in: driftgate verify {phase.argument} --skip-qa",
-        )
+    if deviations := unaccepted_deviations(phase):
+        first, advice = deviations[0], f"To accept or reject it, run: driftgate verify {phase.argument} --skip-qa"
         return Objection(
             State.QA_NEEDED, f"{first.summary} reports a deviation that nobody accepted: {first.text[:120]}. {advice}"
         )

@@ -10,6 +10,7 @@ from pytest_driftgate.acceptance.known_issues import read_issue_file, records_in
 from pytest_driftgate.acceptance.phase import Phase, Round, is_finished, plans_in, summaries_in
 from pytest_driftgate.acceptance.qa_report import Issue, QaReport
 from pytest_driftgate.project import Project
+from pytest_driftgate.repo.git import split_paths
 
 _TYPES = ("code-fix", "plan-amendment", "process-exception")
 _DISPOSITIONS = ("resolved", "accepted-process-exception", "unresolved")
@@ -57,15 +58,10 @@ def _unproven_fixes(
     code = [path for path in recorded if not _NOT_CODE.search(path) and planning not in path]
     if "code-fix" in types:
         start = project.git.commit(qa.values.get("round_started_at_commit") or "?")
-        changed = (
-            (project.git.ask("diff", "--name-only", "--no-renames", "--relative", start, "HEAD", "--") or "").split(
-                "\n"
-            )
-            if start
-            else []
-        )
+        options = ("--name-only", "-z", "--no-renames", "--relative")
+        changed = split_paths(project.git.run("diff", *options, start, "HEAD", "--")) if start else []
         if not any(project.relative(project.locate(path)) in changed for path in code):
-            yield "a code-fix needs a change to code in the summary's files_modified, which git confirms since the round began"
+            yield "a code-fix needs code in the summary's files_modified that git shows changed since the round began"
     names = {Path(path).name for path in recorded}
     for entry in classified:
         if entry.get("type") == "plan-amendment" and Path(entry.get("source_plan", "")).name not in names:

@@ -19,7 +19,10 @@ _SEVERITIES = {
     "major": r"wrong(?:ly)?|incorrect(?:ly)?|missing|(?:not|isn't) working|bug(?:s|gy)?",
     "minor": r"minor|cosmetic|nitpicks?|small|typos?|polish",
 }
-_CONTINUES = "works|working|fine|good|correct|properly|functioning|responsive|loads|launches|runs|ok|okay|passes|functions|operates|running"
+_CONTINUES = (
+    "works|working|fine|good|correct|properly|functioning|functions|responsive|loads|launches|runs|running|ok|okay"
+    "|passes|operates"
+)
 _KEYWORD = "|".join((*_SEVERITIES.values(), "regressions?|problems?"))
 _SIGNAL = re.compile(rf"\b(?:{_KEYWORD}|still(?! (?:looks |is |all )?(?:{_CONTINUES})\b))\b")
 _BRIDGE = "any|an?|longer|more|other|visible|obvious|new|real|see|show|get|throw|have|find|is|was|seems?|looks?"

@@ -2,7 +2,7 @@
 
 from pytest_driftgate.acceptance.phase import UAT_STATE_FILE, Phase, Round, is_finished, summaries_in, write_stage
 from pytest_driftgate.acceptance.planning import Planning
-from pytest_driftgate.acceptance.uat import COMPLETE, ISSUES_FOUND, Uat
+from pytest_driftgate.acceptance.uat import COMPLETE, Uat
 from pytest_driftgate.errors import MeasureError
 
 _NEXT_QA_STAGE = {"plan": "execute", "execute": "verify", "verify": "done"}
@@ -25,9 +25,10 @@ def start_next_round(planning: Planning, phase: Phase) -> str:
     state, cap = phase.uat_round, planning.round_cap
     number = (state.number if state else len(phase.archived_uats)) + 1
     if cap is not None and number > cap:
+        is_ours = cap == planning.project.settings.max_rounds
+        setting = "the setting max_rounds" if is_ours else "max_uat_remediation_rounds in config.json"
         raise MeasureError(
-            f"Reached the maximum of {cap} UAT remediation rounds. Review the issues by hand, or raise "
-            f"{'the setting max_rounds' if cap == planning.project.settings.max_rounds else 'max_uat_remediation_rounds in config.json'}."
+            f"Reached the maximum of {cap} UAT remediation rounds. Review the issues by hand, or raise {setting}."
         )
     if state is not None and state.is_legacy and phase.current_uat == phase.root_uat:
         archive = phase.folder / f"{phase.number}-UAT-round-{state.number:02}.md"
@@ -45,27 +46,36 @@ def close_round(planning: Planning, phase: Phase, uat: Uat) -> str | None:
     state = open_round(phase)
     if state is None or uat.path != state.path("UAT.md"):
         return None
+    if uat.has_issues:
+        return start_next_round(planning, phase)
     if uat.status == COMPLETE:
         state.move_to("verified")
-    return start_next_round(planning, phase) if uat.status == ISSUES_FOUND else None
+    return None
 
 
 def advance(planning: Planning, phase: Phase, *, to_done: bool) -> str:
-    qa, said = phase.qa_round, []
-    if qa is not None and qa.stage != "done":
-        stage = "done" if qa.stage == "verify" else "verify" if to_done else _NEXT_QA_STAGE[qa.stage]
-        if stage == "done" and not qa.path("VERIFICATION.md").exists():
-            raise MeasureError(f"QA round {qa.number} has no report yet. Run: pytest --drift-qa={phase.argument}")
-        qa.move_to(stage)
-        return f"QA round {qa.number} is at the stage '{stage}'."
-    if open_round(phase) is None:
-        if phase.current_uat is None or Uat(phase.current_uat).status != ISSUES_FOUND:
-            raise MeasureError(f"{phase.title} has no UAT with issues, so there is nothing to remediate.")
-        said = [start_next_round(planning, phase)]
-    state = open_round(phase)
-    if state is None or (said and not to_done):
-        return said[0]
+    if phase.qa_round is not None and phase.qa_round.stage != "done":
+        return _advance_qa(phase, phase.qa_round, to_done=to_done)
+    state, uat = open_round(phase), phase.current_uat
+    has_issues = uat is not None and Uat(uat).has_issues
+    if has_issues and (state is None or uat == state.path("UAT.md")):
+        opened = start_next_round(planning, phase)
+        return advance(planning, phase, to_done=True) if to_done else opened
+    if state is None:
+        raise MeasureError(f"{phase.title} has no finished UAT with issues, so there is nothing to remediate.")
     stage = "done" if to_done and state.stage in _NEXT_UAT_STAGE else _NEXT_UAT_STAGE.get(state.stage, state.stage)
     state.move_to(stage)
     following = f"driftgate {'round' if stage in _NEXT_UAT_STAGE else 'verify'} {phase.argument}"
     return f"Round {state.number} is at the stage '{stage}'. Next: {following}"
+
+
+def _advance_qa(phase: Phase, qa: Round, *, to_done: bool) -> str:
+    record = f"pytest --drift-qa={phase.argument}"
+    stage = "verify" if to_done and qa.stage == "plan" else _NEXT_QA_STAGE[qa.stage]
+    if stage == "done" and not qa.path("VERIFICATION.md").exists():
+        raise MeasureError(f"QA round {qa.number} has no report yet. Run: {record}")
+    qa.move_to(stage)
+    following = (
+        record if stage == "verify" else f"driftgate {'verify' if stage == 'done' else 'round'} {phase.argument}"
+    )
+    return f"QA round {qa.number} is at the stage '{stage}'. Next: {following}"

@@ -3,7 +3,7 @@
 from pytest_driftgate.acceptance import checkpoints
 from pytest_driftgate.acceptance.deviations import unaccepted_deviations
 from pytest_driftgate.acceptance.known_issues import Registry
-from pytest_driftgate.acceptance.phase import Phase, Round, plans_in, summaries_in
+from pytest_driftgate.acceptance.phase import Phase, Round, plans_in
 from pytest_driftgate.acceptance.planning import Planning
 from pytest_driftgate.acceptance.qa_gate import qa_objection
 from pytest_driftgate.acceptance.rounds import is_fixed, open_round, start_next_round
@@ -12,7 +12,7 @@ from pytest_driftgate.errors import MeasureError
 
 
 def open_uat(planning: Planning, phase: Phase, *, skip_qa: bool) -> Uat:
-    """Raises `MeasureError` with the next step where there is nothing to answer yet. A finished UAT comes back as it is."""
+    """A finished UAT comes back as it is. Where nothing can be answered yet, `MeasureError` gives the next step."""
     state = open_round(phase)
     if state is not None and not is_fixed(state):
         advice = f"Once the issues are fixed, run: driftgate round {phase.argument} --done"
@@ -41,11 +41,9 @@ def _first(phase: Phase) -> Uat:
     plans = [*phase.plans, *(plan for folder in phase.uat_round_folders for plan in plans_in(folder))]
     if not plans:
         raise MeasureError(f"{phase.title} has no PLAN file to take checkpoints from.")
-    qa = phase.qa_round
-    deviations = unaccepted_deviations(phase, summaries_in(qa.folder) if qa else phase.summaries)
     asks = [
         *checkpoints.for_plans(plans, every_criterion=phase.lone_plan is not None),
-        *checkpoints.for_deviations(deviations),
+        *checkpoints.for_deviations(unaccepted_deviations(phase)),
     ]
     return Uat.create(phase.root_uat, phase.number, phase.title, len(plans), asks)
 

@@ -18,6 +18,7 @@ _STATUSES |= dict.fromkeys((ISSUES_FOUND, "failed"), ISSUES_FOUND)
 _RESULTS = {"pass": "pass", "skip": "skip", "issue": "issue", "fail": "issue", "partial": "issue"}
 _DISPOSITIONS = {"pass": "accepted-process-exception", "skip": "skipped-by-user", "issue": "rejected-by-user"}
 _ID = re.compile(r"\W{0,2}([A-Z]{1,2}[\w.-]*-T\d+|D\d+)\b\W*")
+_SUMS_UP = re.compile(r"summary|overall|verdict|^uat\b", re.IGNORECASE)
 _FIELD = re.compile(r"\s*(?:[-*+] )?\**([A-Za-z][A-Za-z ]{1,24}?)(?::\**|\*\*:) *(.*)")
 
 
@@ -75,16 +76,13 @@ class Uat:
 
     @property
     def entries(self) -> list[Entry]:
-        lines, entries = self._document.lines, []
-        for (start, _, title), (end, *_) in pairwise([*self._document.headings(), (len(lines), 0, "")]):
+        lines = self._document.lines
+        entries: list[Entry] = []
+        for (start, level, title), (end, *_) in pairwise([*self._document.headings(), (len(lines), 0, "")]):
             labelled = [(index, found) for index in range(start + 1, end) if (found := _FIELD.match(lines[index]))]
             result = next(((index, found[2]) for index, found in labelled if found[1].lower() == "result"), None)
             named = _ID.match(title)
-            if named or (
-                result
-                and not re.search(r"summary|overall|verdict|^uat\b", title, re.IGNORECASE)
-                and lines[start][1] == "#"
-            ):
+            if named or (result and level > 1 and not _SUMS_UP.search(title)):
                 fields = {found[1]: found[2] for _, found in reversed(labelled)}
                 checkpoint = Checkpoint(
                     named[1] if named else str(len(entries) + 1), title[named.end() :] if named else title, fields
@@ -99,6 +97,11 @@ class Uat:
     @property
     def issues(self) -> list[Checkpoint]:
         return [entry.checkpoint for entry in self.entries if entry.result == "issue"]
+
+    @property
+    def has_issues(self) -> bool:
+        """Finished, with something to fix. A status of complete does not outweigh the answers below it."""
+        return self.status == ISSUES_FOUND or (self.status == COMPLETE and bool(self.issues))
 
     def check_readable(self) -> None:
         """For a file that is still to be written to."""

@@ -4,9 +4,9 @@ import argparse
 import io
 import sys
 
-from pytest_driftgate.acceptance.checkpoints import for_debug_session
+from pytest_driftgate.acceptance.checkpoints import for_debug_session, for_deviations
 from pytest_driftgate.acceptance.debug_session import DebugSession, waiting_session
-from pytest_driftgate.acceptance.deviations import accept_deviation
+from pytest_driftgate.acceptance.deviations import accept_deviation, unaccepted_deviations
 from pytest_driftgate.acceptance.gate import check_acceptance
 from pytest_driftgate.acceptance.phase import Phase
 from pytest_driftgate.acceptance.planning import Planning
@@ -14,7 +14,7 @@ from pytest_driftgate.acceptance.replies import Reading, read_reply
 from pytest_driftgate.acceptance.rounds import close_round
 from pytest_driftgate.acceptance.selection import next_phase
 from pytest_driftgate.acceptance.sitting import open_uat
-from pytest_driftgate.acceptance.uat import COMPLETE, IN_PROGRESS, Checkpoint, Uat
+from pytest_driftgate.acceptance.uat import IN_PROGRESS, Checkpoint, Uat
 from pytest_driftgate.commands.console import current_project, show
 from pytest_driftgate.errors import InputError, MeasureError
 from pytest_driftgate.report.lines import Line, Tone
@@ -60,6 +60,8 @@ def _verify_phase(planning: Planning, phase: Phase, *, skip_qa: bool) -> int:
     was_open = uat.status == IN_PROGRESS
     if was_open:
         _answer(phase, uat)
+    elif skip_qa and not uat.has_issues:
+        _review_deviations(phase)
     _show_summary(planning, phase, uat)
     try:
         next_round = close_round(planning, phase, uat)
@@ -77,7 +79,7 @@ def _verify_phase(planning: Planning, phase: Phase, *, skip_qa: bool) -> int:
         Line(f"Next: {step}")
         for step in steps or [f"It is accepted. In CI, run: pytest --drift-acceptance={phase.argument}"]
     )
-    return 0 if uat.status == COMPLETE else 1
+    return 1 if uat.has_issues else 0
 
 
 def _answer(phase: Phase, uat: Uat) -> None:
@@ -86,11 +88,24 @@ def _answer(phase: Phase, uat: Uat) -> None:
     total = uat.counts[""] + done
     while entry := next((entry for entry in uat.entries if entry.result == ""), None):
         _, reading = _ask(entry.checkpoint, total - uat.counts[""] + 1, total)
-        if reading.result == "pass" and (signature := entry.checkpoint.get("Deviation Signature")):
-            accept_deviation(phase, signature.strip("` "), entry.checkpoint.get("Scenario"))
+        _accept_if_deviation(phase, entry.checkpoint, reading)
         _echo(reading, uat.record(entry, reading))
     if uat.status == IN_PROGRESS:  # every answer was there already
         uat.save()
+
+
+def _review_deviations(phase: Phase) -> None:
+    """Those that a finished UAT left unaccepted. It is not reopened for them."""
+    checkpoints = list(for_deviations(unaccepted_deviations(phase)))
+    for number, checkpoint in enumerate(checkpoints, 1):
+        _, reading = _ask(checkpoint, number, len(checkpoints))
+        _accept_if_deviation(phase, checkpoint, reading)
+        show([Line(f"Read as: {'accepted' if reading.result == 'pass' else 'not accepted'}")])
+
+
+def _accept_if_deviation(phase: Phase, checkpoint: Checkpoint, reading: Reading) -> None:
+    if reading.result == "pass" and (signature := checkpoint.get("Deviation Signature")):
+        accept_deviation(phase, signature.strip("` "), checkpoint.get("Deviation"))
 
 
 def _verify_session(session: DebugSession) -> int:
@@ -114,13 +129,10 @@ def _verify_session(session: DebugSession) -> int:
 
 def _ask(checkpoint: Checkpoint, number: int, total: int) -> tuple[str, Reading]:
     heading = f"\nCHECKPOINT {number}/{total} — {checkpoint.id}: {checkpoint.get('Plan') or checkpoint.title}"
-    show(
-        [
-            Line(heading, Tone.HEAD),
-            Line(f"  {checkpoint.get('Scenario')}"),
-            Line(f"  Expected: {checkpoint.get('Expected')}"),
-        ]
-    )
+    deviation = checkpoint.get("Deviation")
+    scenario = f"The work deviated from its plan: {deviation}" if deviation else checkpoint.get("Scenario")
+    expected = "You accept this deviation." if deviation else checkpoint.get("Expected")
+    show([Line(heading, Tone.HEAD), Line(f"  {scenario}"), Line(f"  Expected: {expected}")])
     while True:
         reply = input("pass, skip, or say what is wrong: ")
         if not sys.stdin.isatty():
@@ -140,7 +152,7 @@ def _echo(reading: Reading, discovered_id: str | None) -> None:
 def _show_summary(planning: Planning, phase: Phase, uat: Uat) -> None:
     counts = uat.counts
     tally = f"{counts['pass']} passed, {counts['skip']} skipped, {counts['issue']} issues, in " * bool(counts)
-    show([Line(f"\n{phase.title}: UAT {uat.status}", Tone.GOOD if uat.status == COMPLETE else Tone.BAD)])
+    show([Line(f"\n{phase.title}: UAT {uat.status}", Tone.BAD if uat.has_issues else Tone.GOOD)])
     show([Line(f"  {tally}{planning.project.relative(uat.path)}")])
     show(
         Line(f"  {issue.id} ({issue.get('Severity') or 'major'}): {issue.get('Description') or issue.title}")
