@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
@@ -23,6 +24,13 @@ def read_text(path: Path, what: str, limit: int = MAX_BYTES) -> str:
         raise InputError(f"The {what} {path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from None
+
+
+def first_bytes(path: Path) -> bytes:
+    """Enough to tell what kind of file it is. Nothing for what cannot be read."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(300)
+    return b""
 
 
 def parse_yaml(text: str) -> object:

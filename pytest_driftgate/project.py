@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pytest_driftgate import approvals
-from pytest_driftgate.files import write_text
+from pytest_driftgate.files import first_bytes, write_text
 from pytest_driftgate.repo.base import find_base
 from pytest_driftgate.repo.change import Change, changed_files
 from pytest_driftgate.repo.git import Git
@@ -20,10 +20,7 @@ _OUR_REPORT = re.compile(rb'\{\s*"(?:schema_version": \d+,\s*"passed|format": "d
 
 def is_our_report(path: Path) -> bool:
     """By its content, for a report or snapshot that an earlier run wrote under a name that this one does not know."""
-    if path.suffix.lower() not in (".json", ".yaml", ".yml") or not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return _OUR_REPORT.match(file.read(60)) is not None
+    return path.suffix.lower() in (".json", ".yaml", ".yml") and _OUR_REPORT.match(first_bytes(path)) is not None
 
 
 class Project:

@@ -18,7 +18,8 @@ _AUTOMATED = re.compile(
     r"(?:npm|pnpm|yarn|cargo|go|make|uv|hatch|bundle) (?:run|test|build|exec|check)"
     r"|(?:tests?|specs?|suites?|checks?|builds?)\b.{0,40}\b(?:pass\w*|green|succeed\w*|cover\w*|added)|"
     r"(?:unit|integration|regression) (?:tests?|specs?)"
-    r"|\w+\.\w{1,4}`? (?:exists|contains)|file exists|compiles|commits?)\b|^\W*(?:run|execute)\b|\b(?:tests?|spec)/",
+    r"|\w+\.\w{1,4}`? (?:exists|contains)|file exists|compiles|commits?)\b"
+    r"|^\W*(?:run|execute|new (?:file|module))\b|\b(?:tests?|spec)/",
     re.IGNORECASE,
 )
 _SEEN = re.compile(

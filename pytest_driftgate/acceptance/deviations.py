@@ -66,7 +66,9 @@ def _reported(summary: Document) -> list[str]:
     ]
     listed = [block.text for block in blocks if block.marker and not any(lead.marker for lead in block.leads())]
     texts = [*map(str, summary.items("deviations")), *(listed or [block.text for block in blocks[:1]])]
-    return list(dict.fromkeys(" ".join(text.split()) for text in texts if not _NONE.match(text) and text != "0"))
+    described = [" ".join(text.split()) for text in texts if not _NONE.match(text) and not text.isdecimal()]
+    counted = [f"{text}, counted but not described" for text in texts if text.isdecimal() and text != "0"]
+    return list(dict.fromkeys(described or counted))
 
 
 def _read(phase: Phase) -> dict[str, Any]:

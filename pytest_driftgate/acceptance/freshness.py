@@ -5,12 +5,12 @@ import re
 from pytest_driftgate import approvals
 from pytest_driftgate.acceptance.qa_report import QaReport
 from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.files import first_bytes
 from pytest_driftgate.project import CACHE_FOLDER, LOG_PREFIX, RECORDS_SUFFIX, Project, is_our_report
 from pytest_driftgate.repo.git import split_paths
 
-_LEFT_BY_TESTS = re.compile(
-    r"(?:^|/)(?:\.coverage(?:\.[^/]*)?$|coverage\.xml$|htmlcov/|[^/]+\.egg-info/|[^/]*junit[^/]*\.xml$)"
-)
+_LEFT_BY_TESTS = re.compile(r"(?:^|/)(?:\.coverage(?:\.[^/]*)?$|htmlcov/|[^/]+\.egg-info/)")
+_JUNIT_OR_COVERAGE = re.compile(rb"<\?xml[^>]*>\s*<(?:testsuites|coverage)\b")
 
 
 def last_product_commit(project: Project, tip: str = "HEAD") -> str:
@@ -22,7 +22,9 @@ def dirty_product_files(project: Project) -> list[str]:
     status = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *product)
     untracked = set(git.untracked_files())
     entries = ((entry[:2] == "??", entry[3:].removeprefix(git.prefix)) for entry in split_paths(status))
-    paths = (path for is_new, path in entries if not is_new or (path in untracked and not _LEFT_BY_TESTS.search(path)))
+    paths = (
+        path for is_new, path in entries if not is_new or (path in untracked and not _left_by_tests(project, path))
+    )
     return [path for path in paths if not is_our_report(project.root / path)]
 
 
@@ -48,6 +50,11 @@ def why_stale(project: Project, report: QaReport) -> str | None:
     except MeasureError as error:
         return f"git cannot say what it describes: {error}"
     return None
+
+
+def _left_by_tests(project: Project, path: str) -> bool:
+    is_xml = path.endswith(".xml")
+    return bool(_JUNIT_OR_COVERAGE.match(first_bytes(project.root / path)) if is_xml else _LEFT_BY_TESTS.search(path))
 
 
 def _product(project: Project) -> list[str]:

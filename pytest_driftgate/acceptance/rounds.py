@@ -2,7 +2,7 @@
 
 from pytest_driftgate.acceptance.phase import UAT_STATE_FILE, Phase, Round, is_finished, summaries_in, write_stage
 from pytest_driftgate.acceptance.planning import Planning
-from pytest_driftgate.acceptance.uat import COMPLETE, Uat
+from pytest_driftgate.acceptance.uat import Uat
 from pytest_driftgate.errors import MeasureError
 
 _NEXT_QA_STAGE = {"plan": "execute", "execute": "verify", "verify": "done"}
@@ -41,14 +41,14 @@ def start_next_round(planning: Planning, phase: Phase) -> str:
     return f"Round {number} is open. Fix the issues, then run: driftgate round {phase.argument} --done"
 
 
-def close_round(planning: Planning, phase: Phase, uat: Uat) -> str | None:
+def close_round(planning: Planning, phase: Phase, uat: Uat, *, just_ended: bool) -> str | None:
     """After the UAT of an open round has ended. A first UAT writes no state."""
     state = open_round(phase)
     if state is None or uat.path != state.path("UAT.md"):
         return None
     if uat.has_issues:
         return start_next_round(planning, phase)
-    if uat.status == COMPLETE:
+    if just_ended:
         state.move_to("verified")
     return None
 

@@ -64,7 +64,7 @@ def _verify_phase(planning: Planning, phase: Phase, *, skip_qa: bool) -> int:
         _review_deviations(phase)
     _show_summary(planning, phase, uat)
     try:
-        next_round = close_round(planning, phase, uat)
+        next_round = close_round(planning, phase, uat, just_ended=was_open)
     finally:  # the answers are committed even where the cap refuses another round
         if (
             was_open
