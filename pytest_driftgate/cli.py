@@ -6,12 +6,12 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from pytest_driftgate.commands import approve, check, demo, merge, new, review, verify
+from pytest_driftgate.commands import approve, check, demo, init, merge, new, review, verify
 from pytest_driftgate.commands import round as round_
 from pytest_driftgate.errors import DriftgateError, InputError
-from pytest_driftgate.report.terminal import inert
+from pytest_driftgate.report.lines import inert
 
-_COMMANDS = (check, review, approve, new, merge, verify, round_, demo)
+_COMMANDS = (init, check, review, approve, new, merge, verify, round_, demo)
 _INTERRUPTED = 130
 
 
@@ -24,6 +24,8 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8", errors="replace")
     parser = _Parser(prog="driftgate", description="Check plans, bug fixes and test strength against the code.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for module in _COMMANDS:
@@ -35,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = parser.parse_args(argv)
         return int(arguments.run(arguments))
     except DriftgateError as error:
-        print("\n".join(map(inert, f"driftgate: {error}".split("\n"))), file=sys.stderr)
+        print(inert(f"driftgate: {error}"), file=sys.stderr)
         return error.exit_code
     except KeyboardInterrupt:
         print(file=sys.stderr)

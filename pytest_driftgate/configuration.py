@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.options import PYTEST_OPTIONS
@@ -26,7 +27,7 @@ def load_settings(
 ) -> Settings:
     settings = Settings()
     with _blame("[tool.driftgate] in pyproject.toml"):
-        for name, value in _flatten(_pyproject_table(root)):
+        for name, value in flatten(_pyproject_table(root)):
             _assign(settings, name, value)
     if hook is not None:
         with _blame("pytest_driftgate_configure"):
@@ -55,21 +56,31 @@ def load_settings(
     return settings
 
 
-def _pyproject_table(root: Path) -> Mapping[str, object]:
+def read_pyproject(root: Path) -> dict[str, Any]:
     path = root / "pyproject.toml"
-    if not path.is_file():
-        return {}
     try:
-        tools = tomllib.loads(path.read_text(encoding="utf-8-sig")).get("tool", {})
+        return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
     except (OSError, ValueError) as error:
         raise InputError(f"The file cannot be read as UTF-8 TOML: {error}") from None
+
+
+def typed_paths(settings: Settings, options: Mapping[str, object]) -> list[str]:
+    """Plans and states named for this run alone, which the setting `changed` does not filter, unlike its option."""
+    if options.get("drift_changed"):
+        return []
+    specs = settings.specs if options.get("drift_spec") else []
+    return [*specs, *([settings.debug_state] if settings.debug_state and options.get("debug_state") else [])]
+
+
+def _pyproject_table(root: Path) -> Mapping[str, object]:
+    tools = read_pyproject(root).get("tool", {})
     table = tools.get("driftgate", {}) if isinstance(tools, dict) else {}
     if not isinstance(table, dict):
         raise InputError("It must be a table.")
     return table
 
 
-def _flatten(table: Mapping[str, object]) -> Iterator[tuple[str, object]]:
+def flatten(table: Mapping[str, object]) -> Iterator[tuple[str, object]]:
     for name, value in table.items():
         if name == "mutation" and isinstance(value, dict):
             yield from ((f"mutation.{key}", inner) for key, inner in value.items())

@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.loosening import loosenings
 from pytest_driftgate.plan.library import PlanLibrary
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.acceptance import AcceptanceResult
 from pytest_driftgate.results.mutation import MutationResult
-from pytest_driftgate.results.report import Report
+from pytest_driftgate.results.report import Loosening, Report
 from pytest_driftgate.results.spec import SkippedPlan, SpecResult
 from pytest_driftgate.rules.paths import clean_path
 from pytest_driftgate.rules.rule import Rule
@@ -31,6 +32,7 @@ class Gates:
         self._skipped: list[SkippedPlan] = []
         self._rules: RulesGate | None = None
         self._acceptance: AcceptanceResult | None = None
+        self._loosened: tuple[Loosening, ...] = ()
         self.floor: MutationResult | None = None
         self.errors: list[str] = []
 
@@ -52,6 +54,7 @@ class Gates:
                 _ = self._project.change
         if settings.acceptance:
             self._check_acceptance(settings.acceptance)
+        self._loosened = tuple(loosenings(self._project))
         progress.finish()
 
     @property
@@ -74,6 +77,7 @@ class Gates:
             rules=self._rules.result(self.floor) if self._rules else None,
             mutation=self.floor,
             acceptance=self._acceptance,
+            loosened=self._loosened,
             errors=tuple(dict.fromkeys(self.errors)),
         )
 

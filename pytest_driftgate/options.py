@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+TESTS_FOUND = "driftgate_tests_found"  # what an xdist worker collected, before any was deselected
+
 
 class Option:
     """A command-line flag and the setting that it overrides. With no metavar it is a switch."""

@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from pytest_driftgate import hookspecs
-from pytest_driftgate.options import PYTEST_OPTIONS
+from pytest_driftgate.options import PYTEST_OPTIONS, TESTS_FOUND
 
 # Set in the test runs that driftgate and mutmut start.
 _INNER_RUN_VARIABLES = ("DRIFTGATE_INNER", "MUTANT_UNDER_TEST")
@@ -47,6 +47,11 @@ def pytest_configure_node(node: Any) -> None:
     session = node.config.pluginmanager.get_plugin("driftgate-session")
     if root := getattr(session, "floor_root", None):
         node.workerinput[_ROOT_TO_RECORD] = str(root)
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if (output := getattr(item.config, "workeroutput", None)) is not None:
+        output[TESTS_FOUND] = output.get(TESTS_FOUND, 0) + 1
 
 
 def pytest_collection_modifyitems(session: pytest.Session, config: pytest.Config) -> None:

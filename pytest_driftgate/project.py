@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -15,19 +16,26 @@ from pytest_driftgate.settings import Settings
 CACHE_FOLDER = ".driftgate"
 LOG_PREFIX = "spec-verify-"
 RECORDS_SUFFIX = ".acceptance"  # of the folder beside a lone plan that holds its QA report and UAT
-_OUR_REPORT = re.compile(rb'\{\s*"(?:schema_version": \d+,\s*"passed|format": "driftgate-)|schema_version: \d+\npassed')
+REPORT_MARK = "<!-- driftgate report -->"  # the first line in Markdown and HTML
+REPORT_SUFFIXES = (".json", ".yaml", ".yml", ".sarif", ".md", ".html")
+_OUR_REPORT = re.compile(
+    rb'\{\s*"(?:schema_version": \d+,\s*"passed|format": "driftgate-'
+    rb'|(?:\$schema|schemaVersion)"(?s:.*)"name": "driftgate")'
+    rb"|schema_version: \d+\s+passed|" + REPORT_MARK.encode()
+)
 
 
 def is_our_report(path: Path) -> bool:
     """By its content, for a report or snapshot that an earlier run wrote under a name that this one does not know."""
-    return path.suffix.lower() in (".json", ".yaml", ".yml") and _OUR_REPORT.match(first_bytes(path)) is not None
+    return path.suffix.lower() in REPORT_SUFFIXES and _OUR_REPORT.match(first_bytes(path)) is not None
 
 
 class Project:
-    def __init__(self, root: Path, settings: Settings) -> None:
+    def __init__(self, root: Path, settings: Settings, typed_paths: Sequence[str] = ()) -> None:
         self.root = root
         self.settings = settings
         self.git = Git(root)
+        self.typed_paths = set(map(self.locate, typed_paths))
         self.implicated: list[str] = []  # the files of a bug's confirmed cause, once its state has been read
 
     @cached_property

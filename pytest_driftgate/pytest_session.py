@@ -14,7 +14,10 @@ from pytest_driftgate.errors import InputError
 from pytest_driftgate.gates import Gates
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
+from pytest_driftgate.pytest_junit import add_gates_to_junit
 from pytest_driftgate.pytest_selection import invocation_of
+from pytest_driftgate.report.github import tell_github
+from pytest_driftgate.report.lines import inert
 from pytest_driftgate.report.publish import check_report_paths, publish
 from pytest_driftgate.report.terminal import render
 from pytest_driftgate.results.report import Report
@@ -40,6 +43,7 @@ class GatedSession:
         self._stopped = False
         self._bad_input = False
         self._unprinted: Report | None = None
+        self._annotations = ""
         self.floor_root = project.root if project.settings.mutation.enabled or project.settings.debug_state else None
         """Where the floor may be measured. xdist starts its workers before the rules have said whether it will be."""
 
@@ -105,6 +109,8 @@ class GatedSession:
                 qa = self._qa.write(session, gates.report())
         report = publish(self._project, replace(gates.report(), qa=qa))
         self._unprinted = None if self._bad_input else report
+        self._annotations = tell_github(self._project, report)
+        add_gates_to_junit(self._config, report)
         self._config.hook.pytest_driftgate_report(report=report)
         if not report.passed and session.exitstatus in _GREEN:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
@@ -113,10 +119,12 @@ class GatedSession:
     def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
         if self._unprinted is not None:
             terminalreporter.write_sep("=", "driftgate")
-            terminalreporter.write(render(self._unprinted, colour=terminalreporter.hasmarkup))
-            self._unprinted = None
+            terminalreporter.write(self._annotations + render(self._unprinted, colour=terminalreporter.hasmarkup))
+            self._unprinted, self._annotations = None, ""
 
     def pytest_unconfigure(self) -> None:
+        if self._annotations:
+            sys.stdout.write(f"\n{self._annotations}")
         # Under --no-summary, a block must still say why the run failed.
         if self._unprinted is not None and not self._unprinted.passed:
             sys.stdout.write(render(self._unprinted, colour=False))
@@ -139,4 +147,4 @@ class GatedSession:
         except InputError as error:
             self._bad_input = True
             self._gates.errors.append(str(error))
-            raise pytest.UsageError(f"driftgate: {error}") from None
+            raise pytest.UsageError(inert(f"driftgate: {error}")) from None

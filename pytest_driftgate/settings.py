@@ -70,6 +70,7 @@ class Settings(_Table):
     reports: list[str] = _setting([], values.texts)
     keep_going: bool = _setting(False, values.switch)
     strict: bool = _setting(False, values.switch)
+    annotate: bool = _setting(True, values.switch)
     log_dir: str = _setting("logs", values.text)
     session: str | None = _setting(None, values.label)
     ignore_paths: list[str] = _setting([], values.texts)

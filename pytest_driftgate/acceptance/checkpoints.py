@@ -1,65 +1,65 @@
 """Makes the checkpoints of a UAT: one to three for each plan, and only what a person can judge."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from pytest_driftgate.acceptance.criteria import criteria_of, is_for_a_person, must_haves_of
 from pytest_driftgate.acceptance.deviations import Deviation
 from pytest_driftgate.acceptance.document import Document
 from pytest_driftgate.acceptance.phase import plan_id
 from pytest_driftgate.acceptance.uat import Checkpoint
-from pytest_driftgate.plan.parts import items_under
 
 _MOST = 3
-_AUTOMATED = re.compile(
-    r"\b(?:pytest|unittest|tox|nox|ruff|mypy|flake8|pylint|pyright|eslint|jest|vitest|rspec|rubocop|bats|xcodebuild"
-    r"|grep|coverage|ci"
-    r"|lint(?:s|er|ing)?|type[ -]?check\w*|exit(?:s| code| status)|test suite|"
-    r"(?:npm|pnpm|yarn|cargo|go|make|uv|hatch|bundle) (?:run|test|build|exec|check)"
-    r"|(?:tests?|specs?|suites?|checks?|builds?)\b.{0,40}\b(?:pass\w*|green|succeed\w*|cover\w*|added)|"
-    r"(?:unit|integration|regression) (?:tests?|specs?)"
-    r"|\w+\.\w{1,4}`? (?:exists|contains)|file exists|compiles|commits?)\b"
-    r"|^\W*(?:run|execute|new (?:file|module))\b|\b(?:tests?|spec)/",
-    re.IGNORECASE,
-)
+RETEST = "Repeat what went wrong"
 _SEEN = re.compile(
     r"\b(?:users?|shows?|display\w*|sees?|screen|page|button|output|render\w*|message|reads?|readme|docs?|flow)\b",
     re.IGNORECASE,
 )
-_CRITERIA = r"acceptance|success criteria|definition of done|done when"
 _UNCHANGED = "Everything that you use here works as it did before."
 
 
-def for_plans(plans: Sequence[Path], *, every_criterion: bool = False) -> list[Checkpoint]:
-    """With `every_criterion`, criteria share a checkpoint where there are over three, so that none is dropped."""
+def for_plans(plans: Sequence[Path]) -> list[Checkpoint]:
     checkpoints: list[Checkpoint] = []
     own = [path for path in plans if not _round_of(path)]
     numbers = [int(("0", *re.findall(r"\d{1,4}", plan_id(path)))[-1]) for path in own]
-    if every_criterion or 0 in numbers or len(set(numbers)) < len(numbers):
+    if 0 in numbers or len(set(numbers)) < len(numbers):
         numbers = list(range(1, len(own) + 1))
     for path in plans:
         prefix = f"PR{_round_of(path)}" if _round_of(path) else f"P{numbers[own.index(path)]:02}"
-        document = Document(path)
-        title = document.value("title") or next((text for _, _, text in document.headings()), path.stem)
-        action = "Repeat what went wrong before this fix" if _round_of(path) else "Use it as its users would"
-        for expected in _expectations(document, every_criterion) or [_UNCHANGED]:
+        plan = Document(path)
+        human = list(filter(is_for_a_person, must_haves_of(plan) or criteria_of(plan)))
+        visible = sorted(human, key=lambda text: not _SEEN.search(text))[:_MOST]
+        for expected in [text for text in human if text in visible] or [_UNCHANGED]:
             number = sum(checkpoint.id.startswith(f"{prefix}-") for checkpoint in checkpoints) + 1
-            fields = {"Plan": f"{plan_id(path)} -- {title}", "Scenario": f"{action}: {title}.", "Expected": expected}
-            checkpoints.append(Checkpoint(f"{prefix}-T{number:02}", _short(expected), fields))
+            checkpoints.append(_of_plan(f"{prefix}-T{number:02}", plan, expected))
     return checkpoints
 
 
-def for_issues(issues: Sequence[Checkpoint], round_number: int) -> Iterator[Checkpoint]:
+def for_lone_plan(path: Path, wanted: Callable[[str], bool] = bool) -> list[Checkpoint]:
+    """Criteria share a checkpoint where there are over three, so that none is dropped."""
+    plan = Document(path)
+    human = list(filter(is_for_a_person, criteria_of(plan) or must_haves_of(plan))) or [_UNCHANGED]
+    asked = list(filter(wanted, human))
+    groups = (asked[n * len(asked) // _MOST : (n + 1) * len(asked) // _MOST] for n in range(_MOST))
+    return [_of_plan(f"P01-T{n:02}", plan, "; ".join(group)) for n, group in enumerate(filter(None, groups), 1)]
+
+
+def for_issues(issues: Sequence[Checkpoint]) -> Iterator[Checkpoint]:
     """For a round with no plan of its own: each issue that opened it."""
-    for number, issue in enumerate(issues, 1):
-        reported = issue.get("Description") or issue.title
-        expected = "The issue is gone." if issue.id.startswith("D") else issue.get("Expected")
+    for issue in issues:
         fields = {
-            "Plan": f"R{round_number:02} -- fixes {issue.id}",
-            "Scenario": f"Repeat what went wrong: {reported}",
-            "Expected": expected,
+            "Plan": f"(fixes {issue.id})",
+            "Scenario": f"{RETEST}: {issue.get('Description') or issue.title}",
+            "Expected": ("" if issue.id.startswith("D") else issue.get("Expected")) or "The issue is gone.",
         }
-        yield Checkpoint(f"PR{round_number:02}-T{number:02}", issue.title, fields)
+        yield Checkpoint(issue.id, issue.title, fields)
+
+
+def asked_in_round(checkpoints: Sequence[Checkpoint], round_number: int) -> Iterator[Checkpoint]:
+    for number, old in enumerate(checkpoints, 1):
+        fields = {label: old.get(label) for label in ("Plan", "Scenario", "Expected")}
+        yield Checkpoint(f"PR{round_number:02}-T{number:02}", old.title, fields)
 
 
 def for_deviations(deviations: Sequence[Deviation]) -> Iterator[Checkpoint]:
@@ -91,21 +91,11 @@ def _round_of(path: Path) -> str:
     return found[1] if found and path.parent.name.startswith("round-") else ""
 
 
-def _expectations(plan: Document, every_criterion: bool) -> list[str]:
-    listed = plan.items("must_haves")
-    truths = [truth for item in listed for truth in ((item.get("truths") or ()) if isinstance(item, dict) else [item])]
-    stated = [truth for truth in truths if isinstance(truth, str)]
-    criteria = [re.sub(r"^\[.\] ", "", item.text) for item in items_under(plan.parsed, _CRITERIA)]
-    texts = (criteria or stated) if every_criterion else (stated or criteria)
-    human = [" ".join(text.split()) for text in texts if not _AUTOMATED.search(text[:1000])]
-    if every_criterion:
-        return [
-            "; ".join(group)
-            for n in range(_MOST)
-            if (group := human[n * len(human) // _MOST : (n + 1) * len(human) // _MOST])
-        ]
-    visible = sorted(human, key=lambda text: not _SEEN.search(text))[:_MOST]
-    return [text for text in dict.fromkeys(human) if text in visible]
+def _of_plan(checkpoint_id: str, plan: Document, expected: str) -> Checkpoint:
+    title = plan.value("title") or next((text for _, _, text in plan.headings()), plan.path.stem)
+    action = f"{RETEST} before this fix" if _round_of(plan.path) else "Use it as its users would"
+    fields = {"Plan": f"{plan_id(plan.path)} -- {title}", "Scenario": f"{action}: {title}.", "Expected": expected}
+    return Checkpoint(checkpoint_id, _short(expected), fields)
 
 
 def _short(text: str) -> str:

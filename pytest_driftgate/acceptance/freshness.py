@@ -1,5 +1,6 @@
 """Whether a QA report describes the product as it is now. The product is all but planning files and our records."""
 
+import hashlib
 import re
 
 from pytest_driftgate import approvals
@@ -9,12 +10,18 @@ from pytest_driftgate.files import first_bytes
 from pytest_driftgate.project import CACHE_FOLDER, LOG_PREFIX, RECORDS_SUFFIX, Project, is_our_report
 from pytest_driftgate.repo.git import split_paths
 
-_LEFT_BY_TESTS = re.compile(r"(?:^|/)(?:\.coverage(?:\.[^/]*)?$|htmlcov/|[^/]+\.egg-info/)")
+_LEFT_BY_TESTS = re.compile(r"(?:^|/)(?:\.coverage(?:\.[^/]*)?$|coverage\.(?:json|lcov|md)$|htmlcov/|[^/]+\.egg-info/)")
 _JUNIT_OR_COVERAGE = re.compile(rb"<\?xml[^>]*>\s*<(?:testsuites|coverage)\b")
 
 
 def last_product_commit(project: Project, tip: str = "HEAD") -> str:
     return project.git.text("log", "-1", "--format=%H", "--no-follow", tip, "--", *_product(project))
+
+
+def product_digest(project: Project, commit: str) -> str:
+    """Of the content, which outlasts a squash, a rebase and a shallow clone. It holds only beside that commit's id."""
+    listing = project.git.run("ls-files", "--stage", "-z", "--", *_product(project))
+    return hashlib.sha256(commit.encode() + listing).hexdigest()
 
 
 def dirty_product_files(project: Project) -> list[str]:
@@ -36,6 +43,8 @@ def why_stale(project: Project, report: QaReport) -> str | None:
         verified = git.commit(stated) if re.fullmatch(r"[0-9a-fA-F]{7,64}", stated) else None
         if dirty:
             return f"the product has uncommitted changes, such as {dirty[0]}"
+        if report.value("product_digest") == product_digest(project, stated):
+            return None
         if stated and verified is None:
             return (
                 f"it was made at {stated[:10]}, which this clone does not hold"

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from pytest_driftgate.acceptance.document import Document
 from pytest_driftgate.acceptance.phase import Phase
 from pytest_driftgate.acceptance.qa_gate import Objection, qa_objection
 from pytest_driftgate.acceptance.rounds import is_fixed, open_round
 from pytest_driftgate.acceptance.uat import COMPLETE, Uat
+from pytest_driftgate.acceptance.untested import must_be_tested, skipped
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.acceptance import AcceptanceResult
 from pytest_driftgate.results.acceptance import AcceptanceState as State
@@ -13,7 +15,12 @@ from pytest_driftgate.results.acceptance import AcceptanceState as State
 
 def check_acceptance(project: Project, phase: Phase) -> AcceptanceResult:
     uat = Uat(phase.current_uat) if phase.current_uat else None
-    objections = list(filter(None, (qa_objection(project, phase), *_uat_objections(project, phase, uat))))
+    objections = list(
+        filter(
+            None,
+            (qa_objection(project, phase), _build_objection(project, phase), *_uat_objections(project, phase, uat)),
+        )
+    )
     return AcceptanceResult(
         phase=phase.argument,
         state=objections[0].state if objections else State.ACCEPTED,
@@ -21,7 +28,7 @@ def check_acceptance(project: Project, phase: Phase) -> AcceptanceResult:
         reasons=tuple(objection.reason for objection in objections),
         qa_report=project.relative(phase.qa_report) if phase.qa_report.is_file() else None,
         uat=project.relative(uat.path) if uat else None,
-        skipped=uat.counts["skip"] if uat else 0,
+        skipped=len(skipped(phase)),
     )
 
 
@@ -53,8 +60,23 @@ def _uat_objections(project: Project, phase: Phase, uat: Uat | None) -> Iterator
             State.UAT_IN_PROGRESS,
             f"{name} is not finished: {counts['']} of {counts.total()} answers are blank. {verify}",
         )
-    elif project.settings.strict and counts["skip"]:
+    elif left := must_be_tested(phase) or (skipped(phase) if project.settings.strict else []):
+        advice = f"Run: driftgate round {phase.argument} --done, then driftgate verify {phase.argument}"
+        titles = "; ".join(checkpoint.title for checkpoint in left[:3])
         yield Objection(
-            State.UAT_IN_PROGRESS,
-            f"{name} has {counts['skip']} skipped checkpoints, which --drift-strict does not allow.",
+            State.UAT_NEEDED, f"Skipped, or added since the UAT, and still to be tested: {titles}. {advice}"
         )
+
+
+def _build_objection(project: Project, phase: Phase) -> Objection | None:
+    """A QA round may have made up for a plan that failed."""
+    plans, summaries = phase.plans, phase.summaries
+    if phase.lone_plan is not None or phase.qa_round is not None:
+        return None
+    if len(summaries) < len(plans):
+        return Objection(
+            State.NOT_BUILT, f"Only {len(summaries)} of {len(plans)} plans have a SUMMARY. Finish the rest."
+        )
+    if failed := [path for path in summaries if Document(path).value("status").lower() == "failed"]:
+        return Objection(State.NOT_BUILT, f"{project.relative(failed[0])} says that its plan failed. Finish it.")
+    return None

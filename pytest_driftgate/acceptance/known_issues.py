@@ -42,7 +42,11 @@ def read_issue_file(path: Path) -> dict[Issue, dict[str, Any]] | None:
 
 
 def issues_of_summaries(phase: Phase) -> list[Issue]:
-    return [issue for path in phase.summaries for issue in records_in(Document(path).items("pre_existing_issues"))]
+    """Less those that a report of ours has weighed already, lest an issue that was closed come back."""
+    report = QaReport(phase.qa_report) if phase.qa_report.is_file() else None
+    weighed = set(map(str, report.items("summaries_weighed"))) if report else set()
+    summaries = (Document(path) for path in phase.summaries if path.name not in weighed)
+    return [issue for summary in summaries for issue in records_in(summary.items("pre_existing_issues"))]
 
 
 class Registry:
@@ -92,14 +96,8 @@ class Registry:
         path = self._phase.qa_report
         if not path.is_file():
             return []
-        report = QaReport(path)
-        # A round's report, and one of ours, has already weighed the summaries.
-        has_the_last_word = report.is_ours or path.parent != self._phase.folder
-        return list(
-            dict.fromkeys(
-                [*report.preexisting_issues, *(() if has_the_last_word else issues_of_summaries(self._phase))]
-            )
-        )
+        of_summaries = issues_of_summaries(self._phase) if path.parent == self._phase.folder else []
+        return list(dict.fromkeys([*QaReport(path).preexisting_issues, *of_summaries]))
 
 
 def _times_seen(record: dict[str, Any] | None) -> int:

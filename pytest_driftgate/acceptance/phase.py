@@ -120,11 +120,19 @@ class Phase:
         )
 
     @property
+    def uats(self) -> list[Path]:
+        """The oldest first."""
+        return [*self.archived_uats, *filter(Path.is_file, [self.root_uat]), *self._round_uats]
+
+    @property
     def current_uat(self) -> Path | None:
         state = self.uat_round
-        of_rounds = [path for folder in self.uat_round_folders for path in files_in(folder, r"R\d+-UAT\.md")]
-        candidates = [*([state.path("UAT.md")] if state else []), *of_rounds[-1:], self.root_uat]
+        candidates = [*([state.path("UAT.md")] if state else []), *self._round_uats[-1:], self.root_uat]
         return next((path for path in candidates if path.is_file()), None)
+
+    @property
+    def _round_uats(self) -> list[Path]:
+        return [path for folder in self.uat_round_folders for path in files_in(folder, r"R\d+-UAT\.md")]
 
     @property
     def qa_round(self) -> Round | None:

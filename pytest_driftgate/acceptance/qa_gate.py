@@ -71,6 +71,7 @@ def _of_known_issues(project: Project, phase: Phase, rerun: str) -> Objection | 
     if left:
         return Objection(
             State.QA_FAILED,
-            f"Known issues are open ({len(left)}), such as {left[0][0]}: {left[0][2][:120]}. Mend them. {rerun}",
+            f"Known issues are open ({len(left)}), such as {left[0][0]}: {left[0][2][:120]}. Mend them, and take "
+            f"any that is not a pytest test off the list in {name}. {rerun}",
         )
     return None

@@ -1,10 +1,11 @@
 """`--drift-qa`: turn a real test run into a phase's QA report."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pytest_driftgate.acceptance.document import one_line
-from pytest_driftgate.acceptance.freshness import dirty_product_files, last_product_commit
+from pytest_driftgate.acceptance.freshness import dirty_product_files, last_product_commit, product_digest
 from pytest_driftgate.acceptance.known_issues import FAILED_TEST, Registry, issues_of_summaries
 from pytest_driftgate.acceptance.phase import plan_id, plans_in
 from pytest_driftgate.acceptance.planning import Planning
@@ -39,6 +40,7 @@ class QaRecord:
                 f"{phase.argument}"
             )
         self._commit, self._dirty = last_product_commit(project) or project.git.head, dirty_product_files(project)
+        self._digest = product_digest(project, self._commit)
 
     def write(self, facts: RunFacts, gates: Report) -> QaResult:
         phase, registry = self._phase, Registry(self._phase)
@@ -55,6 +57,8 @@ class QaRecord:
             "phase": f'"{phase.number}"',
             "result": result,
             "verified_at_commit": self._commit,
+            "product_digest": self._digest,
+            "summaries_weighed": json.dumps([path.name for path in phase.summaries]),
             "writer": self._project.settings.qa_writer,
         }
         plans = plans_in(phase.qa_round.folder) if phase.qa_round else phase.plans

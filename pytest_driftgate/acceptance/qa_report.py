@@ -30,11 +30,6 @@ class QaReport(Document):
         return next((result for result in ("PASS", "FAIL", "PARTIAL") if word in (result, f"{result}ED")), None)
 
     @property
-    def is_ours(self) -> bool:
-        """Whatever the setting qa_writer made it say."""
-        return bool(self.value("driftgate_format"))
-
-    @property
     def failed_ids(self) -> list[str]:
         rows = (block for block in self.parsed.blocks if block.kind is BlockKind.ROW)
         return [

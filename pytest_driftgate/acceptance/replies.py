@@ -11,7 +11,9 @@ _INTENT = re.compile(rf"\b(?:(?P<idiom>not bad|can(?:'?t|not) complain)|(?P<skip
 _DEFERS = re.compile(
     r"\bskip(?:ping)? (?:this|it|for now)\b|\b(?:can(?:'?t|not| not)|unable to) (?:test|check|verify)\b"
 )
-_NEGATION = r"not|no|never|neither|nor|hardly|barely|cannot|\w+n't|(?:do|does|did|is|was|ca|wo|would|should)nt"
+_NEGATION = (
+    r"not|no|none|nothing|never|neither|nor|hardly|barely|cannot|\w+n't|(?:do|does|did|is|was|ca|wo|would|should)nt"
+)
 _NEGATED = re.compile(rf"\b(?:{_NEGATION})\b(?:\s+\S+){{0,3}}\s*$")
 _SEVERITIES = {
     "critical": r"crash(?:es|ed|ing)?|broken?|breaks|errors?|errored|do(?:es)?(?:n'?t| not) "
@@ -23,13 +25,17 @@ _CONTINUES = (
     "works|working|fine|good|correct|properly|functioning|functions|responsive|loads|launches|runs|running|ok|okay"
     "|passes|operates"
 )
-_KEYWORD = "|".join((*_SEVERITIES.values(), "regressions?|problems?"))
+_KEYWORD = "|".join(
+    (*_SEVERITIES.values(), "regressions?|problems?|(?:an|one|another) issue|hangs|freezes|nothing happen(?:s|ed)")
+)
 _SIGNAL = re.compile(rf"\b(?:{_KEYWORD}|still(?! (?:looks |is |all )?(?:{_CONTINUES})\b))\b")
+_EXCEPT = re.compile(r"\bbut (?=not (?:on|in|for|with|when|after)\b)")
 _BRIDGE = "any|an?|longer|more|other|visible|obvious|new|real|see|show|get|throw|have|find|is|was|seems?|looks?"
 _NO_DEFECT = re.compile(
-    rf"\b(?:{_NEGATION}|without|nothing|zero) (?:(?:{_BRIDGE}) ){{0,3}}(?:{_KEYWORD}|issues?)"
+    rf"\b(?:{_NEGATION}|without|zero) (?:(?:{_BRIDGE}) ){{0,3}}(?:{_KEYWORD}|issues?)"
     rf"(?: (?:or|nor) (?:{_KEYWORD}))*\b"
     rf"|\b(?:{_KEYWORD}) (?:is|are|was|were) (?:now )?(?:gone|fixed|resolved)\b|\bstill no (?:{_KEYWORD})\b"
+    rf"|\b(?:{_KEYWORD})[ -]free\b"
 )
 
 
@@ -59,7 +65,8 @@ def read_reply(reply: str) -> Reading | None:
     if result is None or not clauses or _SIGNAL.search(clauses[0][1]):
         return Reading("issue", issue=_problem(reply, text))
     noticed = (start for (start, _), clause in zip(clauses[1:], words[1:], strict=True) if _reports_a_defect(clause))
-    start = next(noticed, None)
+    exception = _EXCEPT.search(text) if result == "pass" else None
+    start = next(noticed, exception and exception.end())
     return Reading(result, discovered=None if start is None else _problem(reply[start:], text[start:]))
 
 

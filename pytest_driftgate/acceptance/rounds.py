@@ -2,7 +2,8 @@
 
 from pytest_driftgate.acceptance.phase import UAT_STATE_FILE, Phase, Round, is_finished, summaries_in, write_stage
 from pytest_driftgate.acceptance.planning import Planning
-from pytest_driftgate.acceptance.uat import Uat
+from pytest_driftgate.acceptance.uat import COMPLETE, Uat
+from pytest_driftgate.acceptance.untested import must_be_tested, skipped
 from pytest_driftgate.errors import MeasureError
 
 _NEXT_QA_STAGE = {"plan": "execute", "execute": "verify", "verify": "done"}
@@ -57,16 +58,21 @@ def advance(planning: Planning, phase: Phase, *, to_done: bool) -> str:
     if phase.qa_round is not None and phase.qa_round.stage != "done":
         return _advance_qa(phase, phase.qa_round, to_done=to_done)
     state, uat = open_round(phase), phase.current_uat
-    has_issues = uat is not None and Uat(uat).has_issues
-    if has_issues and (state is None or uat == state.path("UAT.md")):
+    if uat is not None and _needs_a_round(phase, Uat(uat)) and (state is None or uat == state.path("UAT.md")):
         opened = start_next_round(planning, phase)
         return advance(planning, phase, to_done=True) if to_done else opened
     if state is None:
-        raise MeasureError(f"{phase.title} has no finished UAT with issues, so there is nothing to remediate.")
+        raise MeasureError(
+            f"{phase.title} has no finished UAT with an issue or a skip, so there is nothing to remediate."
+        )
     stage = "done" if to_done and state.stage in _NEXT_UAT_STAGE else _NEXT_UAT_STAGE.get(state.stage, state.stage)
     state.move_to(stage)
     following = f"driftgate {'round' if stage in _NEXT_UAT_STAGE else 'verify'} {phase.argument}"
     return f"Round {state.number} is at the stage '{stage}'. Next: {following}"
+
+
+def _needs_a_round(phase: Phase, uat: Uat) -> bool:
+    return uat.has_issues or (uat.status == COMPLETE and bool(must_be_tested(phase) or skipped(phase)))
 
 
 def _advance_qa(phase: Phase, qa: Round, *, to_done: bool) -> str:

@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from pytest_driftgate.acceptance.phase import Phase
 from pytest_driftgate.acceptance.rounds import is_fixed, open_round
-from pytest_driftgate.acceptance.uat import IN_PROGRESS, ISSUES_FOUND, Uat
+from pytest_driftgate.acceptance.uat import COMPLETE, IN_PROGRESS, ISSUES_FOUND, Uat
 
 
 def next_phase(phases: list[Phase]) -> Phase | None:
@@ -18,5 +18,11 @@ def next_phase(phases: list[Phase]) -> Phase | None:
         [phase for phase in leading if status[phase] == IN_PROGRESS and not with_issues],
         [phase for phase in built if status[phase] in (None, IN_PROGRESS)],
         [phase for phase in phases if status[phase] is None and phase.summaries],
+        [phase for phase in built if status[phase] == COMPLETE and _retests_skips(phase)],
     )
     return next((choice[0] for choice in choices if choice), None)
+
+
+def _retests_skips(phase: Phase) -> bool:
+    state = open_round(phase)
+    return state is not None and is_fixed(state) and not state.path("UAT.md").exists()

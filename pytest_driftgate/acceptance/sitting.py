@@ -1,13 +1,15 @@
 """Opens the UAT that a tester is to answer now: a first one, one to resume, or a round's."""
 
-from pytest_driftgate.acceptance import checkpoints
+from pathlib import Path
+
+from pytest_driftgate.acceptance import checkpoints, untested
 from pytest_driftgate.acceptance.deviations import unaccepted_deviations
 from pytest_driftgate.acceptance.known_issues import Registry
 from pytest_driftgate.acceptance.phase import Phase, Round, plans_in
 from pytest_driftgate.acceptance.planning import Planning
 from pytest_driftgate.acceptance.qa_gate import qa_objection
 from pytest_driftgate.acceptance.rounds import is_fixed, open_round, start_next_round
-from pytest_driftgate.acceptance.uat import IN_PROGRESS, ISSUES_FOUND, Uat
+from pytest_driftgate.acceptance.uat import IN_PROGRESS, ISSUES_FOUND, Checkpoint, Uat
 from pytest_driftgate.errors import MeasureError
 
 
@@ -37,14 +39,15 @@ def open_uat(planning: Planning, phase: Phase, *, skip_qa: bool) -> Uat:
     return _of_round(planning, phase, state) if state else _first(phase)
 
 
+def _of_plans(phase: Phase, plans: list[Path]) -> list[Checkpoint]:
+    return checkpoints.for_lone_plan(phase.lone_plan) if phase.lone_plan else checkpoints.for_plans(plans)
+
+
 def _first(phase: Phase) -> Uat:
     plans = [*phase.plans, *(plan for folder in phase.uat_round_folders for plan in plans_in(folder))]
     if not plans:
         raise MeasureError(f"{phase.title} has no PLAN file to take checkpoints from.")
-    asks = [
-        *checkpoints.for_plans(plans, every_criterion=phase.lone_plan is not None),
-        *checkpoints.for_deviations(unaccepted_deviations(phase)),
-    ]
+    asks = [*_of_plans(phase, plans), *checkpoints.for_deviations(unaccepted_deviations(phase))]
     return Uat.create(phase.root_uat, phase.number, phase.title, len(plans), asks)
 
 
@@ -54,7 +57,8 @@ def _of_round(planning: Planning, phase: Phase, state: Round) -> Uat:
     plans = plans_in(state.folder)
     earlier = phase.current_uat or next(reversed(phase.archived_uats), None)
     issues = Uat(earlier).issues if earlier else []
-    asks = checkpoints.for_plans(plans) or list(checkpoints.for_issues(issues, state.number))
-    asks = asks or checkpoints.for_plans(phase.plans, every_criterion=phase.lone_plan is not None)
+    fixes = checkpoints.for_plans(plans) or list(checkpoints.for_issues(issues))
+    asks = [*fixes, *untested.must_be_tested(phase)] or untested.skipped(phase) or _of_plans(phase, phase.plans)
+    asks = list(checkpoints.asked_in_round(asks, state.number))
     state.move_to("verify")
     return Uat.create(state.path("UAT.md"), phase.number, f"{phase.title}, round {state.number}", len(plans), asks)

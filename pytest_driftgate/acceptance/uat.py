@@ -11,6 +11,8 @@ from pathlib import Path
 from pytest_driftgate.acceptance.document import Document, one_line
 from pytest_driftgate.acceptance.replies import Problem, Reading
 from pytest_driftgate.errors import InputError
+from pytest_driftgate.plan.model import Block
+from pytest_driftgate.plan.parts import cell
 
 COMPLETE, ISSUES_FOUND, IN_PROGRESS = "complete", "issues_found", "in_progress"
 _STATUSES = dict.fromkeys((COMPLETE, "pass", "passed", "all_pass", "all_passed", "verified", "no_issues"), COMPLETE)
@@ -91,12 +93,21 @@ class Uat:
         return entries
 
     @property
+    def answers(self) -> list[tuple[Checkpoint, str | None]]:
+        """Those of the entries. A finished file may give its results in tables instead."""
+        listed = [(entry.checkpoint, entry.result) for entry in self.entries]
+        if self.status == IN_PROGRESS or any(result is not None for _, result in listed):
+            return listed
+        rows = [(row, text) for row in self._document.parsed.blocks if (text := cell(row, "result|status")) is not None]
+        return [(_of_row(row, n), _result(text)) for n, (row, text) in enumerate(rows, 1)] or listed
+
+    @property
     def counts(self) -> Counter[str | None]:
-        return Counter(entry.result for entry in self.entries)
+        return Counter(result for _, result in self.answers)
 
     @property
     def issues(self) -> list[Checkpoint]:
-        return [entry.checkpoint for entry in self.entries if entry.result == "issue"]
+        return [checkpoint for checkpoint, result in self.answers if result == "issue"]
 
     @property
     def has_issues(self) -> bool:
@@ -153,6 +164,11 @@ class Uat:
         found = Checkpoint(f"D{max(numbers, default=0) + 1:02}", problem.description[:60], fields)
         self._document.insert_before(entries[-1].end, [*found.lines("issue"), *_issue_lines(problem)])
         return found.id
+
+
+def _of_row(row: Block, number: int) -> Checkpoint:
+    title = cell(row, "description|test|check|scenario|title") or row.section.title
+    return Checkpoint(cell(row, r"id\b") or str(number), title, {})
 
 
 def _result(written: str) -> str | None:

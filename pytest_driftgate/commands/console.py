@@ -4,20 +4,23 @@ import argparse
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from pytest_driftgate.configuration import find_root, load_settings
+from pytest_driftgate.configuration import find_root, load_settings, typed_paths
 from pytest_driftgate.project import Project
-from pytest_driftgate.report.lines import Line
+from pytest_driftgate.report.github import tell_github
+from pytest_driftgate.report.lines import Line, paint
 from pytest_driftgate.report.publish import publish
-from pytest_driftgate.report.terminal import paint, render
+from pytest_driftgate.report.terminal import render
 from pytest_driftgate.results.report import Report
 
 
 def current_project(arguments: argparse.Namespace) -> Project:
     here = Path.cwd()
     root = find_root(here) or here.resolve()
-    return Project(root, load_settings(root, here, vars(arguments)))
+    settings = load_settings(root, here, vars(arguments))
+    return Project(root, settings, typed_paths(settings, vars(arguments)))
 
 
 def use_colour() -> bool:
@@ -27,8 +30,21 @@ def use_colour() -> bool:
 def finish(project: Project, report: Report) -> int:
     """Write and print a report, and give the exit code."""
     report = publish(project, report)
-    print(render(report, colour=use_colour()), end="")
+    print(tell_github(project, report) + render(report, colour=use_colour()), end="")
     return 0 if report.passed else 1
+
+
+def ask(prompt: str) -> str:
+    """One line from the terminal, or from standard input. Raises `EOFError` at its end."""
+    if sys.stdin is None:
+        raise EOFError
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  importing it makes the arrow keys edit the line
+    reply = input(prompt).removeprefix("\ufeff")
+    if not sys.stdin.isatty():
+        show([Line(f"> {reply}")])
+    return reply
 
 
 def show(lines: Iterable[Line]) -> None:

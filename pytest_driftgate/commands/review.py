@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pytest_driftgate.approvals import FILE_NAME, Choice
 from pytest_driftgate.commands.blockers import Blocker, add_source_option, read_blockers
-from pytest_driftgate.commands.console import current_project, show
+from pytest_driftgate.commands.console import ask, current_project, show
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.files import read_text
 from pytest_driftgate.project import Project
@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _ask_decision(project: Project, blocker: Blocker) -> Choice | None:
     while True:
-        match input(_MENUS[blocker.kind]).strip().lower():
+        match ask(_MENUS[blocker.kind]).strip().lower():
             case "a" | "approve":
                 return "approved"
             case "k" | "keep" if blocker.kind == "finding":
@@ -59,7 +59,7 @@ def _ask_decision(project: Project, blocker: Blocker) -> Choice | None:
 
 
 def _ask_reason() -> str:
-    while not (reason := input("Reason: ").strip()):
+    while not (reason := ask("Reason: ").strip()):
         pass
     return reason
 

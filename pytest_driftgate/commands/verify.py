@@ -1,12 +1,12 @@
 """`driftgate verify`: ask a person to accept a phase, one checkpoint at a time."""
 
 import argparse
-import io
-import sys
 
 from pytest_driftgate.acceptance.checkpoints import for_debug_session, for_deviations
+from pytest_driftgate.acceptance.criteria import criteria_of, is_for_a_person, must_haves_of
 from pytest_driftgate.acceptance.debug_session import DebugSession, waiting_session
 from pytest_driftgate.acceptance.deviations import accept_deviation, unaccepted_deviations
+from pytest_driftgate.acceptance.document import Document
 from pytest_driftgate.acceptance.gate import check_acceptance
 from pytest_driftgate.acceptance.phase import Phase
 from pytest_driftgate.acceptance.planning import Planning
@@ -15,7 +15,7 @@ from pytest_driftgate.acceptance.rounds import close_round
 from pytest_driftgate.acceptance.selection import next_phase
 from pytest_driftgate.acceptance.sitting import open_uat
 from pytest_driftgate.acceptance.uat import IN_PROGRESS, Checkpoint, Uat
-from pytest_driftgate.commands.console import current_project, show
+from pytest_driftgate.commands.console import ask, current_project, show
 from pytest_driftgate.errors import InputError, MeasureError
 from pytest_driftgate.report.lines import Line, Tone
 
@@ -29,12 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
     planning = Planning(current_project(arguments))
     try:
         if (arguments.session or not (arguments.phase or planning.phases)) and (session := waiting_session(planning)):
             return _verify_session(session)
+        show([Line("No debug session waits for a tester.", Tone.WARN)] * arguments.session)
         show(map(Line, planning.rename_misnamed()))
         return _verify_phase(planning, _chosen_phase(planning, arguments.phase), skip_qa=arguments.skip_qa)
     except EOFError:
@@ -59,6 +58,7 @@ def _verify_phase(planning: Planning, phase: Phase, *, skip_qa: bool) -> int:
     uat = open_uat(planning, phase, skip_qa=skip_qa)
     was_open = uat.status == IN_PROGRESS
     if was_open:
+        _show_unasked(phase)
         _answer(phase, uat)
     elif skip_qa and not uat.has_issues:
         _review_deviations(phase)
@@ -80,6 +80,20 @@ def _verify_phase(planning: Planning, phase: Phase, *, skip_qa: bool) -> int:
         for step in steps or [f"It is accepted. In CI, run: pytest --drift-acceptance={phase.argument}"]
     )
     return 1 if uat.has_issues else 0
+
+
+def _show_unasked(phase: Phase) -> None:
+    if phase.lone_plan is None:
+        return
+    plan = Document(phase.lone_plan)
+    criteria = criteria_of(plan) or must_haves_of(plan)
+    if not criteria:
+        show([Line(f"{phase.argument} has no 'Acceptance criteria', so it gets a regression check.", Tone.WARN)])
+    show(
+        Line(f"Not asked, as a machine can check it: {text}", Tone.DIM)
+        for text in criteria
+        if not is_for_a_person(text)
+    )
 
 
 def _answer(phase: Phase, uat: Uat) -> None:
@@ -134,9 +148,7 @@ def _ask(checkpoint: Checkpoint, number: int, total: int) -> tuple[str, Reading]
     expected = "You accept this deviation." if deviation else checkpoint.get("Expected")
     show([Line(heading, Tone.HEAD), Line(f"  {scenario}"), Line(f"  Expected: {expected}")])
     while True:
-        reply = input("pass, skip, or say what is wrong: ")
-        if not sys.stdin.isatty():
-            show([Line(f"> {reply}")])
+        reply = ask("pass, skip, or say what is wrong: ")
         if reading := read_reply(reply):
             return reply, reading
 

@@ -10,8 +10,8 @@ from pytest_driftgate.errors import InputError, did_you_mean
 from pytest_driftgate.files import read_text
 from pytest_driftgate.plan.model import BlockKind, Plan
 from pytest_driftgate.plan.parse import parse_plan
-from pytest_driftgate.project import Project
-from pytest_driftgate.results.spec import SkippedPlan
+from pytest_driftgate.project import Project, is_our_report
+from pytest_driftgate.results.spec import UNCHANGED, SkippedPlan
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
 _STATUS_LINE = re.compile(r"(?:^|\|)[\W_]{0,6}status[*_ ]{0,4}[:|](.{0,80})", re.IGNORECASE | re.MULTILINE)
@@ -41,8 +41,8 @@ class PlanLibrary:
                 named[path] = named.get(path, False) or path == self._project.locate(pattern)
         plans, skipped = [], []
         for path, by_name in named.items():
-            if self._project.settings.changed and not self.is_changed(path):
-                skipped.append(SkippedPlan(self._project.relative(path), "not changed since the base"))
+            if not self.is_wanted(path):
+                skipped.append(SkippedPlan(self._project.relative(path), UNCHANGED))
             elif not by_name and (status := done_status(self.load(path))):
                 skipped.append(SkippedPlan(self._project.relative(path), f"its status is {status}"))
             elif by_name and not self.load(path).text.strip():
@@ -61,18 +61,18 @@ class PlanLibrary:
             raise InputError(f"The {what} {pattern} does not exist.{did_you_mean(pattern, neighbours, 0.8)}")
         matches = [place] if place.is_dir() else map(project.locate, self._glob(project.relative(place)))
         found = (path for match in matches for path in (match.rglob("*") if match.is_dir() else [match]))
-        paths = {
-            p
-            for p in found
-            if p.suffix.lower() in suffixes and p.is_file() and not project.is_ours(project.relative(p))
-        }
+        files = (path for path in found if path.suffix.lower() in suffixes and path.is_file())
+        paths = {path for path in files if not project.is_ours(project.relative(path)) and not is_our_report(path)}
         if not paths:
             raise InputError(f"No {what} matches {pattern}.")
         return sorted(paths)
 
-    def is_changed(self, path: Path) -> bool:
-        """Added or edited since the base. A file that git does not track is new."""
-        return self._project.relative(path) not in self._unchanged
+    def is_wanted(self, path: Path) -> bool:
+        """Under `changed`, one added or edited since the base. A file that git does not track is new."""
+        project = self._project
+        return (
+            not project.settings.changed or path in project.typed_paths or project.relative(path) not in self._unchanged
+        )
 
     def _glob(self, pattern: str) -> list[str]:
         return glob.glob(pattern, root_dir=self._project.root, recursive=True, include_hidden=True)  # noqa: PTH207

@@ -24,7 +24,7 @@ def find_base(git: Git, ref: str | None, has_uncommitted_changes: Callable[[], b
     target = os.environ.get("GITHUB_BASE_REF") or os.environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
     if target:
         return _commit_in_variable(git, "CI_MERGE_REQUEST_DIFF_BASE_SHA") or _merge_base(git, target)
-    default = _default_branch(git)
+    default = default_branch(git)
     if not _is_on(git, default):
         return _merge_base(git, default)
     return git.head if has_uncommitted_changes() else _before_the_push(git)
@@ -59,7 +59,7 @@ def _merge_base(git: Git, branch: str) -> str:
     return base
 
 
-def _default_branch(git: Git) -> str:
+def default_branch(git: Git) -> str:
     stated = os.environ.get("CI_DEFAULT_BRANCH") or _github_event().get("repository", {}).get("default_branch")
     if stated:
         return str(stated)

@@ -67,6 +67,10 @@ class Git:
         """The project root's path within the repository, ending in a slash, or empty at the top."""
         return self.text("rev-parse", "--show-prefix")
 
+    @cached_property
+    def top(self) -> Path:
+        return Path(self.text("rev-parse", "--show-toplevel"))
+
     def commit(self, ref: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 

@@ -1,5 +1,7 @@
-"""A line of the terminal report, before any colour is chosen."""
+"""Lines of text for people, and how they reach a terminal without acting on it."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -17,3 +19,31 @@ class Tone(Enum):
 class Line:
     text: str
     tone: Tone = Tone.PLAIN
+
+
+_COLOURS = {Tone.GOOD: "32", Tone.WARN: "33", Tone.BAD: "1;31", Tone.HEAD: "1", Tone.DIM: "2"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CI_COMMAND = re.compile(r"^[^\S\n]*:(?=:)|#(?=#(?:vso)?\[)", re.MULTILINE)
+
+
+def paint(lines: Iterable[Line], *, colour: bool = False) -> str:
+    return "".join(
+        f"\x1b[{_COLOURS[line.tone]}m{text}\x1b[0m\n" if colour and line.tone in _COLOURS else f"{text}\n"
+        for line in lines
+        for text in inert(line.text).split("\n")
+    )
+
+
+def visible(text: str) -> str:
+    """With escape sequences, and marks that reorder text, spelled out."""
+    return _CONTROL.sub(_spell_last, text)
+
+
+def inert(text: str) -> str:
+    """Also with the marks spelled out by which CI runners read a line of output as a command."""
+    return _CI_COMMAND.sub(_spell_last, visible(text))
+
+
+def _spell_last(match: re.Match[str]) -> str:
+    code = ord(match[0][-1])
+    return match[0][:-1] + (f"\\x{code:02x}" if code < 256 else f"\\u{code:04x}")

@@ -12,7 +12,7 @@ def acceptance_lines(result: AcceptanceResult) -> Iterator[Line]:
     yield Line(f"Acceptance of {result.phase}: {result.state}", Tone.BAD if result.blocked else Tone.GOOD)
     yield from (Line(f"  {reason}") for reason in result.reasons)
     if result.skipped and not result.blocked:
-        yield Line(f"  The tester skipped {result.skipped} of the checkpoints in {result.uat}.", Tone.WARN)
+        yield Line(f"  The tester skipped {result.skipped} of the checkpoints.", Tone.WARN)
 
 
 def qa_lines(qa: QaResult) -> Iterator[Line]:

@@ -20,21 +20,35 @@ _TONES = {
 def mutation_lines(result: MutationResult) -> Iterator[Line]:
     yield Line(f"Mutation floor: {result.verdict}", _TONES.get(result.verdict, Tone.DIM))
     if result.post and (result.post.total or result.mutants):
-        yield Line(f"  {_scores(result, result.post)}")
+        yield Line(f"  {scores(result, result.post)}")
     for reason in result.reasons:
         yield from (Line(f"  {line}") for line in reason.splitlines())
     yield from _survivors(result)
-    untested = [f"{file.path}: {', '.join(map(str, file.lines))}" for file in result.untested]
-    yield from _notes("Changed lines that no test runs:", untested)
-    places = [f"{place.path}:{place.line}: {place.reason}" for place in result.unmeasured]
-    yield from _notes("Not measured:", places)
-    where = {Side.PRE: "at the base", Side.POST: "in a copy of the work tree"}
-    yield from _notes("Tests left out:", [f"{test.test} {test.reason} {where[test.side]}" for test in result.left_out])
+    for title, notes in mutation_notes(result).items():
+        yield from _notes(title, notes)
     if result.verdict is MutationVerdict.ERROR and result.left_out:
         yield Line("  Next: mend those tests, or leave them out with --deselect or the setting mutation.pytest_args.")
 
 
-def _scores(result: MutationResult, post: Score) -> str:
+def mutation_notes(result: MutationResult) -> dict[str, list[str]]:
+    where = {Side.PRE: "at the base", Side.POST: "in a copy of the work tree"}
+    return {
+        "Changed lines that no test runs": [f"{f.path}: {', '.join(map(str, f.lines))}" for f in result.untested],
+        "Not measured": [f"{place.path}:{place.line}: {place.reason}" for place in result.unmeasured],
+        "Tests left out": [f"{test.test} {test.reason} {where[test.side]}" for test in result.left_out],
+    }
+
+
+def reached_by(mutant: MutantResult) -> str:
+    if mutant.status is MutantStatus.NO_TESTS:
+        return "No test reaches it."
+    if not mutant.tests:
+        return "It runs at import, and no test notices." if mutant.status is MutantStatus.SURVIVED else ""
+    more = mutant.test_count - _TESTS_SHOWN
+    return f"Reached by {', '.join(mutant.tests[:_TESTS_SHOWN])}{f' and {more} more' if more > 0 else ''}"
+
+
+def scores(result: MutationResult, post: Score) -> str:
     before = result.pre.show() if result.pre and result.pre.total else "no score"
     text = f"Killed: {before} before{f' (at {result.base[:8]})' if result.base else ''}, {post.show()} after."
     if result.band and result.thresholds:
@@ -45,16 +59,13 @@ def _scores(result: MutationResult, post: Score) -> str:
 
 
 def _survivors(result: MutationResult) -> Iterator[Line]:
-    alive = [m for m in result.mutants if m.side is Side.POST and m.counted and m.status.is_survivor]
-    alive.sort(key=lambda mutant: (not mutant.new, not mutant.killed_at_base))
-    old_ones_matter = result.strict_ratchet and result.verdict is MutationVerdict.BLOCK
-    shown = [mutant for mutant in alive if mutant.new or old_ones_matter][:_SURVIVORS_SHOWN]
+    shown = result.survivors_to_mend[:_SURVIVORS_SHOWN]
     for mutant in shown:
         yield Line("")
         yield from _survivor(mutant)
     if shown:
         yield Line("")
-    if rest := alive[len(shown) :]:
+    if rest := result.survivors[len(shown) :]:
         new = sum(mutant.new for mutant in rest)
         yield Line(f"  Survivors not shown: {new} new, {len(rest) - new} old. --drift-report=FILE lists all.", Tone.DIM)
     if shown:
@@ -69,19 +80,13 @@ def _survivor(mutant: MutantResult) -> Iterator[Line]:
     indent = min(len(line) - len(line[1:].lstrip()) for line in diff if line[1:].strip())
     for line in diff[:_DIFF_LINES_SHOWN]:
         yield Line(f"    {line[0]} {line[indent:]}", Tone.BAD if line[0] == "-" else Tone.GOOD)
-    if mutant.status is MutantStatus.NO_TESTS:
-        yield Line("    No test reaches it.")
-    elif mutant.tests:
-        more = mutant.test_count - _TESTS_SHOWN
-        yield Line(f"    Reached by {', '.join(mutant.tests[:_TESTS_SHOWN])}{f' and {more} more' if more > 0 else ''}")
-    else:
-        yield Line("    It runs at import, and no test notices.")
-    yield Line(f'    driftgate approve {mutant.fingerprint} --reason "..."', Tone.DIM)
+    yield Line(f"    {reached_by(mutant)}")
+    yield Line(f"    {mutant.approve_command}", Tone.DIM)
 
 
 def _notes(title: str, notes: Sequence[str]) -> Iterator[Line]:
     if notes:
-        yield Line(f"  {title}", Tone.WARN)
+        yield Line(f"  {title}:", Tone.WARN)
     yield from (Line(f"    {note}") for note in notes[:_NOTES_SHOWN])
     if len(notes) > _NOTES_SHOWN:
         yield Line(f"    and {len(notes) - _NOTES_SHOWN} more; --drift-report=FILE lists all.", Tone.DIM)

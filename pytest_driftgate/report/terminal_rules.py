@@ -24,6 +24,10 @@ def rules_lines(rules: RulesResult) -> Iterator[Line]:
     unchecked = sum(result.status is Status.UNCHECKED for result in rules.results)
     caveat = f" ({unchecked} unchecked)" if unchecked else ""
     yield Line(f"  Final verdict: {rules.verdict}{caveat}", Tone.BAD if rules.blocked else Tone.GOOD)
+    yield from rules_advice(rules)
+
+
+def rules_advice(rules: RulesResult) -> Iterator[Line]:
     if rules.structural:
         yield Line(
             f"  {rules.cycle} revisions in a row have drifted. The plan needs restructuring, not another patch.",

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pytest_driftgate.report.lines import Line, Tone
-from pytest_driftgate.results.spec import Finding, Severity, SkippedPlan, SpecResult, SpecVerdict
+from pytest_driftgate.results.spec import UNCHANGED, Finding, Severity, SkippedPlan, SpecResult, SpecVerdict
 
 _MOST_BLOCKING, _MOST_OTHERS, _MOST_SKIPPED = 15, 6, 10
 
@@ -13,14 +13,14 @@ def spec_lines(spec: SpecResult) -> Iterator[Line]:
     tone = Tone.BAD if spec.blocked else Tone.GOOD if spec.verdict is SpecVerdict.PROCEED else Tone.WARN
     decided = " (every HIGH finding has a decision)" if spec.verdict is SpecVerdict.STOP and not spec.blocked else ""
     yield Line(f"Spec drift: {spec.path}: {spec.verdict}{decided}", tone)
-    yield Line(f"  {_tally(spec)}")
-    groups = _by_fingerprint(spec.findings)
+    yield Line(f"  {tally(spec)}")
+    groups = by_fingerprint(spec.findings)
     blocking = [group for group in groups if group[0].blocks]
     others = [group for group in groups if not group[0].blocks]
     for group in blocking[:_MOST_BLOCKING]:
         yield Line("")
         yield from finding_lines(spec.path, group)
-        yield Line(f'    or accept: driftgate approve {group[0].fingerprint} --reason "..."')
+        yield Line(f"    or accept: {group[0].approve_command}")
     if others:
         yield Line("")
     for first, *_ in others[:_MOST_OTHERS]:
@@ -55,19 +55,23 @@ def finding_lines(plan: str, group: Sequence[Finding]) -> Iterator[Line]:
 
 
 def skipped_lines(skipped: Sequence[SkippedPlan]) -> Iterator[Line]:
+    unchanged = [plan for plan in skipped if plan.reason == UNCHANGED]
+    if len(unchanged) > 1:  # on every run, in a repository with many old plans
+        yield Line(f"Passed over {len(unchanged)} plans: {UNCHANGED}", Tone.DIM)
+        skipped = [plan for plan in skipped if plan.reason != UNCHANGED]
     yield from (Line(f"Passed over {plan.path}: {plan.reason}", Tone.DIM) for plan in skipped[:_MOST_SKIPPED])
     if len(skipped) > _MOST_SKIPPED:
         yield Line(f"... and {len(skipped) - _MOST_SKIPPED} more, which the JSON report lists.", Tone.DIM)
 
 
-def _tally(spec: SpecResult) -> str:
-    counts = Counter(group[0].severity for group in _by_fingerprint(spec.findings))
+def tally(spec: SpecResult) -> str:
+    counts = Counter(group[0].severity for group in by_fingerprint(spec.findings))
     counts[Severity.NONE] = sum(finding.severity is Severity.NONE for finding in spec.findings)
     drift = [f"{counts[level]} {level}" for level in (Severity.HIGH, Severity.MEDIUM, Severity.LOW) if counts[level]]
     return ", ".join([*drift, f"{counts[Severity.NONE]} confirmed", f"{len(spec.unverified)} unverified"])
 
 
-def _by_fingerprint(findings: Sequence[Finding]) -> list[list[Finding]]:
+def by_fingerprint(findings: Sequence[Finding]) -> list[list[Finding]]:
     groups: dict[str, list[Finding]] = {}
     for finding in findings:
         if finding.severity is not Severity.NONE:

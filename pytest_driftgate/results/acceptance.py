@@ -10,6 +10,7 @@ class AcceptanceState(StrEnum):
     QA_FAILED = "qa_failed"
     QA_STALE = "qa_stale"
     QA_REMEDIATION = "qa_remediation"
+    NOT_BUILT = "not_built"
     UAT_NEEDED = "uat_needed"
     UAT_IN_PROGRESS = "uat_in_progress"
     ISSUES_FOUND = "issues_found"

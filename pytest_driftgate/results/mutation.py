@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pytest_driftgate.results.spec import approve_command
+
 
 class MutationVerdict(StrEnum):
     PASS = "PASS"
@@ -76,6 +78,10 @@ class MutantResult:
     tests: tuple[str, ...] = ()
     """For a mutant that was not killed, the first few of the `test_count` tests that reach it."""
     test_count: int = 0
+
+    @property
+    def approve_command(self) -> str:
+        return approve_command(self.fingerprint)
 
 
 @dataclass(frozen=True)
@@ -152,3 +158,14 @@ class MutationResult:
     reused: int = 0
     """How many of the verdicts came from the cache or a snapshot."""
     shard: Shard | None = None
+
+    @property
+    def survivors(self) -> list[MutantResult]:
+        """Those of the work tree that count, new ones first."""
+        alive = (m for m in self.mutants if m.side is Side.POST and m.counted and m.status.is_survivor)
+        return sorted(alive, key=lambda mutant: (not mutant.new, not mutant.killed_at_base))
+
+    @property
+    def survivors_to_mend(self) -> list[MutantResult]:
+        old_ones_matter = self.strict_ratchet and self.verdict is MutationVerdict.BLOCK
+        return [mutant for mutant in self.survivors if mutant.new or old_ones_matter]

@@ -11,6 +11,15 @@ SCHEMA_VERSION = 1
 
 
 @dataclass(frozen=True)
+class Loosening:
+    """A place where the change relaxes the gates themselves."""
+
+    path: str
+    line: int
+    what: str
+
+
+@dataclass(frozen=True)
 class Report:
     """A gate that is off is None, or an empty tuple."""
 
@@ -20,6 +29,7 @@ class Report:
     mutation: MutationResult | None = None
     acceptance: AcceptanceResult | None = None
     qa: QaResult | None = None  # a record, which blocks nothing itself
+    loosened: tuple[Loosening, ...] = ()
     errors: tuple[str, ...] = ()  # gates that could not look
 
     @property

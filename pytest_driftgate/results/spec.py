@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+UNCHANGED = "not changed since the base"  # why a plan was passed over
+
+
+def approve_command(fingerprint: str) -> str:
+    return f'driftgate approve {fingerprint} --reason "..."'
+
 
 class Severity(StrEnum):
     NONE = "n/a"
@@ -62,6 +68,10 @@ class Finding:
     @property
     def blocks(self) -> bool:
         return self.severity is Severity.HIGH and self.decision is None
+
+    @property
+    def approve_command(self) -> str:
+        return approve_command(self.fingerprint)
 
 
 @dataclass(frozen=True)

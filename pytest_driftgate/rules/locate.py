@@ -10,9 +10,7 @@ from pytest_driftgate.rules.state import State, load_state
 
 def find_case(project: Project, library: PlanLibrary, pattern: str) -> Case | None:
     """None where `--drift-changed` leaves no state."""
-    paths = library.expand(pattern, "state file", (".json", ".yaml", ".yml"))
-    if project.settings.changed:
-        paths = [path for path in paths if library.is_changed(path)]
+    paths = list(filter(library.is_wanted, library.expand(pattern, "state file", (".json", ".yaml", ".yml"))))
     if len(paths) > 1:
         names = ", ".join(map(project.relative, paths))
         advice = "Name one." if project.settings.changed else "Name one, or add --drift-changed."

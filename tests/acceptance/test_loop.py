@@ -96,11 +96,26 @@ def test_a_lone_plan_needs_no_planning_folder(shop):
     asked = shop.driftgate("verify", "cart.md", cwd="plans", stdin="pass\n" * 3)
     assert asked.code == 0
     assert all(text in asked.output for text in ("its total", "a hint", "two decimals", "can be removed"))
-    assert "is green" not in asked.output
+    assert "Not asked, as a machine can check it: `pytest` is green" in asked.output
     assert acceptance_of(shop, "plans/cart.md")["state"] == "accepted"
     shop.commit()  # the log and the records
     assert acceptance_of(shop, "plans/cart.md")["state"] == "accepted"
     assert not (shop.root / ".vbw-planning").exists()
+
+    shop.commit({"plans/cart.md": LONE_PLAN + "- [ ] Tax is listed\n"})
+    shop.pytest("--drift-qa=plans/cart.md")
+    assert "Tax is listed" in acceptance_of(shop, "plans/cart.md")["reasons"][0]
+    shop.driftgate("round", "plans/cart.md", "--done")
+    assert "CHECKPOINT 1/1" in shop.driftgate("verify", "plans/cart.md", stdin="pass\n").output
+    assert acceptance_of(shop, "plans/cart.md")["state"] == "accepted"
+
+
+def test_skipping_a_retest_does_not_clear_its_issue(passed_qa):
+    passed_qa.driftgate("verify", stdin="it crashes\npass\n")
+    for reply, state in (("later", "uat_needed"), ("pass", "accepted")):
+        passed_qa.driftgate("round", "1", "--done")
+        assert "it crashes" in passed_qa.driftgate("verify", stdin=f"{reply}\n").output
+        assert acceptance_of(passed_qa)["state"] == state
 
 
 def test_an_unknown_phase_is_bad_input(built):

@@ -17,7 +17,15 @@ def accepted(passed_qa):
     return passed_qa
 
 
-@pytest.mark.parametrize("options", [[], ["-n2"], ["tests"], ["--cov=shop", "--junitxml=results.xml"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["-n2"],
+        ["tests"],
+        ["--cov=shop", "--cov-report=json", "--junitxml=results.xml", "-o", "junit_family=xunit2"],
+    ],
+)
 def test_the_whole_suite_passes_and_names_the_product_commit(built, options):
     product = built.commit(TWO_MORE)
     built.commit({f"{PHASE}/NOTES.md": "later"})
@@ -37,10 +45,22 @@ def test_the_whole_suite_passes_and_names_the_product_commit(built, options):
         ["--deselect=tests/test_more.py::test_a"],
         ["--ignore", "tests/test_more.py"],
         ["-m", "slow"],
+        ["-o", "python_functions=test_a"],
+        ["@options.txt"],
+        ["--fast"],
+        ["--fast", "-n1"],
+        ["--doctest-modules", "tests"],
     ],
 )
 def test_a_part_of_the_suite_is_no_pass(built, options):
-    built.commit(TWO_MORE)
+    fast = """
+        def pytest_addoption(parser):
+            parser.addoption("--fast", action="store_true")
+
+        def pytest_collection_modifyitems(config, items):
+            del items[: config.option.fast]
+    """
+    built.commit(TWO_MORE | {"conftest.py": fast, "options.txt": "-k\ntest_a\n", "shop/doc.py": '""">>> 1\n1\n"""'})
     assert built.pytest("--drift-qa=1", *options).report["qa"]["result"] == "PARTIAL"
     assert acceptance_of(built)["state"] == "qa_failed"
 
@@ -76,6 +96,33 @@ def test_a_red_test_is_a_known_issue_until_it_passes(built):
     built.commit({"tests/test_red.py": "def test_red():\n    assert 2 == 2\n"})
     assert built.pytest("--drift-qa=1").report["qa"]["known_issues"] == 0
     assert not (built.root / REGISTRY).exists()
+
+
+def test_an_issue_that_is_no_test_stays_closed_once_it_is_off_the_list(accepted):
+    reported = "pre_existing_issues:\n  - {test: ruff check, file: shop/cart.py, error: E501}\ndeviations"
+    accepted.write({QA: None, f"{PHASE}/01-01-SUMMARY.md": SUMMARY.replace("deviations", reported)})
+    for _ in range(2):
+        accepted.pytest("--drift-qa=1")
+    assert "off the list" in acceptance_of(accepted)["reasons"][0]
+    accepted.write({REGISTRY: '{"schema_version": 1, "issues": []}'})
+    accepted.pytest("--drift-qa=1")
+    assert acceptance_of(accepted)["state"] == "accepted"
+
+
+def test_qa_outlasts_a_squash_and_a_shallow_clone_but_no_change(accepted):
+    accepted.git("checkout", "-q", "--orphan", "squashed")
+    accepted.commit()
+    accepted.git("clone", "-q", "--depth=1", accepted.root.as_uri(), "../clone")
+    accepted.root = accepted.root.with_name("clone")
+    assert acceptance_of(accepted)["state"] == "accepted"
+    accepted.commit({"shop/new.py": ""})
+    assert acceptance_of(accepted)["state"] == "qa_stale"
+
+
+@pytest.mark.parametrize("summary", [None, SUMMARY.replace("complete", "failed")])
+def test_a_plan_that_was_not_carried_out_is_not_accepted(accepted, summary):
+    accepted.write({f"{PHASE}/01-01-SUMMARY.md": summary})
+    assert acceptance_of(accepted)["state"] == "not_built"
 
 
 def test_a_malformed_registry_blocks_and_is_kept(accepted):

@@ -101,6 +101,8 @@ def test_a_uat_with_every_answer_is_finalised(built):
         (uat_text("complete", "pass", "issue"), "issues_found"),
         (uat_text("complete", "pass", ""), "uat_in_progress"),
         (uat_text("in_progress", "pass"), "uat_in_progress"),
+        (uat_text("complete") + "| ID | Result |\n|---|---|\n| 1 | Pass |\n| 2 | FAIL |\n", "issues_found"),
+        (uat_text("complete") + "| ID | Result |\n|---|---|\n| 1 | Pass |\n", "accepted"),
     ],
 )
 def test_the_status_does_not_outweigh_the_answers(passed_qa, uat, state):
@@ -112,6 +114,9 @@ def test_only_strict_blocks_on_a_skip(passed_qa):
     passed_qa.write({UAT: uat_text("complete", "pass", "skip")})
     assert (acceptance_of(passed_qa)["blocked"], acceptance_of(passed_qa)["skipped"]) == (False, 1)
     assert acceptance_of(passed_qa, "1", "--drift-strict")["blocked"]
+    passed_qa.driftgate("round", "1", "--done")
+    assert "Check 2" in passed_qa.driftgate("verify", "1", stdin="pass\n").output
+    assert not acceptance_of(passed_qa, "1", "--drift-strict")["blocked"]
 
 
 def test_the_next_phase_is_the_first_built_one_without_a_finished_uat(built):

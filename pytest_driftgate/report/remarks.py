@@ -1,0 +1,92 @@
+"""What the report has to say about places in files, for annotations and SARIF."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from pytest_driftgate.results.mutation import MutantResult, MutantStatus, MutationResult, MutationVerdict
+from pytest_driftgate.results.report import Report
+from pytest_driftgate.results.rules import RulesResult, Status
+from pytest_driftgate.results.spec import Severity, SpecResult
+
+Level = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True)
+class Remark:
+    """An error blocks the run. Nothing else does."""
+
+    level: Level
+    kind: str
+    title: str
+    message: str
+    path: str | None = None
+    line: int = 1
+    fingerprint: str | None = None
+
+
+def remarks_of(report: Report) -> Iterator[Remark]:
+    for error in report.errors:
+        yield Remark("error", "error", "A gate could not look", error)
+    for one in report.loosened:
+        yield Remark("warning", "loosened", "The gates are loosened", one.what, one.path, one.line)
+    for spec in report.specs:
+        yield from _of_spec(spec)
+    if report.rules:
+        yield from _of_rules(report.rules)
+    if report.mutation:
+        yield from _of_floor(report.mutation)
+    if acceptance := report.acceptance:
+        path = acceptance.qa_report if acceptance.state.startswith("qa_") else acceptance.uat
+        for reason in acceptance.reasons:
+            yield Remark("error", "acceptance", "Not accepted", reason, path)
+
+
+def _of_spec(spec: SpecResult) -> Iterator[Remark]:
+    if not spec.findings:
+        yield Remark("error" if spec.blocked else "warning", "no-claims", "Nothing to check", spec.notes[0], spec.path)
+    for finding in spec.findings:
+        if finding.severity is Severity.NONE:
+            continue
+        level: Level = "error" if finding.blocks else "warning" if finding.severity is Severity.MEDIUM else "note"
+        lines = [f"{finding.subject}: {finding.actual_state}", finding.resolution]
+        lines += [f"Or accept it: {finding.approve_command}"] * finding.blocks
+        lines += [f"{finding.decision}: {finding.decision_reason}"] * bool(finding.decision)
+        title = f"Spec drift: {finding.severity} {finding.category}"
+        yield Remark(level, finding.category, title, "\n".join(lines), spec.path, finding.line, finding.fingerprint)
+
+
+def _of_rules(rules: RulesResult) -> Iterator[Remark]:
+    unchecked: Level = "error" if rules.blocked and rules.verdict is Status.CLEAN else "warning"
+    levels: dict[Status, Level] = {Status.DRIFT: "error", Status.UNCHECKED: unchecked, Status.OVERRIDDEN: "warning"}
+    for result in rules.results:
+        for reason in result.reasons if result.status in levels else ():
+            placed = re.match(rf"{re.escape(rules.plan)}:(\d+): ", reason)
+            line, text = (int(placed[1]), reason[placed.end() :]) if placed else (1, reason)
+            title = f"Rule {result.rule}: {result.title}"
+            yield Remark(
+                levels[result.status], f"rule-{result.rule}", title, f"{result.status}: {text}", rules.plan, line
+            )
+
+
+def _of_floor(floor: MutationResult) -> Iterator[Remark]:
+    if floor.verdict is MutationVerdict.SHARD:
+        return  # the merge speaks for all shards
+    level: Level = "error" if floor.blocked else "warning"
+    if floor.blocked or floor.verdict is MutationVerdict.WARN:
+        yield Remark(level, "mutation-floor", f"Mutation floor: {floor.verdict}", "\n".join(floor.reasons))
+    for mutant in floor.survivors_to_mend:
+        yield Remark(
+            level, "survivor", "A mutant survives", _story(mutant), mutant.path, mutant.line, mutant.fingerprint
+        )
+    for place in floor.unmeasured:
+        yield Remark("warning", "unmeasured", "Not measured", place.reason, place.path, place.line)
+
+
+def _story(mutant: MutantResult) -> str:
+    verb = "reaches" if mutant.status is MutantStatus.NO_TESTS else "notices"
+    return (
+        f"No test {verb} this change to {mutant.function}:\n{mutant.diff}\n"
+        f"Add a test that fails on it, or run: {mutant.approve_command}"
+    )
