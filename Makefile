@@ -1,6 +1,7 @@
 PYTHON ?= python3
+BASE ?= main
 
-.PHONY: test lint demo
+.PHONY: test lint demo tools matrix floor
 
 test: lint
 	.venv/bin/pytest -n auto
@@ -13,6 +14,22 @@ lint: .venv/.installed
 
 demo: .venv-demo/.installed
 	.venv-demo/bin/driftgate demo
+
+# What some tests use, and skip without. The plugins stay out of the venv, where every test would load them.
+tools: .venv/.installed
+	.venv/bin/pip install --quiet --disable-pip-version-check --upgrade --no-deps --target .tools/plugins \
+		pytest-asyncio pytest-django pytest-randomly django asgiref sqlparse
+	npm install --silent --no-save --no-package-lock --ignore-scripts --prefix .tools \
+		mutation-testing-report-schema@3.9.0 @microsoft/jest-sarif@1.0.0-beta.0
+	command -v actionlint || test -e .tools/actionlint || \
+		{ micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/conda" --channel conda-forge actionlint && \
+		ln -s conda/bin/actionlint .tools/actionlint; }
+
+matrix: .venv/.installed
+	.venv/bin/tox
+
+floor: .venv/.installed
+	.venv/bin/pytest -n auto --mutation-floor --drift-base=$(BASE) --mutation-budget=3600
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

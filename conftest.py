@@ -1,10 +1,32 @@
-"""Fixtures for every test: a real git project in which the real commands run."""
+"""The gate on our own architecture page, and fixtures for every test."""
 
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 from sample_repo import SampleRepo
 from sample_shop import SHOP, SOUND_PLAN, STALE_PLAN
+
+TOOLS = Path(__file__).parent / ".tools"
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_driftgate_configure(settings):
+    settings.specs = ["docs/architecture.md"]
+
+
+@pytest.fixture
+def tool():
+    """Finds a program, a schema or a plugin that `make tools` installs. Under CI, none may be missing."""
+
+    def find(name):
+        found = TOOLS / name if (TOOLS / name).exists() else shutil.which(name)
+        if found is None:
+            (pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip)(f"{name} is missing. Run: make tools")
+        return Path(found)
+
+    return find
 
 
 @pytest.fixture

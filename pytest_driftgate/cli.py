@@ -21,11 +21,7 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(message)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(encoding="utf-8", errors="replace")
+def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="driftgate", description="Check plans, bug fixes and test strength against the code.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for module in _COMMANDS:
@@ -33,8 +29,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(module.__name__.rpartition(".")[2], help=summary, description=summary)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8", errors="replace")
     try:
-        arguments = parser.parse_args(argv)
+        arguments = build_parser().parse_args(argv)
         return int(arguments.run(arguments))
     except DriftgateError as error:
         print(inert(f"driftgate: {error}"), file=sys.stderr)

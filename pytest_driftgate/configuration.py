@@ -64,12 +64,9 @@ def read_pyproject(root: Path) -> dict[str, Any]:
         raise InputError(f"The file cannot be read as UTF-8 TOML: {error}") from None
 
 
-def typed_paths(settings: Settings, options: Mapping[str, object]) -> list[str]:
-    """Plans and states named for this run alone, which the setting `changed` does not filter, unlike its option."""
-    if options.get("drift_changed"):
-        return []
-    specs = settings.specs if options.get("drift_spec") else []
-    return [*specs, *([settings.debug_state] if settings.debug_state and options.get("debug_state") else [])]
+def typed_settings(options: Mapping[str, object]) -> set[str]:
+    """The names of those that the command line gave."""
+    return {option.setting for option in PYTEST_OPTIONS if options.get(option.dest) is not None}
 
 
 def _pyproject_table(root: Path) -> Mapping[str, object]:

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import yaml
@@ -48,6 +48,8 @@ _Said = Iterator[tuple[str, str]]  # a word that finds the line, and what happen
 
 def loosenings(project: Project) -> Iterator[Loosening]:
     """Nothing where there is no base. The gates that need one say so themselves."""
+    if project.settings.base and "base" not in project.typed:  # lest the setting `base = "HEAD"` hide itself
+        project = Project(project.root, replace(project.settings, base=None))
     try:
         change = project.change
     except DriftgateError:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
@@ -31,11 +31,11 @@ def is_our_report(path: Path) -> bool:
 
 
 class Project:
-    def __init__(self, root: Path, settings: Settings, typed_paths: Sequence[str] = ()) -> None:
+    def __init__(self, root: Path, settings: Settings, typed: Collection[str] = ()) -> None:
         self.root = root
         self.settings = settings
         self.git = Git(root)
-        self.typed_paths = set(map(self.locate, typed_paths))
+        self.typed = typed  # the names of the settings that the command line gave
         self.implicated: list[str] = []  # the files of a bug's confirmed cause, once its state has been read
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_driftgate.configuration import find_root, load_settings, typed_paths
+from pytest_driftgate.configuration import find_root, load_settings, typed_settings
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.pytest_rootdir import refuse_missed_config
 from pytest_driftgate.report.lines import inert
@@ -21,7 +21,7 @@ def attach(config: pytest.Config) -> None:
             from pytest_driftgate.project import Project
             from pytest_driftgate.pytest_session import GatedSession
 
-            project = Project(root, settings, typed_paths(settings, vars(config.option)))
+            project = Project(root, settings, typed_settings(vars(config.option)))
             config.pluginmanager.register(GatedSession(config, project), "driftgate-session")
     except InputError as error:
         raise pytest.UsageError(inert(f"driftgate: {error}")) from None

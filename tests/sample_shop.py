@@ -34,3 +34,4 @@ SHOP = {
 }
 SOUND_PLAN = "# Discounts\n\n- Modify: `shop/cart.py:6` (`line_total`)\n- Create: `shop/discount.py`\n"
 STALE_PLAN = "# Discounts\n\nExtend the existing `parse_coupon()` helper.\n"
+MARKUP = "<script>document.title=1</script> <img src=x.png> @team [a](b) {0} 100% \x1b[2J ##[error]x ``` </details>"

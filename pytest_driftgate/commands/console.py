@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from pytest_driftgate.configuration import find_root, load_settings, typed_paths
+from pytest_driftgate.configuration import find_root, load_settings, typed_settings
 from pytest_driftgate.project import Project
 from pytest_driftgate.report.github import tell_github
 from pytest_driftgate.report.lines import Line, paint
@@ -19,8 +19,7 @@ from pytest_driftgate.results.report import Report
 def current_project(arguments: argparse.Namespace) -> Project:
     here = Path.cwd()
     root = find_root(here) or here.resolve()
-    settings = load_settings(root, here, vars(arguments))
-    return Project(root, settings, typed_paths(settings, vars(arguments)))
+    return Project(root, load_settings(root, here, vars(arguments)), typed_settings(vars(arguments)))
 
 
 def use_colour() -> bool:

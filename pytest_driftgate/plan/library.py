@@ -70,9 +70,14 @@ class PlanLibrary:
     def is_wanted(self, path: Path) -> bool:
         """Under `changed`, one added or edited since the base. A file that git does not track is new."""
         project = self._project
-        return (
-            not project.settings.changed or path in project.typed_paths or project.relative(path) not in self._unchanged
-        )
+        return not project.settings.changed or self._is_typed(path) or project.relative(path) not in self._unchanged
+
+    def _is_typed(self, path: Path) -> bool:
+        """A file that is named for this run is filtered by `--drift-changed`, but not by the setting."""
+        project = self._project
+        named = {"specs": project.settings.specs, "debug_state": [project.settings.debug_state or ""]}
+        typed = (name for setting, names in named.items() if setting in project.typed for name in names)
+        return "changed" not in project.typed and path in map(project.locate, typed)
 
     def _glob(self, pattern: str) -> list[str]:
         return glob.glob(pattern, root_dir=self._project.root, recursive=True, include_hidden=True)  # noqa: PTH207

@@ -1,6 +1,7 @@
 """The Markdown block parser, taught the XML-like tags and the comments that agents put in plans."""
 
 import re
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from markdown_it import MarkdownIt
@@ -9,6 +10,7 @@ from markdown_it.token import Token
 
 _TAG = re.compile(r"<(/?)([a-z][\w-]{0,40})(?:\s[^<>]{0,300})?>", re.IGNORECASE)
 CLOSING_TAG = re.compile(r"</([a-z][\w-]{0,40})>", re.IGNORECASE)
+_MOST_NESTING = 100
 _INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
 
 
@@ -16,10 +18,20 @@ def block_tokens(text: str) -> list[Token]:
     return _parser().parse(text, {"closed_tags": {name.lower() for name in CLOSING_TAG.findall(text)}})
 
 
+def cautions(tokens: Sequence[Token]) -> Iterator[str]:
+    """The two faults after which the parser reads no more prose."""
+    too_deep = next((token.map for token in tokens if token.level >= _MOST_NESTING - 1 and token.map), None)
+    if too_deep:
+        yield f"Line {too_deep[0] + 1} is nested too deeply, so what follows it may not have been checked."
+    last = tokens[-1] if tokens else None
+    if last and last.type == "fence" and last.map and last.map[1] - last.map[0] - 1 <= last.content.count("\n"):
+        yield f"The code fence at line {last.map[0] + 1} is never closed, so all below it was read as code."
+
+
 @cache
 def _parser() -> MarkdownIt:
     # Indentation inside a tag is layout, not a code block, and a tag's content is Markdown, not HTML.
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
+    parser = MarkdownIt("commonmark", {"maxNesting": _MOST_NESTING}).enable("table")
     parser.disable(["code", "html_block", "inline", "reference", "text_join"])
     parser.block.ruler.before("table", "tag", _tag_line, {"alt": _INTERRUPTS})
     parser.block.ruler.before("table", "comment", _comment, {"alt": _INTERRUPTS})

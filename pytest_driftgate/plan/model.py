@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 
 class BlockKind(Enum):
@@ -58,7 +61,11 @@ class Block:
     columns: tuple[str, ...] = ()
 
     def line_at(self, offset: int) -> int:
-        return self.line + self.text.count("\n", 0, offset)
+        return self.line + bisect_left(self._line_breaks, offset)
+
+    @cached_property
+    def _line_breaks(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
 
     def leads(self) -> Iterator[Block]:
         block = self.lead
@@ -75,6 +82,7 @@ class Plan:
     blocks: tuple[Block, ...]
     sections: tuple[Section, ...]
     ignored_lines: frozenset[int]  # marked as holding no claim
+    cautions: tuple[str, ...] = ()  # faults in the Markdown that hide a part of it
 
     @property
     def text(self) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from markdown_it.token import Token
 
 from pytest_driftgate.plan.front_matter import front_matter_length, read_front_matter
-from pytest_driftgate.plan.markdown import CLOSING_TAG, block_tokens
+from pytest_driftgate.plan.markdown import CLOSING_TAG, block_tokens, cautions
 from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section, SectionKind
 
 _MAX_DEPTH = 40
@@ -25,10 +25,11 @@ def parse_plan(path: str, text: str) -> Plan:
     body_start = front_matter_length(lines)
     builder = _Builder()
     builder.read_front_matter(lines[1 : max(body_start - 1, 0)])
-    builder.read_body(block_tokens("\n" * body_start + "\n".join(lines[body_start:])))
+    tokens = block_tokens("\n" * body_start + "\n".join(lines[body_start:]))
+    builder.read_body(tokens)
     blocks, sections = tuple(builder.blocks), tuple(builder.sections)
     ignored = frozenset(_ignored_lines(lines, blocks, sections))
-    return Plan(path, tuple(lines), read_front_matter(lines), blocks, sections, ignored)
+    return Plan(path, tuple(lines), read_front_matter(lines), blocks, sections, ignored, tuple(cautions(tokens)))
 
 
 class _Builder:

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 from pytest_driftgate.project import Project
@@ -46,8 +47,9 @@ def _add_summary(report: Report) -> list[Remark]:
 
 
 def _within_limits(remarks: list[Remark]) -> Iterator[Remark]:
-    by_level = defaultdict(list)
-    for remark in dict.fromkeys(remarks):
+    """The kinds take turns, so that many findings do not crowd out the one survivor."""
+    by_level, turns = defaultdict(list), defaultdict[str, Iterator[int]](count)
+    for remark in sorted(dict.fromkeys(remarks), key=lambda remark: next(turns[remark.kind])):
         by_level[remark.level].append(remark)
     for level, same in by_level.items():
         shown = same if len(same) <= _MOST_PER_LEVEL else same[: _MOST_PER_LEVEL - 1]

@@ -21,6 +21,7 @@ class Intensity(IntEnum):
 
 
 SIGNATURE_KEYS = ("inputs", "precondition", "assertion_that_fails", "actual_output", "env")
+_NO_PATH = re.compile(r"[\x00\ud800-\udfff]|(?:^|/)[^/:]{256}|^.{4000}")
 _TIERS = {
     "intensity": {str(tier): tier for tier in Intensity},
     "rigor": {"minimal": Intensity.MINIMAL, "tdd-only": Intensity.STANDARD, "full": Intensity.HARDENED},
@@ -53,14 +54,14 @@ def load_state(path: Path) -> State:
     tier_key = "intensity" if keys.text("intensity") is not None else "rigor"
     return State(
         path=path,
-        slug=keys.text("slug") or path.stem.removesuffix(".state"),
-        plan_path=keys.text("plan_path"),
+        slug=keys.path("slug") or path.stem.removesuffix(".state"),
+        plan_path=keys.path("plan_path"),
         intensity=_TIERS[tier_key][keys.choice(tier_key, *_TIERS[tier_key]) or list(_TIERS[tier_key])[1]],
         is_bug_fix=data.get("rigor") is None or data.get("bug_signature") is not None,
         has_confirmed_cause=bool(causes),
-        implicated_files=tuple(name for cause in causes for name in cause.texts("file_paths")),
+        implicated_files=tuple(name for cause in causes for name in cause.paths("file_paths")),
         risk=(keys.choice("bug_risk", "low", "med", "medium", "high") or "med").replace("medium", "med"),
-        red_tests=tuple(keys.texts("red_test_path")),
+        red_tests=tuple(keys.paths("red_test_path")),
         signature=_signature(keys.inner("bug_signature")),
         adrs=tuple(entry.number("adr_id") for entry in keys.objects("adrs_created") if not entry.data.get("skipped")),
         overrides=tuple(
@@ -101,6 +102,9 @@ class _Keys:
             raise self.wrong(key, "text")
         return value
 
+    def path(self, key: str) -> str | None:
+        return next(iter(self.paths(key)), None) if self.text(key) else None
+
     def word(self, key: str) -> str:
         return (self.text(key) or "").strip().lower()
 
@@ -111,10 +115,10 @@ class _Keys:
             raise self.wrong(key, f"one of {', '.join(choices)}", did_you_mean(self.word(key), choices))
         return self.word(key)
 
-    def texts(self, key: str) -> list[str]:
+    def paths(self, key: str) -> list[str]:
         value = self.data.get(key)
         items = value if isinstance(value, list) else [] if value is None else [value]
-        if not all(isinstance(item, str) for item in items):
+        if not all(isinstance(item, str) and not _NO_PATH.search(item) for item in items):
             raise self.wrong(key, "a path or a list of paths")
         return list(map(str, items))
 

@@ -64,7 +64,7 @@ def _check(scene: Scene, others: Sequence[Scene], log: Path, session: str) -> Sp
         adjusted_plan=None if verdict is SpecVerdict.PROCEED else project.relative(adjusted),
         findings=findings,
         unverified=decide.unverified_of(checked),
-        notes=(*empty, *scene.witnesses.notes),
+        notes=(*empty, *plan.cautions, *scene.witnesses.notes),
         stale_approvals=decide.stale_approvals(plan.path, findings, approvals),
     )
     write_text(log, log_text(plan, result, adjusted_deliverables(sourced), session))

@@ -70,7 +70,8 @@ def _survivor(mutant: MutantResult, blocks: bool) -> Element:
         kind, standing = "No stable verdict", "warned"
     else:
         kind, standing = "New survivor" if mutant.new else "Old survivor", "warned" if mutant.new else "skipped"
-    standing = "blocked" if blocks else standing
+    if blocks:
+        standing = "blocked" if mutant.new else "warned"
     history = " The base's tests killed it." * mutant.killed_at_base
     diff = (tag("del" if line[:1] == "-" else "ins", line) for line in mutant.diff.split("\n"))
     return tag(
