@@ -1,9 +1,12 @@
 PYTHON ?= python3
 BASE ?= main
+TESTS ?= tests
+DECIDERS = mutation/floor spec/decide rules/gate rules/floor_half acceptance/gate acceptance/qa_gate
 
-.PHONY: test lint demo tools matrix floor
+.PHONY: test lint demo tools matrix floor verdicts
 
 test: lint
+	.venv/bin/python -m compileall -q pytest_driftgate
 	.venv/bin/pytest -n auto
 
 lint: .venv/.installed
@@ -29,7 +32,14 @@ matrix: .venv/.installed
 	.venv/bin/tox
 
 floor: .venv/.installed
-	.venv/bin/pytest -n auto --mutation-floor --drift-base=$(BASE) --mutation-budget=3600
+	.venv/bin/pytest $(TESTS) -n auto --mutation-floor --drift-base=$(BASE) --mutation-budget=3600
+
+# Every mutant of the modules that decide verdicts. A clone holds the setting that picks them.
+verdicts: .venv/.installed
+	rm -rf .tools/verdicts && git clone --quiet . .tools/verdicts
+	printf '%s\n' '[mutmut]' 'only_mutate =' $(DECIDERS:%='  pytest_driftgate/%.py') > .tools/verdicts/setup.cfg
+	cd .tools/verdicts && ../../.venv/bin/python -m pytest tests/verdicts --mutation-floor --mutation-scope=all \
+		--drift-base=HEAD --drift-report=../verdicts.html
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
