@@ -39,7 +39,8 @@ verdicts: .venv/.installed
 	rm -rf .tools/verdicts && git clone --quiet . .tools/verdicts
 	printf '%s\n' '[mutmut]' 'only_mutate =' $(DECIDERS:%='  pytest_driftgate/%.py') > .tools/verdicts/setup.cfg
 	cd .tools/verdicts && ../../.venv/bin/python -m pytest tests/verdicts --mutation-floor --mutation-scope=all \
-		--drift-base=HEAD --drift-report=../verdicts.html
+		--drift-base=HEAD --drift-report=../verdicts.html --drift-report=../verdicts.json
+	! grep -E '"status": "(survived|no_tests|inconclusive)"' .tools/verdicts.json
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -26,6 +26,8 @@ def fates(text, changed=True):
         ("kk k?", "ERROR", "ERROR"),
         ("kk ?s", "ERROR", "ERROR"),
         ("kk ?k", "WARN", "WARN"),  # unstable, but it decides nothing
+        ("-s -?", "ERROR", "ERROR"),  # at break only if the unstable one is a kill
+        ("?k ?k ?k ss -s", "ERROR", "BLOCK"),  # a fall only if the unstable ones were kills
         ("ks k?", "BLOCK", "BLOCK"),
     ],
 )
@@ -46,6 +48,10 @@ def test_unmeasured_code_never_passes():
 @pytest.mark.parametrize(("killed", "band"), [(8, "high"), (7, "medium"), (6, "medium"), (5, "low"), (4, "broken")])
 def test_band(killed, band):
     assert decide(fates("kk " * killed + "ss " * (10 - killed)), Policy()).band == band
+
+
+def test_a_score_just_under_a_threshold_misses_it():
+    assert decide(fates("kk " * 799 + "ss " * 201), Policy()).band == "medium"
 
 
 def test_score_is_never_rounded_up():

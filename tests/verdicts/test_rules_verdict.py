@@ -96,7 +96,8 @@ def test_the_fourth_drifting_revision_is_structural(gate, repo):
 )
 def test_rule_16_demands_the_floor_and_hears_its_verdict(gate, verdict, strict, blocked):
     checked = gate(skip_rules=BUILT_IN[:15], strict=strict)
-    assert (checked.demands_floor, gate().demands_floor, checked.stops_tests) == (True, False, False)
+    without = gate(Rule(18, "Own", lambda case: None))
+    assert (checked.demands_floor, without.demands_floor, checked.stops_tests) == (True, False, False)
     assert checked.result(floor(verdict)).blocked == blocked
 
 

@@ -73,5 +73,9 @@ def test_what_was_not_verified_is_listed_once():
 
 def test_only_this_plans_unmatched_approvals_are_stale():
     gone = Approval("00", "approved", "why", "finding", "x.md", "old()")
-    others = (replace(gone, fingerprint=fingerprint(STRAY)), replace(gone, kind="mutant"), replace(gone, path="y.md"))
+    others = (
+        replace(gone, fingerprint=fingerprint(STRAY)),
+        Approval("01", "approved", "why", "mutant", "x.md"),
+        Approval("02", "approved", "why", "finding", "y.md"),
+    )
     assert stale_approvals("x.md", findings(STRAY), dict(enumerate((gone, *others)))) == ("00 (old())",)
