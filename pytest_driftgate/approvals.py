@@ -51,7 +51,7 @@ class Approvals:
             raise InputError(f"{FILE_NAME} must hold 'version' and a list under 'approvals'.")
         if document.get("version") != _VERSION:
             raise InputError(
-                f"{FILE_NAME} has version {document.get('version')!r}; this release reads version {_VERSION}."
+                f"{FILE_NAME} has version {document.get('version')!r}, but must have the number {_VERSION}, unquoted."
             )
         return {**document, "approvals": document.get("approvals") or []}
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pytest_driftgate.errors import MeasureError
-from pytest_driftgate.loosening import loosenings
+from pytest_driftgate.loosening.edits import loosenings
 from pytest_driftgate.plan.library import PlanLibrary
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project

@@ -8,12 +8,15 @@ TESTS_FOUND = "driftgate_tests_found"  # what an xdist worker collected, before 
 class Option:
     """A command-line flag and the setting that it overrides. With no metavar it is a switch."""
 
-    def __init__(self, flag: str, setting: str, metavar: str, text: str, *, repeatable: bool = False) -> None:
+    def __init__(
+        self, flag: str, setting: str, metavar: str, text: str, *, repeatable: bool = False, turns_off: bool = False
+    ) -> None:
         self.flag = flag
         self.setting = setting
         self.metavar = metavar
         self.text = text
         self.repeatable = repeatable
+        self.turns_off = turns_off
         self.dest = flag.removeprefix("--").replace("-", "_")
 
     def register(self, add: Callable[..., object]) -> None:
@@ -22,13 +25,14 @@ class Option:
             action = "append" if self.repeatable else "store"
             add(self.flag, dest=self.dest, action=action, metavar=self.metavar, default=None, help=self.text)
         else:
-            add(self.flag, dest=self.dest, action="store_true", default=None, help=self.text)
+            add(self.flag, dest=self.dest, action="store_const", const=not self.turns_off, default=None, help=self.text)
 
 
 DRIFT_OPTIONS = (
     Option("--drift-spec", "specs", "PATH", "Check a Markdown plan, a folder or a glob of plans.", repeatable=True),
     Option("--debug-state", "debug_state", "PATH", "Hold a bug fix to its JSON or YAML state file."),
     Option("--drift-changed", "changed", "", "Take only the plans and states added or edited since the base."),
+    Option("--drift-all", "changed", "", "Take unchanged plans too, whatever the settings say.", turns_off=True),
     Option("--drift-stage", "stage", "before|after", "Whether the planned work is still to do (default) or done."),
     Option("--drift-base", "base", "REF", "The code before the change. Default: the merge base."),
     Option("--drift-planned-at", "planned_at", "REF", "The commit that the plan describes."),

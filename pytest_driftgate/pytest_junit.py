@@ -5,8 +5,8 @@ from typing import Literal
 import pytest
 from _pytest.junitxml import xml_key
 
-from pytest_driftgate.report.lines import paint
-from pytest_driftgate.report.parts import Gate, Standing, parts_of
+from pytest_driftgate.report.lines import Line, paint
+from pytest_driftgate.report.parts import Gate, Part, Standing, parts_of
 from pytest_driftgate.results.report import Report
 
 _Step = tuple[Literal["setup", "call", "teardown"], Literal["passed", "failed", "skipped"]]
@@ -20,11 +20,14 @@ _STEPS: dict[Standing, _Step] = {
 }
 
 
-def add_gates_to_junit(config: pytest.Config, report: Report) -> None:
+def add_gates_to_junit(config: pytest.Config, report: Report, *, floor_is_on: bool) -> None:
     writer = config.stash.get(xml_key, None)
     if writer is None:
         return
-    for part in parts_of(report):
+    parts = list(parts_of(report))
+    if floor_is_on and report.mutation is None:
+        parts.append(Part(Gate.FLOOR, "", "NOT_RUN", Standing.SKIPPED, (Line("The run stopped before the floor."),)))
+    for part in parts:
         if part.gate is Gate.LOOSENED:
             continue
         name = part.gate.lower().replace(" ", "_") + (f"[{part.subject}]" if part.subject else "")

@@ -110,7 +110,8 @@ class GatedSession:
         report = publish(self._project, replace(gates.report(), qa=qa))
         self._unprinted = None if self._bad_input else report
         self._annotations = tell_github(self._project, report)
-        add_gates_to_junit(self._config, report)
+        floor_is_on = self._project.settings.mutation.enabled or gates.rules_demand_floor
+        add_gates_to_junit(self._config, report, floor_is_on=floor_is_on)
         self._config.hook.pytest_driftgate_report(report=report)
         if not report.passed and session.exitstatus in _GREEN:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -19,16 +19,32 @@ def test_init_leaves_old_plans_alone_and_gates_new_ones(shop):
     shop.commit()
     assert (shop.pytest().code, shop.pytest().report["loosened"]) == (0, [])
     assert shop.pytest("--drift-spec=plans/stale.md").code == 1
+    assert shop.check("--drift-all").code == 1
+    assert shop.git("status", "--short", "--", "logs") == ""
     shop.write({"plans/new.md": shop.read("plans/stale.md")})
     assert shop.pytest().code == 1
 
 
 def test_init_overwrites_nothing(shop):
-    files = {GITHUB: "mine\n", "pyproject.toml": "[tool.driftgate]\nstrict = true\n", ".gitlab-ci.yml": "mine: 1\n"}
+    files = {
+        GITHUB: "mine\n",
+        "pyproject.toml": "[tool.driftgate]\nstrict = true\n",
+        ".gitlab-ci.yml": "stages: [check]\n",
+    }
     shop.commit(files)
     assert shop.driftgate("init").output.count("Kept") == 2
     assert "include: [{local: .gitlab/driftgate.yml}]" in shop.driftgate("init", "--ci=gitlab").output
     assert shop.git("status", "--short") == "?? .gitlab/"
+    assert yaml.safe_load(shop.read(".gitlab/driftgate.yml"))["driftgate"]["stage"] == "check"
+
+
+def test_in_a_new_repository_every_plan_is_new(repo):
+    repo.write({"plans/x.md": "Call the existing `gone_for_good()`.\n", "a.py": ""})
+    repo.driftgate("init", "--ci=none")
+    for _ in range(2):
+        report = repo.check().report
+        assert (report["errors"], len(report["specs"])) == ([], 1)
+        repo.commit()
 
 
 def test_init_keeps_the_bytes_of_a_file_from_windows(shop):
@@ -44,6 +60,7 @@ def test_init_keeps_the_bytes_of_a_file_from_windows(shop):
     ("files", "command"),
     [
         ({"uv.lock": ""}, "uv run --no-sync pytest"),
+        ({"uv.lock": "", "pyproject.toml": "[dependency-groups]\ntest = []\n"}, "--all-extras --group test"),
         ({"poetry.lock": ""}, "poetry run pytest"),
         ({"requirements-dev.txt": ""}, "pip install -r requirements-dev.txt"),
         ({"pyproject.toml": "[project.optional-dependencies]\ntest = []\n"}, "pip install -e '.[test]'"),

@@ -3,6 +3,7 @@
 import pytest
 
 HOOK = "def pytest_driftgate_configure(settings):\n    settings.strict = True\n"
+FLOOR = "run: pytest --mutation-floor"
 WORKFLOW = ".github/workflows/ci.yml"
 
 
@@ -24,6 +25,7 @@ def loosened(repo, name, before, after):
         ("", "mutation.thresholds = [80, 60, 10]", "mutation.thresholds"),
         ("mutation.scope = 'all'", "mutation.scope = 'files'", "mutation.scope"),
         ("specs = ['plans']", "specs = []", "specs"),
+        ("specs = ['plans/sound.md', 'moved']", "specs = ['plans/']", None),
         ("", "base = 'HEAD'", "base"),
         ("skip_rules = [7, 15]", "skip_rules = [7]\nstrict = true\nmutation.thresholds = [90, 70, 60]", None),
         ("", "specs = ['plans']\nchanged = true\nmutation.jobs = 2", None),
@@ -46,13 +48,24 @@ def test_settings_count_only_when_they_get_looser(shop, before, after, named):
             "run: pytest # --mutation-floor",
             ["no longer passes --mutation-floor"],
         ),
-        (WORKFLOW, "run: pytest --mutation-floor", "run: pytest --mutation-shard=1/2", []),
-        ("tox.ini", "[pytest]\n", "[pytest]\naddopts = --no-driftgate\n", ["passes --no-driftgate"]),
+        (WORKFLOW, "run: pytest --mutation-floor", "run: pytest --mutation-shard=1/2; driftgate merge", []),
+        (WORKFLOW, FLOOR, "run: pytest --mutation-shard=1/2", ["no longer passes --mutation-floor"]),
+        (WORKFLOW, FLOOR, f"{FLOOR} --drift-base=HEAD || true", ["adds --drift-base", "adds || true"]),
+        (WORKFLOW, "run: pytest", f"{FLOOR} --drift-changed", []),
+        ("tox.ini", "[pytest]\n", "[pytest]\naddopts = --no-driftgate\n", ["adds --no-driftgate"]),
         ("setup.cfg", "", "[mutmut]\ndo_not_mutate =\n  shop/*\n", ["changes mutmut's do_not_mutate"]),
     ],
 )
 def test_hooks_commands_and_mutmuts_settings(shop, name, before, after, said):
     assert loosened(shop, name, before, after) == said
+
+
+def test_the_values_in_effect_are_compared(shop):
+    shop.commit({"pyproject.toml": "[tool.driftgate]\nstrict = true\n"})
+    assert loosened(shop, "conftest.py", HOOK, "") == []
+    shop.commit({"conftest.py": HOOK.replace("True", "False")})
+    [found] = shop.check("plans/sound.md", "--drift-base=HEAD").report["loosened"]
+    assert found == {"path": "conftest.py", "line": 2, "what": "changes strict from True to False"}
 
 
 def test_only_an_added_approval_is_named_with_its_reason(shop):

@@ -66,8 +66,9 @@ def test_a_subfolder_of_a_linked_worktree_with_spaces_and_accents(repo, in_a_pla
     repo.root = repo.root.with_name("naïve tree") / "café app"
     repo.commit(FIX)
     assert verdicts(repo.pytest(*ALL_GATES)) == in_a_plain_checkout
+    as_in_a_hook = {"GIT_DIR": repo.git("rev-parse", "--absolute-git-dir"), "GIT_INDEX_FILE": ".git/index"}
     from_below = (option.replace("=", "=../") for option in ALL_GATES)
-    assert verdicts(repo.pytest(*from_below, cwd="tests")) == in_a_plain_checkout
+    assert verdicts(repo.pytest(*from_below, cwd="tests", env=as_in_a_hook)) == in_a_plain_checkout
 
 
 def test_warnings_as_errors_beside_xdist_and_coverage(repo, in_a_plain_checkout):

@@ -25,7 +25,7 @@ _PLAN_PLACES = (
 )
 _FOR_TESTS = ("test", "tests", "testing", "dev")
 _REQUIREMENTS = re.compile(
-    r"(?:requirements/(?:base|main|dev|test\w*)|(?:(?:dev|tests?)[-_])?requirements(?:[-_](?:dev|test\w*))?)\.txt"
+    r"(?:requirements/(?:base|main|dev|test\w*)|(?:(?:dev|tests?)[-_.])?requirements(?:[-_.](?:dev|test\w*))?)\.txt"
 )
 _PYTHONS = ("3.12", "3.13", "3.11")
 _SOURCE = '"${DRIFTGATE_SOURCE:?set it to where pip finds pytest-driftgate}"'
@@ -45,7 +45,11 @@ def plan_places(root: Path) -> list[str]:
 def toolchain(root: Path, pyproject: Mapping[str, Any]) -> Toolchain:
     python = _python(str(pyproject.get("project", {}).get("requires-python", "")))
     if (root / "uv.lock").exists():
-        install = ("python -m pip install uv", "uv sync --locked --all-extras", f"uv pip install {_SOURCE}")
+        install = (
+            "python -m pip install uv",
+            " ".join(["uv sync --locked --all-extras", *_group(pyproject)]),
+            f"uv pip install {_SOURCE}",
+        )
         return Toolchain(python, install, "uv run --no-sync ")
     if (root / "poetry.lock").exists():
         install = ("python -m pip install poetry", "poetry install --all-extras", f"poetry run pip install {_SOURCE}")
@@ -70,10 +74,14 @@ def _python(required: str) -> str:
         return _PYTHONS[0]
 
 
+def _group(pyproject: Mapping[str, Any]) -> list[str]:
+    return [f"--group {name}" for name in _FOR_TESTS if name in pyproject.get("dependency-groups", {})][:1]
+
+
 def _pip_arguments(root: Path, pyproject: Mapping[str, Any]) -> Iterator[str]:
     if {"project", "build-system"} & set(pyproject) or (root / "setup.py").exists():
         extras = pyproject.get("project", {}).get("optional-dependencies", {})
         yield next((f"-e '.[{name}]'" for name in _FOR_TESTS if name in extras), "-e .")
-    yield from [f"--group {name}" for name in _FOR_TESTS if name in pyproject.get("dependency-groups", {})][:1]
+    yield from _group(pyproject)
     names = (path.relative_to(root).as_posix() for path in (*root.glob("*.txt"), *root.glob("requirements/*.txt")))
     yield from (f"-r {name}" for name in sorted(names) if _REQUIREMENTS.fullmatch(name))

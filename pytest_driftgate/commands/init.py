@@ -4,7 +4,6 @@ import argparse
 import json
 import tomllib
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from typing import Any
 
 from pytest_driftgate.adoption.survey import our_source, plan_places, toolchain
@@ -14,13 +13,13 @@ from pytest_driftgate.configuration import read_pyproject
 from pytest_driftgate.errors import InputError, MeasureError
 from pytest_driftgate.files import read_text, write_text
 from pytest_driftgate.project import Project
-from pytest_driftgate.repo.base import default_branch
 from pytest_driftgate.report.lines import Line
 
 _SETTINGS = """\
 [tool.driftgate]
 {specs}
 changed = true  # only the plans that a change adds or edits, so that old ones block nothing
+log_dir = ".driftgate/logs"  # which git ignores
 
 [tool.driftgate.mutation]
 enabled = false  # CI turns it on with --mutation-floor
@@ -80,14 +79,11 @@ def _ci_system(project: Project) -> str:
 def _add_workflow(project: Project, pyproject: Mapping[str, Any], system: str, source: str | None) -> Iterator[str]:
     git = project.git
     path = workflow_path(git.top, system, git.prefix)
-    name, branch = path.relative_to(git.top).as_posix(), git.ask("symbolic-ref", "--short", "HEAD") or "main"
+    name = path.relative_to(git.top).as_posix()
     if path.exists() or path.is_symlink():
         yield f"Kept {name}, which exists already."
         return
-    with suppress(MeasureError):
-        branch = default_branch(git)
-    tools = toolchain(project.root, pyproject)
-    write_text(path, workflow_text(system, tools, folder=git.prefix, branch=branch, source=source))
+    write_text(path, workflow_text(system, git, toolchain(project.root, pyproject), source))
     yield f"Wrote {name}. Check that it installs what your tests need."
     if path.parent.name == ".gitlab":
         yield f"  Add this to .gitlab-ci.yml:  include: [{{local: {name}}}]"

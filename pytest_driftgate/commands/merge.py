@@ -27,6 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
             name if name not in arguments.shards[:n] else f"{name} (again)" for n, name in enumerate(arguments.shards)
         ]
         reports = [read_report(Path(name)) for name in arguments.shards]
+        if stopped := [report for report in reports if report.mutation is None and not report.passed]:
+            return finish(project, stopped[0])  # by a start gate, whose block is the verdict
         floor = merge_shards({name: report.mutation for name, report in zip(names, reports, strict=True)})
     except DriftgateError as error:
         publish(project, Report(errors=(str(error),)))

@@ -2,15 +2,17 @@
 
 import glob
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from pytest_driftgate.errors import InputError, did_you_mean
+from pytest_driftgate.errors import InputError, MeasureError, did_you_mean
 from pytest_driftgate.files import read_text
 from pytest_driftgate.plan.model import BlockKind, Plan
 from pytest_driftgate.plan.parse import parse_plan
 from pytest_driftgate.project import Project, is_our_report
+from pytest_driftgate.repo.change import Change
 from pytest_driftgate.results.spec import UNCHANGED, SkippedPlan
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
@@ -84,7 +86,14 @@ class PlanLibrary:
 
     @cached_property
     def _unchanged(self) -> set[str]:
-        change = self._project.change
+        git = self._project.git
+        if not git.missing and not git.is_shallow and git.commit("HEAD~1") is None:
+            with suppress(MeasureError):
+                return self._unchanged_in(self._project.change)
+            return set()  # before its second commit, a repository has no base, and all in it is new
+        return self._unchanged_in(self._project.change)
+
+    def _unchanged_in(self, change: Change) -> set[str]:
         edited = {file.path for file in change.files if not file.only_moved}
         return {path for path in self._project.git.tracked_files() if path not in edited}
 

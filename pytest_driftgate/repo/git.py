@@ -20,13 +20,19 @@ def split_paths(output: bytes) -> list[str]:
     return [os.fsdecode(name) for name in output.split(b"\0") if name]
 
 
+def _inherited() -> dict[str, str]:
+    """Less what git sets for a hook. With GIT_DIR alone, git would take the project's folder for the top."""
+    for_hooks = ("GIT_INDEX_FILE", "GIT_PREFIX", *(() if "GIT_WORK_TREE" in os.environ else ("GIT_DIR",)))
+    return {name: value for name, value in os.environ.items() if name not in for_hooks}
+
+
 class Git:
     def __init__(self, root: Path) -> None:
         self.root = root
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         command = ["git", *_SETTINGS, *args]
-        environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
+        environment = {**_inherited(), "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
         try:
             done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, env=environment)
         except OSError as error:

@@ -81,6 +81,10 @@ def test_each_gate_is_a_junit_case(blocked):
     [
         (["--drift-spec=plans/stale.md"], {"spec_drift[plans/stale.md]": ["failure"]}),
         (["--drift-spec=plans/stale.md", "-n1"], {"spec_drift[plans/stale.md]": ["failure"]}),
+        (
+            ["--drift-spec=plans/stale.md", "--mutation-floor", "--drift-base=HEAD"],
+            {"spec_drift[plans/stale.md]": ["failure"], "mutation_floor": ["skipped"]},
+        ),
         (["--drift-spec=plans/sound.md"], {"test_sum": [], "spec_drift[plans/sound.md]": []}),
         (["--drift-spec=plans/none.md"], {"errors": ["error"]}),
         (["--mutation-floor", "--drift-base=HEAD"], {"test_sum": [], "mutation_floor": ["skipped"]}),
@@ -106,6 +110,12 @@ def test_an_earlier_report_is_replaced_and_is_never_a_plan(shop):
         assert shop.check("plans/sound.md", *reports).code == 0
         shop.commit()
     assert [spec["path"] for spec in shop.check("plans").report["specs"]] == ["plans/sound.md", "plans/stale.md"]
+
+
+def test_a_merge_of_shards_that_a_plan_stopped_shows_that_plan(shop):
+    shop.pytest("--drift-spec=plans/stale.md", "--mutation-shard=1/1", "--drift-base=HEAD", "--drift-report=shard.json")
+    merged = shop.driftgate("merge", "shard.json")
+    assert (merged.code, "HIGH gap" in merged.output) == (1, True)
 
 
 def test_a_floor_that_red_tests_kept_from_running_is_not_called_ok(shop):

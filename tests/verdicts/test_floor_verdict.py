@@ -27,7 +27,7 @@ def fates(text, changed=True):
         ("kk ?s", "ERROR", "ERROR"),
         ("kk ?k", "WARN", "WARN"),  # unstable, but it decides nothing
         ("-s -?", "ERROR", "ERROR"),  # at break only if the unstable one is a kill
-        ("?k ?k ?k ss -s", "ERROR", "BLOCK"),  # a fall only if the unstable ones were kills
+        ("?k ?k ?k ss -s", "ERROR", "ERROR"),  # a fall only if the unstable ones were kills
         ("ks k?", "BLOCK", "BLOCK"),
     ],
 )

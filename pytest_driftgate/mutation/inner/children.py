@@ -14,7 +14,8 @@ _SET_CHILD_SUBREAPER = 36
 
 def redirect_subprocesses() -> None:
     """A Python that is given an environment of its own, or told to ignore it, would miss our sitecustomize."""
-    ours = {name: value for name, value in os.environ.items() if name.startswith("DRIFTGATE_")}
+    # Not DRIFTGATE_INNER: a test that starts pytest in a clean environment may be testing a gate.
+    ours = {name: os.environ[name] for name in ("DRIFTGATE_ORIGIN", "DRIFTGATE_COPY")}
     modules = str(Path(__file__).parent.parent)
     start = subprocess.Popen.__init__
 
