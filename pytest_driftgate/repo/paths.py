@@ -4,50 +4,10 @@ from fnmatch import fnmatchcase
 
 _TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "test_data"})
 _CODE_SUFFIXES = frozenset(
-    [
-        ".py",
-        ".pyi",
-        ".pyx",
-        ".pxd",
-        ".c",
-        ".h",
-        ".cc",
-        ".cpp",
-        ".hpp",
-        ".cu",
-        ".rs",
-        ".go",
-        ".java",
-        ".kt",
-        ".scala",
-        ".cs",
-        ".swift",
-        ".rb",
-        ".php",
-        ".js",
-        ".jsx",
-        ".mjs",
-        ".cjs",
-        ".ts",
-        ".tsx",
-        ".vue",
-        ".svelte",
-        ".sh",
-        ".bash",
-        ".ps1",
-        ".sql",
-        ".proto",
-        ".lua",
-        ".r",
-        ".jl",
-        ".html",
-        ".jinja",
-        ".j2",
-        ".css",
-        ".scss",
-        ".tcss",
-        ".tf",
-    ]
+    """
+    .py .pyi .pyx .pxd .c .h .cc .cpp .hpp .cu .rs .go .java .kt .scala .cs .swift .rb .php .js .jsx .mjs .cjs .ts
+    .tsx .vue .svelte .sh .bash .ps1 .sql .proto .lua .r .jl .html .jinja .j2 .css .scss .tcss .tf
+    """.split()  # noqa: SIM905
 )
 
 

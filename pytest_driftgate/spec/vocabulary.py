@@ -17,85 +17,11 @@ def phrase(text: str) -> re.Pattern[str]:
 
 
 FILE_SUFFIXES = frozenset(
-    [
-        "py",
-        "pyi",
-        "pyx",
-        "ipynb",
-        "md",
-        "mdx",
-        "rst",
-        "txt",
-        "toml",
-        "yaml",
-        "yml",
-        "json",
-        "jsonl",
-        "cfg",
-        "ini",
-        "conf",
-        "env",
-        "lock",
-        "sh",
-        "bash",
-        "zsh",
-        "ps1",
-        "bat",
-        "js",
-        "jsx",
-        "mjs",
-        "cjs",
-        "ts",
-        "tsx",
-        "vue",
-        "svelte",
-        "html",
-        "css",
-        "scss",
-        "tcss",
-        "sql",
-        "proto",
-        "rs",
-        "go",
-        "java",
-        "kt",
-        "rb",
-        "php",
-        "swift",
-        "c",
-        "h",
-        "cc",
-        "cpp",
-        "hpp",
-        "cu",
-        "cs",
-        "xml",
-        "xsd",
-        "csv",
-        "tsv",
-        "tf",
-        "j2",
-        "jinja",
-        "jinja2",
-        "tmpl",
-        "template",
-        "example",
-        "png",
-        "svg",
-        "jpg",
-        "gif",
-        "pdf",
-        "log",
-        "db",
-        "sqlite",
-        "h5",
-        "pt",
-        "pkl",
-        "parquet",
-        "spec",
-        "wxs",
-        "in",
-    ]
+    """
+    py pyi pyx ipynb md mdx rst txt toml yaml yml json jsonl cfg ini conf env lock sh bash zsh ps1 bat js jsx mjs
+    cjs ts tsx vue svelte html css scss tcss sql proto rs go java kt rb php swift c h cc cpp hpp cu cs xml xsd csv
+    tsv tf j2 jinja jinja2 tmpl template example png svg jpg gif pdf log db sqlite h5 pt pkl parquet spec wxs in
+    """.split()  # noqa: SIM905
 )
 FILES_WITHOUT_SUFFIX = words("Makefile Dockerfile Justfile Procfile LICENSE CODEOWNERS")
 PLACEHOLDER = re.compile(
@@ -104,19 +30,9 @@ PLACEHOLDER = re.compile(
 )
 
 PYTEST_FIXTURES = frozenset(
-    [
-        "tmp_path",
-        "tmp_path_factory",
-        "tmpdir",
-        "monkeypatch",
-        "capsys",
-        "capfd",
-        "caplog",
-        "recwarn",
-        "pytestconfig",
-        "pytester",
-        "mocker",
-    ]
+    """
+    tmp_path tmp_path_factory tmpdir monkeypatch capsys capfd caplog recwarn pytestconfig pytester mocker
+    """.split()  # noqa: SIM905
 )
 
 # Verbs, in the form that gives an order.
