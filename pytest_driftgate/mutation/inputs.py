@@ -17,9 +17,8 @@ from pytest_driftgate.repo.git import Git, split_paths
 
 _OUTPUT = re.compile(
     r"(?:^|/)(?:\.git|\.driftgate|__pycache__|\.\w+_cache|\.hypothesis|\.tox|\.nox|\.idea|\.vscode|\.DS_Store"
-    r"|node_modules|htmlcov"
-    r"|mutants|dist|[^/]+\.egg-info|\.coverage(?:\.[^/]*)?|coverage\.(?:xml|json|lcov)|[^/]*"
-    r"(?:junit|report|results)[^/]*\.xml|[^/]+\.log)(?:/|$)"
+    r"|node_modules|htmlcov|mutants|dist|[^/]+\.egg-info|\.coverage(?:\.[^/]*)?|coverage\.(?:xml|json|lcov)"
+    r"|[^/]*(?:junit|report|results)[^/]*\.xml|[^/]+\.log)(?:/|$)"
 )
 _GENERATED_VERSION = re.compile(r"(?:^|/)_*version_*\.py$")
 _PYTHONS_VARIABLES = re.compile(

@@ -10,10 +10,10 @@ _STRING = re.compile(r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|(#[^\n]*)|"(?:\\.|[
 _TO_FILL = re.compile(r"<(?:your-|todo|placeholder|fill-in)", re.IGNORECASE)
 _MARK = re.compile(r"\b(?:TODO|XXX|FIXME)\b|(?i:(?:#|//) ?(?:todo|fixme)\b)")
 _ONLY_AN_ORDER = re.compile(
-    r"(?:#|//|/\*) ?(?:implement(?: (?:this|me|it|here|later|the|logic|function|method|fix))*|(?:your "
-    r"|the )?(?:implementation|code|logic)(?: goes)? here"
-    r"|implementation|to be implemented|(?:add|write|fill in)(?: the| your)? (?:implementation|code|logic)"
-    r"(?: here)?)\W*$",
+    r"(?:#|//|/\*) ?(?:implement(?: (?:this|me|it|here|later|the|logic|function|method|fix))*"
+    r"|(?:your |the )?(?:implementation|code|logic)(?: goes)? here"
+    r"|implementation|to be implemented"
+    r"|(?:add|write|fill in)(?: the| your)? (?:implementation|code|logic)(?: here)?)\W*$",
     re.IGNORECASE,
 )
 _ELLIPSIS = re.compile(

@@ -15,8 +15,8 @@ from pytest_driftgate.rules.state import SIGNATURE_KEYS
 _VAGUE_CALLS = ("assertTrue", "assertFalse", "assertIsNotNone", "assert_")
 _CHECKS_A_VALUE = re.compile(r"assert|raises|warns|verify|expect|check_|deprecated_call")
 _COMPARES = re.compile(
-    r"isinstance|issubclass|startswith|endswith|is(?:sub|super)set|isdisjoint|all|any|\w*close|\w*equals?|match"
-    r"|fullmatch|search|isnan|exists|is_file"
+    r"isinstance|issubclass|startswith|endswith|is(?:sub|super)set|isdisjoint|all|any"
+    r"|\w*close|\w*equals?|match|fullmatch|search|isnan|exists|is_file"
 )
 
 

@@ -17,8 +17,8 @@ _DECISION = re.compile(
     r"(?:^|[.;] |\b(?:design|key) )decision ?:|\bwe (?:chose|have chosen|decided)\b|\buse \S[^.;]{0,80}? instead of\b"
 )
 _USERS_CHOICE = re.compile(
-    r"\buser(?:'s|’s)? (?:cho[is]\w+|decid\w+|decision|pick\w*|select\w+|request\w*|ask\w*|prefer\w*|confirm\w*)|\b"
-    r"(?:per|by) (?:the )?user\b"
+    r"\buser(?:'s|’s)? (?:cho[is]\w+|decid\w+|decision|pick\w*|select\w+|request\w*|ask\w*|prefer\w*|confirm\w*)"
+    r"|\b(?:per|by) (?:the )?user\b"
 )
 _BY_DEFINITION = ("t0a", "t-fix", "t0b")
 

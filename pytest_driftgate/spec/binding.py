@@ -26,8 +26,8 @@ _SAYS_VALUE = re.compile(
 )
 _LITERAL = r"""-?\d[\d_]*(?:\.\d+)?|"[^"]*"|'[^']*'|[Tt]rue|[Ff]alse"""
 _FROM_TO = re.compile(
-    rf"^`?(?: constant)?(?: in \S+)?(?: from `?(?P<old>{_LITERAL})`?)? to `?(?P<new>{_LITERAL})`?(?=$|[,;)]|\.(?!\d)"
-    r"| (?:in|so|and)\b)"
+    rf"^`?(?: constant)?(?: in \S+)?(?: from `?(?P<old>{_LITERAL})`?)? to `?(?P<new>{_LITERAL})`?"
+    r"(?=$|[,;)]|\.(?!\d)| (?:in|so|and)\b)"
 )
 
 

@@ -29,9 +29,8 @@ _LABELS = (
 )
 _VERB = re.compile(
     rf"(?<![\w-])(?:(?P<create>{words.CREATE})|(?P<modify>{words.MODIFY})|(?P<delete>{words.DELETE})"
-    rf"|(?P<rename>{words.RENAME})"
-    rf"|(?P<replace>{words.REPLACE})|(?P<extract>{words.EXTRACT})|(?P<use>{words.USE})"
-    rf"|(?P<other>{words.OTHER_VERBS}))(?= |:|$)"
+    rf"|(?P<rename>{words.RENAME})|(?P<replace>{words.REPLACE})|(?P<extract>{words.EXTRACT})"
+    rf"|(?P<use>{words.USE})|(?P<other>{words.OTHER_VERBS}))(?= |:|$)"
 )
 _OBJECT_STANCES: dict[str, Reading] = {
     "create": (Stance.CREATE, True),
@@ -46,8 +45,8 @@ _DIRECT_OBJECT = re.compile(rf":? ?(?:[a-z][\w-]*,? ){{0,4}}(?:[a-z]+: )?{_EARLI
 _ONLY_FILLER = re.compile(rf":? ?{words.FILLER}{_EARLIER_OBJECTS}")
 _ARROW_SIGN = "(?:→|->|=>)"
 _NEW = re.compile(
-    rf"\bnew (?:[a-z-]+ ){{0,2}}{words.FILLER}$|\bnew(?: {words.KIND_OF_THING})?: $|\b"
-    r"(?:called|named|we call|call it) $"
+    rf"\bnew (?:[a-z-]+ ){{0,2}}{words.FILLER}$|\bnew(?: {words.KIND_OF_THING})?: $"
+    r"|\b(?:called|named|we call|call it) $"
 )
 _REMARK = re.compile(r" ?\([^()]*\)")
 

@@ -35,8 +35,8 @@ _REQUIREMENT = rf"(?P<package>[A-Za-z][\w.-]{{0,60}})(?:\[[\w, -]+\])?\s?(?P<ver
 _QUOTED_REQUIREMENT = re.compile(rf"[\"']?{_REQUIREMENT}(?: ?;.*)?[\"']?,?")
 _ONLY_LINES = re.compile(rf"(?::|(?=L\d))(?P<ranges>{_RANGES})")
 _IN_PROSE = re.compile(
-    r"(?:\*\*)?(?P<lines>(?:\b(?i:around|near|about|approx\.?|roughly) |~)?(?:\b(?i:lines?|line\(s\))(?::\*\*|\*\*:"
-    r"|:)? (?:~ ?)?|\b(?=L\d\d))"
+    r"(?:\*\*)?(?P<lines>(?:\b(?i:around|near|about|approx\.?|roughly) |~)?"
+    r"(?:\b(?i:lines?|line\(s\))(?::\*\*|\*\*:|:)? (?:~ ?)?|\b(?=L\d\d))"
     rf"(?P<ranges>{_RANGES}(?: (?:to|through) \d+)?)(?![\w%]|\.\d))"
     rf"|(?<![\w.-])(?P<requirement>{_REQUIREMENT})"
     r"|(?:(?<=\buses )|(?<=\bpins )|(?<=\bon ))"

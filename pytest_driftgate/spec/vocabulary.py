@@ -1,4 +1,4 @@
-"""The words by which plans say what exists and what they will do. Data only; all of it is lower case.
+"""The words by which plans say what exists and what they will do. They match text in lower case.
 
 In these patterns, § stands for a path, ¤ for a name, ¶ for a line reference and ¢ for other code.
 """
@@ -6,14 +6,14 @@ In these patterns, § stands for a path, ¤ for a name, ¶ for a line reference 
 import re
 
 
-def words(text: str) -> str:
+def any_of(text: str) -> str:
     """An alternation of the words, or of the phrases where commas part them."""
     entries = text.split(",") if "," in text else text.split()
     return "(?:" + "|".join(sorted((entry.strip() for entry in entries), key=len, reverse=True)) + ")"
 
 
 def phrase(text: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w-]){words(text)}(?![\w-])")
+    return re.compile(rf"(?<![\w-]){any_of(text)}(?![\w-])")
 
 
 FILE_SUFFIXES = frozenset(
@@ -23,10 +23,10 @@ FILE_SUFFIXES = frozenset(
     tsv tf j2 jinja jinja2 tmpl template example png svg jpg gif pdf log db sqlite h5 pt pkl parquet spec wxs in
     """.split()  # noqa: SIM905
 )
-FILES_WITHOUT_SUFFIX = words("Makefile Dockerfile Justfile Procfile LICENSE CODEOWNERS")
+FILES_WITHOUT_SUFFIX = any_of("Makefile Dockerfile Justfile Procfile LICENSE CODEOWNERS")
 PLACEHOLDER = re.compile(
-    r"[*?{}<>$%\[\]…]|\.\.\.|YYYY|(?<![A-Za-z])(?:X+|N{2,}|x{3,})(?![A-Za-z])|path/to/|(?:^|/)"
-    r"(?:foo|bar|your[_-]\w+)[./]"
+    r"[*?{}<>$%\[\]…]|\.\.\.|YYYY|(?<![A-Za-z])(?:X+|N{2,}|x{3,})(?![A-Za-z])"
+    r"|path/to/|(?:^|/)(?:foo|bar|your[_-]\w+)[./]"
 )
 
 PYTEST_FIXTURES = frozenset(
@@ -36,17 +36,17 @@ PYTEST_FIXTURES = frozenset(
 )
 
 # Verbs, in the form that gives an order.
-CREATE = words("create add write implement introduce define scaffold generate build declare author")
-MODIFY = words(
+CREATE = any_of("create add write implement introduce define scaffold generate build declare author")
+MODIFY = any_of(
     "modify update edit change extend refactor fix patch rewrite adjust enhance amend revise rework simplify adapt "
     "deprecate tweak alter expand convert migrate split harden reorder"
 )
-DELETE = words("delete, remove, drop, eliminate, retire, get rid of, rip out, take out, purge")
-RENAME = words("rename move relocate")
-REPLACE = words("replace swap supersede inline merge consolidate fold")
-EXTRACT = words("extract expose export store save emit produce output document record copy put place make provide")
-USE = words("call invoke reuse")
-OTHER_VERBS = words(
+DELETE = any_of("delete, remove, drop, eliminate, retire, get rid of, rip out, take out, purge")
+RENAME = any_of("rename move relocate")
+REPLACE = any_of("replace swap supersede inline merge consolidate fold")
+EXTRACT = any_of("extract expose export store save emit produce output document record copy put place make provide")
+USE = any_of("call invoke reuse")
+OTHER_VERBS = any_of(
     "use import run read see pass return check verify ensure test keep wire register set follow load raise apply "
     "mock open find confirm assert review inspect append insert include accept leave preserve"
 )
@@ -56,9 +56,9 @@ ORDER_MAY_FOLLOW = re.compile(
 )
 # The same ideas as a description: "creates", "adding", "was removed".
 CREATING = phrase(
-    r"creat\w+, add(?:s|ed|ing|ition)?, new(?:ly)?, introduc\w+, implement(?:s|ed|ing)?, defin(?:e|es|ing), writ"
-    r"(?:e|es|ing|ten),"
-    r"generat\w+, propos\w+, extract(?:s|ed|ing)?, gains?, future, planned, produc(?:e|es|ed), outputs?, scaffold\w*"
+    r"creat\w+, add(?:s|ed|ing|ition)?, new(?:ly)?, introduc\w+, implement(?:s|ed|ing)?, defin(?:e|es|ing), "
+    r"writ(?:e|es|ing|ten), generat\w+, propos\w+, extract(?:s|ed|ing)?, gains?, future, planned, "
+    r"produc(?:e|es|ed), outputs?, scaffold\w*"
 )
 REMOVING = phrase(
     r"remov\w+, delet\w+, drop(?:s|ped|ping)?, renam\w+, replac\w+, eliminat\w+, retir\w+, dead, unused, obsolete, "
@@ -71,7 +71,7 @@ PREPOSITION = phrase(
     "around about against across until while during behind among beside"
 )
 PLACE_PREPOSITIONS = ("to", "in", "into", "inside", "within", "from", "of")
-KIND_OF_THING = words(
+KIND_OF_THING = any_of(
     "function functions method methods class classes dataclass helper helpers constant constants module modules file "
     "files fixture enum model exception property decorator script package directory folder definition type protocol"
 )
@@ -80,7 +80,7 @@ FILLER = rf"(?:(?:the|a|an|our|its|this|both|new|existing|current|private|public
 # After a mention, these nouns show that the verb is about a use of the thing and not the thing itself.
 MERE_USE = re.compile(
     r"(?:'s)? ?(?:(?:,|, and|and|or) [§¤] ?)*(?:\w+ )?"
-    + words(
+    + any_of(
         "calls? callers? call-sites? imports? usages? uses references? mentions? invocations? checks? tests? support "
         "handling entry entries exports? re-exports? mocks? assertions? docs? docstrings? sections? examples? logic "
         "wrapping dependency cases? branch coverage patterns? links? lines? blocks? inheritance decorators? wiring"
@@ -101,13 +101,12 @@ EXISTING_BEFORE = re.compile(
 )
 EXISTING_AFTER = re.compile(
     rf"(?: {KIND_OF_THING})? ?(?:(?:already|currently) (?!be\b)\w|exists (?:at|in) [§¶]"
-    r"|(?:is|are) (?:already|currently)\b|(?:is|are) (?:defined |located |declared |found )?(?:at|in) [§¶]|lives "
-    r"(?:at|in)\b"
-    r"|is (?:the|an) existing)"
+    r"|(?:is|are) (?:already|currently)\b|(?:is|are) (?:defined |located |declared |found )?(?:at|in) [§¶]"
+    r"|lives (?:at|in)\b|is (?:the|an) existing)"
 )
 PRESENT_TENSE = re.compile(
     rf"(?: {KIND_OF_THING})?(?: (?:in|at) §)?(?: only| also| always| never)? "
-    + words(
+    + any_of(
         "returns handles calls raises validates parses computes checks takes accepts uses reads loads does has builds "
         "converts applies contains defines implements provides performs runs sets holds wraps iterates writes creates"
     )
@@ -120,49 +119,47 @@ IS_CALLED_BY = re.compile(
 PRESENT_TIME = phrase("currently, today, at present, right now, already, as it stands, presently, existing, current")
 FUTURE_TIME = phrase(
     r"will, would, should, shall, must, once, now, after this, after the, when done, going to, so that, needs? to, "
-    r"to be, "
-    r"becomes?, expected"
+    r"to be, becomes?, expected"
 )
 
 NEGATED_BEFORE = re.compile(
     r"(?:\b(?:no|not|without|never|neither|nor|missing|lacks?|absent|nonexistent|non-existent|instead of|rather than"
     r"|formerly|previously|was|old)"
-    r"|n't|\b(?:not|n't|never) (?:\w+ )?(?:create|add|touch|modify|change|edit|use|call|delete|remove|rename|have"
-    r"|need|import))"
+    r"|n't|\b(?:not|n't|never) (?:\w+ )?"
+    r"(?:create|add|touch|modify|change|edit|use|call|delete|remove|rename|have|need|import))"
     rf":? (?:(?:any|separate|such|dedicated|[§¤],?|or|and) )*{FILLER}$"
 )
 NEGATED_AFTER = re.compile(
     rf"(?:,? (?:and|or) [§¤]|, [§¤])*(?: {KIND_OF_THING})?[ (,—–-]*(?:which |that )?"
-    r"(?:(?:does|do|did|is|are|was|has|have|may|might|will|should|must|can)(?: not|n't| never| no longer)(?: yet| be"
-    r"| been)* "
-    r"(?:exist|defined|present|found|implemented|created|there|written|added|available)|not "
-    r"(?:yet|defined|found|present)"
+    r"(?:(?:does|do|did|is|are|was|has|have|may|might|will|should|must|can)"
+    r"(?: not|n't| never| no longer)(?: yet| be| been)* "
+    r"(?:exist|defined|present|found|implemented|created|there|written|added|available)"
+    r"|not (?:yet|defined|found|present)"
     r"|(?:is|are) (?:missing|absent|gone|undefined)|no longer exists?|never exist)"
 )
 HEDGE = phrase(
-    r"e\.g\.?, eg, for example, for instance, such as, or similar, or equivalent, or whichever, or wherever, "
-    r"or whatever, "
-    r"something like, if (?:it |they |one )?(?:exists?|present|needed|necessary|any|applicable|required|available"
-    r"|there|not),"
-    r"^if, if the, as needed, optional(?:ly)?, maybe, perhaps, possibly, probably, likely, consider, could, might, "
-    r"may, either,"
-    r"alternatively, or create, or add, or new, or a new, or extend, or update, or inline, tbd, assum\w+, "
-    r"hypothetical, expected: fail"
+    r"e\.g\.?, eg, for example, for instance, such as, "
+    r"or similar, or equivalent, or whichever, or wherever, or whatever, something like, "
+    r"if (?:it |they |one )?(?:exists?|present|needed|necessary|any|applicable|required|available|there|not), "
+    r"^if, if the, as needed, optional(?:ly)?, maybe, perhaps, possibly, probably, likely, consider, "
+    r"could, might, may, either, alternatively, "
+    r"or create, or add, or new, or a new, or extend, or update, or inline, "
+    r"tbd, assum\w+, hypothetical, expected: fail"
 )
 ALTERNATIVE = re.compile(r"[ (]*or\b")
 
 # A mark right after a mention: `x.py` (new), x.py  # MODIFY: ...
 _MARK = rf"(?: {KIND_OF_THING})? ?(?:[(\[#—–←:-]|<-+|\|)[ ✨🆕]*"
 _MARK_END = rf"(?: (?:test )?(?P<thing>{KIND_OF_THING}))?(?:$| ?[):\],;—–|(.-])"
-MARKED_NEW = re.compile(rf"{_MARK}(?:{words('new, create, created, to create, to be created, new file')}{_MARK_END})")
+MARKED_NEW = re.compile(rf"{_MARK}(?:{any_of('new, create, created, to create, to be created, new file')}{_MARK_END})")
 CALLED_NEW = re.compile(r"(?:,| \(| [—–-]|,? which is| is| as) ?an? new ")
 MARKED_MODIFIED = re.compile(
-    rf"{_MARK}{words('modify modified update updated edit edited extend extended changed')}{_MARK_END}"
+    rf"{_MARK}{any_of('modify modified update updated edit edited extend extended changed')}{_MARK_END}"
 )
 MARKED_DELETED = re.compile(
-    rf"{_MARK}{words('delete, deleted, remove, removed, to delete, to be deleted, delete entirely')}{_MARK_END}"
+    rf"{_MARK}{any_of('delete, deleted, remove, removed, to delete, to be deleted, delete entirely')}{_MARK_END}"
 )
-MARKED_EXISTING = re.compile(rf"{_MARK}{words('existing, exists, unchanged, no change, no changes')}{_MARK_END}")
+MARKED_EXISTING = re.compile(rf"{_MARK}{any_of('existing, exists, unchanged, no change, no changes')}{_MARK_END}")
 _PASSIVE = (
     rf"(?:,? (?:and|or) [§¤]|, [§¤])*(?: {KIND_OF_THING})? "
     r"(?:(?:is|are|was|were|gets?|(?:will|should|must|can|to) be|ha(?:s|ve) been) )?(?:\w+ly )?"
@@ -179,8 +176,8 @@ PASSIVE_DELETED = re.compile(
 # Labels, headings, tags, keys and column titles, matched whole.
 _FILES = r"(?:(?:source |test |key )?(?:files?|modules?|paths?|code|components?)(?:\(s\))?)"
 LABEL_CREATE = re.compile(
-    rf"(?:{_FILES}[ _](?:to[ _](?:be )?)?)?(?:created?|add(?:ed)?|new)(?: (?:new )?{_FILES})?(?: \(.*\))?|new "
-    rf"(?:\w+ )?{KIND_OF_THING}(?: to \w+)?|{KIND_OF_THING} to (?:add|create)"
+    rf"(?:{_FILES}[ _](?:to[ _](?:be )?)?)?(?:created?|add(?:ed)?|new)(?: (?:new )?{_FILES})?(?: \(.*\))?"
+    rf"|new (?:\w+ )?{KIND_OF_THING}(?: to \w+)?|{KIND_OF_THING} to (?:add|create)"
 )
 LABEL_MODIFY = re.compile(
     rf"(?:{_FILES} to (?:be )?)?(?:modify|modified|update|edit|extend|change|rewrite)(?: existing)?(?: {_FILES})?"
@@ -195,18 +192,17 @@ LABEL_TOUCH = re.compile(
     rf"(?:create|modify|modified|update|extend)(?: {_FILES})?"
 )
 OUT_OF_SCOPE = re.compile(
-    r"out[ _-]of[ _-]scope|non[ _-]?goals?|not (?:doing|in scope|included|in this)|won't do|future "
-    r"(?:work|enhancements?|"
-    r"considerations?|improvements?|extensions?)|deferred|alternatives? (?:considered|rejected)"
+    r"out[ _-]of[ _-]scope|non[ _-]?goals?|not (?:doing|in scope|included|in this)|won't do"
+    r"|future (?:work|enhancements?|considerations?|improvements?|extensions?)"
+    r"|deferred|alternatives? (?:considered|rejected)"
     r"|rejected alternatives?|follow[ -]ups?$"
 )
 ACCEPTANCE = re.compile(
     r"acceptance|success[ _]criteria|definition of done|done when|must_haves|\bdod\b|^ac-?\d|^done$"
 )
 AFTERWARDS = re.compile(
-    r"verif|validation|expected|desired|end state|target state|^output$|checkpoint|rollback|usage|example|test"
-    r"(?:ing)? (?:plan|strategy)"
-    r"|^behavior$|^commit|^run$|independent test|^key_links$|^provides$"
+    r"verif|validation|expected|desired|end state|target state|^output$|checkpoint|rollback|usage|example"
+    r"|test(?:ing)? (?:plan|strategy)|^behavior$|^commit|^run$|independent test|^key_links$|^provides$"
 )
 PRESENT_STATE = re.compile(
     r"current (?:state|behaviou?r|code|implementation|architecture)|existing|what exists|background|root cause"
