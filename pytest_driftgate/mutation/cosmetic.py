@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pytest_driftgate.mutation.source import Definition, children, code_of, header, is_prose, statements
+from pytest_driftgate.mutation.source import children, code_of, header, is_prose, statements
+from pytest_driftgate.repo.python import FunctionNode
 
 # With structlog's awaitable forms and loguru's extra levels.
 _LOG_METHOD = re.compile(r"a?(debug|info|warn(ing)?|error|exception|critical|fatal|log|msg)|trace|success")
@@ -24,7 +25,7 @@ _HARMLESS = frozenset(
 )
 
 
-def is_cosmetic(function: Definition, old: ast.stmt, new: ast.stmt) -> bool:
+def is_cosmetic(function: FunctionNode, old: ast.stmt, new: ast.stmt) -> bool:
     """`old` is the statement of `function` that the mutant turns into `new`."""
     if isinstance(old, ast.Assert) and isinstance(new, ast.Assert):
         return code_of(old.test) == code_of(new.test)
@@ -35,7 +36,7 @@ def is_cosmetic(function: Definition, old: ast.stmt, new: ast.stmt) -> bool:
     return bool(before and after and same_cause and _differ_in_message(function, before, after))
 
 
-def without_wording(function: Definition, node: ast.stmt) -> ast.stmt:
+def without_wording(function: FunctionNode, node: ast.stmt) -> ast.stmt:
     """A statement's header without its message and its casts, so that its other mutants outlast an edit to those."""
     bare = header(node)
     if not isinstance(bare, ast.Raise | ast.Assert) and not _casts(bare):
@@ -162,7 +163,7 @@ def _is_text(node: ast.expr, names: frozenset[str] = frozenset()) -> bool:
     return False
 
 
-def _exception(function: Definition, node: ast.AST) -> ast.Call | None:
+def _exception(function: FunctionNode, node: ast.AST) -> ast.Call | None:
     """The call that makes an exception, in a `raise` or in a variable that is raised later."""
     if isinstance(node, ast.Raise):
         return node.exc if isinstance(node.exc, ast.Call) else None
@@ -177,7 +178,7 @@ def _arguments(call: ast.Call) -> list[tuple[str | None, ast.expr]]:
     return [(None, value) for value in call.args] + [(word.arg or "**", word.value) for word in call.keywords]
 
 
-def _message_position(function: Definition, call: ast.Call) -> int | None:
+def _message_position(function: FunctionNode, call: ast.Call) -> int | None:
     texts = frozenset(name for name, value in map(_assignment, statements(function)) if value and _is_text(value))
     found = {
         position: value
@@ -192,7 +193,7 @@ def _message_position(function: Definition, call: ast.Call) -> int | None:
     return min(found, key=is_one_word, default=None)  # beside a sentence, a single word is an error code
 
 
-def _differ_in_message(function: Definition, old: ast.Call, new: ast.Call) -> bool:
+def _differ_in_message(function: FunctionNode, old: ast.Call, new: ast.Call) -> bool:
     position = _message_position(function, old)
     if position is None or code_of(old.func) != code_of(new.func):
         return False
@@ -203,7 +204,7 @@ def _differ_in_message(function: Definition, old: ast.Call, new: ast.Call) -> bo
     return before == after
 
 
-def _messages(function: Definition, message_names: frozenset[str]) -> Iterator[ast.AST]:
+def _messages(function: FunctionNode, message_names: frozenset[str]) -> Iterator[ast.AST]:
     for node in statements(function):
         if isinstance(node, ast.Assert) and node.msg:
             yield node.msg
@@ -214,7 +215,7 @@ def _messages(function: Definition, message_names: frozenset[str]) -> Iterator[a
 
 
 @lru_cache(maxsize=8)
-def _message_names(function: Definition) -> frozenset[str]:
+def _message_names(function: FunctionNode) -> frozenset[str]:
     """The variables that are read only to make a message, directly or through each other."""
     reads = [node for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
     names = {_assignment(node)[0] for node in statements(function)} & {node.id for node in reads}

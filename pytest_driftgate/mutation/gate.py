@@ -11,13 +11,13 @@ from pytest_driftgate.mutation.floor import Policy, conclude
 from pytest_driftgate.mutation.inputs import digest
 from pytest_driftgate.mutation.ledger import Ledger
 from pytest_driftgate.mutation.pairs import Excuses, describe
-from pytest_driftgate.mutation.record import record_snapshot
 from pytest_driftgate.mutation.runner.judges import Judges
 from pytest_driftgate.mutation.runner.worker import CannotRun
 from pytest_driftgate.mutation.scope.suspects import find_suspects
 from pytest_driftgate.mutation.scope.targets import Scope, find_scope
 from pytest_driftgate.mutation.scope.widen import widen
 from pytest_driftgate.mutation.snapshot import read_snapshot
+from pytest_driftgate.mutation.snapshot_run import record_snapshot
 from pytest_driftgate.mutation.trial import Trial
 from pytest_driftgate.mutation.workshop import Workshop
 from pytest_driftgate.progress import Progress

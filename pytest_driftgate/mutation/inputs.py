@@ -49,12 +49,12 @@ class Inputs:
             if not _GENERATED_VERSION.search(name) and name not in self._new_code
         }
         tree = self._git.text("rev-parse", f"{commit}^{{tree}}")
-        return digest("base", tree, beside, self._submodules, self._variables(commit), self._setting)
+        return digest("base", tree, beside, self._submodules, self._variables(commit), self._toolchain)
 
     @cached_property
     def of_work_tree(self) -> str:
         return digest(
-            "work", self.of_sources, self._untracked, self._submodules, self._variables("--untracked"), self._setting
+            "work", self.of_sources, self._untracked, self._submodules, self._variables("--untracked"), self._toolchain
         )
 
     @cached_property
@@ -130,7 +130,7 @@ class Inputs:
         ]
 
     @cached_property
-    def _setting(self) -> str:
+    def _toolchain(self) -> str:
         ours = Path(__file__).parent.parent
         code = [
             path.read_bytes() for package in ("mutation", "sandbox") for path in sorted((ours / package).rglob("*.py"))

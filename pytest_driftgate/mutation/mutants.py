@@ -15,7 +15,8 @@ from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.cosmetic import is_cosmetic, without_wording
 from pytest_driftgate.mutation.mutmut_config import MutmutConfig
-from pytest_driftgate.mutation.source import Definition, Function, code_of, header, parse_definition, statements
+from pytest_driftgate.mutation.source import Function, code_of, header, parse_definition, statements
+from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.sandbox.process import Process
 
 
@@ -55,7 +56,7 @@ class Mutant:
         return "\n".join([*(f"-{line}" for line in old), *(f"+{line}" for line in self.added)])
 
 
-class Generator:
+class MutantGenerator:
     """One child process serves all functions, and a function that is the same on both sides is mutated once."""
 
     def __init__(self, folder: Path, config: MutmutConfig, budget: Budget) -> None:
@@ -108,7 +109,7 @@ def _without_decorators(function: Function) -> list[str]:
     """mutmut passes over decorated functions for the sake of its trampolines, which we do not use."""
     lines = function.lines
     for node in statements(function.node):
-        if isinstance(node, Definition) and node.decorator_list:
+        if isinstance(node, FunctionNode) and node.decorator_list:
             indent = function.file.lines[node.lineno - 1][: node.col_offset]
             for line in range(node.decorator_list[0].lineno, node.lineno):
                 lines[line - function.first_line] = f"{indent}#"
@@ -137,7 +138,7 @@ def _identify(function: Function, edits: list[tuple[int, int, list[str]]]) -> It
         aliases: dict[str, str] = {}
         cosmetic = is_cosmetic(function.node, old, new)
         bare = [header(node) if cosmetic else without_wording(function.node, node) for node in found]
-        parts = (node.args if isinstance(node, Definition) else node for node in bare)
+        parts = (node.args if isinstance(node, FunctionNode) else node for node in bare)
         change = _digest(*(code_of(part, function.local_names, aliases) for part in parts))
         yield Mutant(
             function=function,
@@ -154,9 +155,9 @@ def _identify(function: Function, edits: list[tuple[int, int, list[str]]]) -> It
         seen[change] += 1
 
 
-def _sets_a_plain_default(old: Definition, new: ast.stmt) -> bool:
+def _sets_a_plain_default(old: FunctionNode, new: ast.stmt) -> bool:
     """A decorator may have read the signature, and a default that is no literal must be evaluated."""
-    assert isinstance(new, Definition)
+    assert isinstance(new, FunctionNode)
     before, after = ([*node.args.defaults, *node.args.kw_defaults] for node in (old, new))
     changed = [now for was, now in zip(before, after, strict=False) if code_of(was) != code_of(now)]
     return not old.decorator_list and len(changed) == 1 and isinstance(changed[0], ast.Constant)

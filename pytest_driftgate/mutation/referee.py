@@ -8,7 +8,7 @@ from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.ledger import Entry, Ledger, Suite
 from pytest_driftgate.mutation.mutants import Mutant
 from pytest_driftgate.mutation.runner.lab import Lab
-from pytest_driftgate.mutation.runner.side import SideRunner
+from pytest_driftgate.mutation.runner.side_runner import SideRunner
 from pytest_driftgate.mutation.source import Function, statements
 from pytest_driftgate.results.mutation import MutantStatus, Side
 

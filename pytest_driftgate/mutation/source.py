@@ -12,7 +12,8 @@ from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef
+from pytest_driftgate.repo.python import FunctionNode
+
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
@@ -22,11 +23,11 @@ def parse(text: str) -> ast.Module:
         return ast.parse(text)
 
 
-def parse_definition(text: str) -> Definition:
+def parse_definition(text: str) -> FunctionNode:
     """A function at any indentation. Line 2 of the result is line 1 of the text."""
     node = parse(f"if 1:\n{text}" if text[0].isspace() else f"\n{text}").body[0]
     found = node.body[0] if isinstance(node, ast.If) else node
-    assert isinstance(found, Definition)
+    assert isinstance(found, FunctionNode)
     return found
 
 
@@ -83,7 +84,7 @@ class Function:
 
     file: "SourceFile" = field(repr=False)
     name: str
-    node: Definition = field(repr=False)
+    node: FunctionNode = field(repr=False)
 
     @property
     def first_line(self) -> int:
@@ -148,7 +149,7 @@ class SourceFile:
 
     def _collect(self, parent: ast.AST, owner: str) -> None:
         for node in children(parent):
-            if isinstance(node, Definition):
+            if isinstance(node, FunctionNode):
                 self.functions.append(Function(self, owner + node.name, node))
                 continue
             if isinstance(node, ast.stmt) and not is_prose(node) and not isinstance(node, ast.Pass):

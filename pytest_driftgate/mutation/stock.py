@@ -12,7 +12,8 @@ from pytest_driftgate.mutation.ledger import Entry
 from pytest_driftgate.mutation.mutants import Mutant
 from pytest_driftgate.mutation.referee import Referee, Work, entry_key, with_reaching_tests
 from pytest_driftgate.mutation.runner.judges import Judges
-from pytest_driftgate.mutation.source import Definition, Function, SourceFile, code_of, parse_definition
+from pytest_driftgate.mutation.source import Function, SourceFile, code_of, parse_definition
+from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.results.mutation import MutantStatus, Side
 from pytest_driftgate.sandbox.box import Sandbox
 
@@ -103,7 +104,7 @@ def _mangled(function: Function) -> str:
     return f"xǁ{function.name.replace('.', 'ǁ')}" if "." in function.name else f"x_{function.name}"
 
 
-def _body(node: Definition) -> str:
+def _body(node: FunctionNode) -> str:
     return code_of([node.args, *node.body])
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from pytest_driftgate.mutation.budget import OutOfTime
 from pytest_driftgate.mutation.floor import Policy, decide
-from pytest_driftgate.mutation.mutants import CannotMutate, Generator, Mutant
+from pytest_driftgate.mutation.mutants import CannotMutate, Mutant, MutantGenerator
 from pytest_driftgate.mutation.pairs import Excuses, Judged, Pair, pair_up
 from pytest_driftgate.mutation.referee import Referee, Work
 from pytest_driftgate.mutation.scope.targets import Scope, Target
@@ -19,7 +19,9 @@ _BATCH = 8
 
 
 class Trial:
-    def __init__(self, scope: Scope, referee: Referee, generator: Generator, shard: tuple[int, int] | None) -> None:
+    def __init__(
+        self, scope: Scope, referee: Referee, generator: MutantGenerator, shard: tuple[int, int] | None
+    ) -> None:
         self.referee = referee
         self.made: dict[Target, list[Mutant]] = {}
         """Each function's mutants in the work tree, those of other shards too."""

@@ -10,7 +10,7 @@ from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.cache import Cache
 from pytest_driftgate.mutation.inputs import Inputs
 from pytest_driftgate.mutation.ledger import Ledger
-from pytest_driftgate.mutation.mutants import Generator
+from pytest_driftgate.mutation.mutants import MutantGenerator
 from pytest_driftgate.mutation.referee import Referee
 from pytest_driftgate.mutation.runner.judges import Judges
 from pytest_driftgate.mutation.runner.lab import Lab
@@ -22,7 +22,7 @@ from pytest_driftgate.project import Project
 from pytest_driftgate.repo.change import ChangedFile
 from pytest_driftgate.results.mutation import Side
 from pytest_driftgate.sandbox.box import Sandbox, shadowed_roots
-from pytest_driftgate.sandbox.tree import Tree
+from pytest_driftgate.sandbox.tree import TreeCopy
 
 
 class Workshop:
@@ -40,7 +40,7 @@ class Workshop:
         self._judges = judges
         self._budget = Budget(project.settings.mutation.budget)
 
-    def set_up(self, folder: Path, trees: Mapping[Side, Tree], files: Sequence[ChangedFile]) -> Sides:
+    def set_up(self, folder: Path, trees: Mapping[Side, TreeCopy], files: Sequence[ChangedFile]) -> Sides:
         project = self.project
         paths = [*project.git.tracked_files(), *project.git.untracked_files()]
         self._sides = Sides(trees[Side.PRE].root, trees[Side.POST].root, paths, files, self._judges.file_patterns)
@@ -53,12 +53,12 @@ class Workshop:
     @contextmanager
     def judging(
         self, functions: Mapping[Side, Sequence[Function]], keys: Mapping[Side, str], known: Mapping[Side, Ledger]
-    ) -> Iterator[tuple[Referee, Generator]]:
+    ) -> Iterator[tuple[Referee, MutantGenerator]]:
         """However it ends, the finished verdicts go to the cache, so that the next run resumes."""
         ledgers = {side: self.cache.load(Ledger, key) or known.get(side) or Ledger() for side, key in keys.items()}
         with ExitStack() as stack:
             generator = stack.enter_context(
-                closing(Generator(self._folder / "mutmut", self._sides.config, self._budget))
+                closing(MutantGenerator(self._folder / "mutmut", self._sides.config, self._budget))
             )
             referee = self._referee(functions, ledgers, stack)
             try:

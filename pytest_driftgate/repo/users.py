@@ -18,7 +18,7 @@ def importers(tree: Tree, path: str) -> Iterator[Place]:
         lines = (
             i.line
             for i in module.imports
-            if _names(tree, user, i.module, target) or _names(tree, user, _joined(i), target)
+            if _means(tree, user, i.module, target) or _means(tree, user, _joined(i), target)
         )
         if (line := next(lines, None)) is not None:
             yield Place(user, line)
@@ -50,10 +50,10 @@ def _modules_holding(tree: Tree, word: str, but: str) -> Iterator[tuple[str, Mod
 def _line_of_use(tree: Tree, user: str, module: Module, source: str, name: str) -> int | None:
     aliases = set()
     for imported in module.imports:
-        if imported.name in (name, "*") and _names(tree, user, imported.module, source):
+        if imported.name in (name, "*") and _means(tree, user, imported.module, source):
             if imported.name == name or name in module.identifiers:
                 return imported.line
-        elif _names(tree, user, _joined(imported), source):
+        elif _means(tree, user, _joined(imported), source):
             aliases.add(imported.alias)
     attributes = (node for node in module.nodes if isinstance(node, ast.Attribute) and node.attr == name)
     return min((node.lineno for node in attributes if ast.unparse(node.value) in aliases), default=None)
@@ -65,7 +65,7 @@ def _joined(imported: Import) -> str:
     return imported.module + ("" if imported.module.endswith(".") else ".") + imported.name
 
 
-def _names(tree: Tree, user: str, dotted: str, target: str) -> bool:
+def _means(tree: Tree, user: str, dotted: str, target: str) -> bool:
     """Whether an import written in the file `user` means the module at `target`."""
     relative = dotted.lstrip(".").replace(".", "/")
     if level := len(dotted) - len(dotted.lstrip(".")):

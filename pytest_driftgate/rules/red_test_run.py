@@ -11,7 +11,7 @@ from pytest_driftgate.project import Project
 from pytest_driftgate.repo.paths import is_test_path
 from pytest_driftgate.sandbox.box import Sandbox, scratch_folder, shadowed_roots
 from pytest_driftgate.sandbox.test_run import Invocation, TestOutcome, run_tests
-from pytest_driftgate.sandbox.tree import Tree, copy_tree
+from pytest_driftgate.sandbox.tree import TreeCopy, copy_tree
 
 _SPARE_SECONDS = 15
 _PYTEST_CONFIG = ("pyproject.toml", "pytest.ini", "pytest.toml", "tox.ini", "setup.cfg")
@@ -40,7 +40,12 @@ def run_on_both_sides(
 
 
 def _run_in(
-    project: Project, tree: Tree, folder: Path, invocation: Invocation, tests: Sequence[tuple[str, str]], seconds: float
+    project: Project,
+    tree: TreeCopy,
+    folder: Path,
+    invocation: Invocation,
+    tests: Sequence[tuple[str, str]],
+    seconds: float,
 ) -> list[TestOutcome]:
     sources = [path for path in project.git.tracked_files() if path.endswith(".py") and not is_test_path(path)]
     try:
@@ -51,7 +56,7 @@ def _run_in(
     return run_tests(box, invocation, node_ids, seconds)
 
 
-def _bring(name: str, today: Tree, base: Tree) -> None:
+def _bring(name: str, today: TreeCopy, base: TreeCopy) -> None:
     source, target = today.root / name, base.root / name
     if target.parent.resolve().is_relative_to(base.top):  # a linked folder is today's already
         target.unlink(missing_ok=True)

@@ -21,7 +21,7 @@ class Intensity(IntEnum):
 
 
 SIGNATURE_KEYS = ("inputs", "precondition", "assertion_that_fails", "actual_output", "env")
-_NO_PATH = re.compile(r"[\x00\ud800-\udfff]|(?:^|/)[^/:]{256}|^.{4000}")
+_NOT_A_PATH = re.compile(r"[\x00\ud800-\udfff]|(?:^|/)[^/:]{256}|^.{4000}")
 _TIERS = {
     "intensity": {str(tier): tier for tier in Intensity},
     "rigor": {"minimal": Intensity.MINIMAL, "tdd-only": Intensity.STANDARD, "full": Intensity.HARDENED},
@@ -118,7 +118,7 @@ class _Keys:
     def paths(self, key: str) -> list[str]:
         value = self.data.get(key)
         items = value if isinstance(value, list) else [] if value is None else [value]
-        if not all(isinstance(item, str) and not _NO_PATH.search(item) for item in items):
+        if not all(isinstance(item, str) and not _NOT_A_PATH.search(item) for item in items):
             raise self.wrong(key, "a path or a list of paths")
         return list(map(str, items))
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pytest_driftgate.sandbox.process import Process, termination_as_interrupt
 from pytest_driftgate.sandbox.redirect import Redirect
-from pytest_driftgate.sandbox.tree import Tree, copy_folder
+from pytest_driftgate.sandbox.tree import TreeCopy, copy_folder
 from pytest_driftgate.sandbox.writes import Writes
 
 # What the surrounding pytest, coverage or git hook set for itself would misdirect the inner run.
@@ -47,7 +47,7 @@ def shadowed_roots(root: Path, paths: Sequence[str]) -> list[str]:
 
 
 class Sandbox:
-    def __init__(self, tree: Tree, folder: Path, import_roots: Sequence[str] = ()) -> None:
+    def __init__(self, tree: TreeCopy, folder: Path, import_roots: Sequence[str] = ()) -> None:
         self.folder = folder
         self.temp = folder / "tmp"
         self.modules = folder / "modules"

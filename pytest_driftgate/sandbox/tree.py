@@ -19,7 +19,7 @@ _LINK_OVER_FILES = 2_000
 
 
 @dataclass(frozen=True)
-class Tree:
+class TreeCopy:
     origin: Path
     """The top of the real repository."""
     top: Path
@@ -31,7 +31,7 @@ class Tree:
         return self.top / self.prefix
 
 
-def copy_tree(git: Git, target: Path, commit: str | None = None) -> Tree:
+def copy_tree(git: Git, target: Path, commit: str | None = None) -> TreeCopy:
     """Copy the work tree to `target`; with `commit`, undo every change made since.
 
     An earlier commit starts from the work tree, not from a checkout, so that both kinds of copy
@@ -39,7 +39,7 @@ def copy_tree(git: Git, target: Path, commit: str | None = None) -> Tree:
     """
     origin = Path(git.text("rev-parse", "--show-toplevel")).resolve()
     whole = Git(origin)
-    tree = Tree(origin, target, git.prefix)
+    tree = TreeCopy(origin, target, git.prefix)
     target.mkdir(parents=True)
     copier = _Copier(tree)
     for name in whole.tracked_files():
@@ -76,7 +76,7 @@ def _copy_file(source: str, target: str, status: os.stat_result) -> None:
 
 
 class _Copier:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: TreeCopy) -> None:
         self._tree = tree
         self._origin, self._top = str(tree.origin), str(tree.top)
         self._folders = {"": True}
@@ -120,7 +120,7 @@ class _Copier:
         return self._folders[name]
 
 
-def _through_link(tree: Tree, path: Path) -> bool:
+def _through_link(tree: TreeCopy, path: Path) -> bool:
     """Whether writing here would follow a link, perhaps back into the work tree."""
     return any((tree.top / parent).is_symlink() for parent in path.relative_to(tree.top).parents)
 
@@ -162,7 +162,7 @@ def _start_repository(whole: Git, top: Path, commit: str | None) -> dict[str, st
     return index
 
 
-def _undo_changes(whole: Git, tree: Tree, commit: str, index: dict[str, str]) -> None:
+def _undo_changes(whole: Git, tree: TreeCopy, commit: str, index: dict[str, str]) -> None:
     fields = split_paths(whole.run("diff-index", "-z", "--name-status", "--ignore-submodules", commit))
     changed = dict(zip(fields[1::2], fields[::2], strict=True))
     new_code = [name for name in whole.untracked_files() if name.endswith(".py")]
@@ -173,7 +173,7 @@ def _undo_changes(whole: Git, tree: Tree, commit: str, index: dict[str, str]) ->
         whole.run("checkout-index", "-fz", "--stdin", f"--prefix={tree.top.as_posix()}/", stdin=names, env=index)
 
 
-def _remove(tree: Tree, path: Path) -> None:
+def _remove(tree: TreeCopy, path: Path) -> None:
     """Empty folders go too: Python would import one as a namespace package."""
     if _through_link(tree, path) or not (path.is_symlink() or path.is_file()):
         return

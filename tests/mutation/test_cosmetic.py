@@ -4,14 +4,14 @@ import pytest
 
 from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.cosmetic import without_wording
-from pytest_driftgate.mutation.mutants import Generator
+from pytest_driftgate.mutation.mutants import MutantGenerator
 from pytest_driftgate.mutation.mutmut_config import MutmutConfig
 from pytest_driftgate.mutation.source import SourceFile, code_of, parse_definition
 
 
 @pytest.fixture(scope="module")
 def kinds_in(tmp_path_factory):
-    generator = Generator(tmp_path_factory.mktemp("mutmut") / "run", MutmutConfig(), Budget(600))
+    generator = MutantGenerator(tmp_path_factory.mktemp("mutmut") / "run", MutmutConfig(), Budget(600))
 
     def kinds(body):
         source = "async def f(self, n):\n" + "".join(f"    {line}\n" for line in body.split("\n"))

@@ -5,7 +5,7 @@ from textwrap import dedent
 import pytest
 
 from pytest_driftgate.mutation.budget import Budget
-from pytest_driftgate.mutation.mutants import Generator
+from pytest_driftgate.mutation.mutants import MutantGenerator
 from pytest_driftgate.mutation.mutmut_config import MutmutConfig
 from pytest_driftgate.mutation.runner.probes import Probes, line_shift
 from pytest_driftgate.mutation.source import SourceFile
@@ -13,7 +13,7 @@ from pytest_driftgate.mutation.source import SourceFile
 
 @pytest.fixture(scope="module")
 def mutants_of(tmp_path_factory):
-    generator = Generator(tmp_path_factory.mktemp("mutmut") / "run", MutmutConfig(), Budget(600))
+    generator = MutantGenerator(tmp_path_factory.mktemp("mutmut") / "run", MutmutConfig(), Budget(600))
     yield lambda text: generator.mutants(SourceFile("a.py", dedent(text).encode()).functions[0])
     generator.close()
 

@@ -14,13 +14,13 @@ from pytest_driftgate.mutation.mutants import Mutant
 from pytest_driftgate.mutation.runner.judges import Judges
 from pytest_driftgate.mutation.runner.probes import Probes
 from pytest_driftgate.mutation.runner.shortlist import shortlist
-from pytest_driftgate.mutation.runner.side import SideRunner, Verdict
+from pytest_driftgate.mutation.runner.side_runner import SideRunner, Verdict
 from pytest_driftgate.mutation.runner.worker import CannotRun
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.results.mutation import Side
 from pytest_driftgate.sandbox.box import Sandbox
-from pytest_driftgate.sandbox.tree import Tree
+from pytest_driftgate.sandbox.tree import TreeCopy
 
 Task = Callable[[], object]
 
@@ -29,7 +29,7 @@ class Lab:
     def __init__(
         self,
         folder: Path,
-        trees: Mapping[Side, Tree],
+        trees: Mapping[Side, TreeCopy],
         import_roots: Sequence[str],
         judges: Judges,
         budget: Budget,

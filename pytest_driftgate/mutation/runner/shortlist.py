@@ -16,7 +16,7 @@ from pathlib import Path
 from pytest_driftgate.mutation.runner.judges import Judge, Record
 from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, source_file
 from pytest_driftgate.repo.paths import is_test_path
-from pytest_driftgate.sandbox.tree import Tree
+from pytest_driftgate.sandbox.tree import TreeCopy
 
 PROSE = (".md", ".rst")
 _Place = tuple[str, int]
@@ -34,7 +34,7 @@ class _Difference:
 
 
 def shortlist(
-    record: Record, tests: Sequence[Judge], functions: Collection[Function], tree: Tree, current: Tree
+    record: Record, tests: Sequence[Judge], functions: Collection[Function], tree: TreeCopy, current: TreeCopy
 ) -> list[str] | None:
     """`tests` and `functions` are those of `tree`; `current` is the work tree's copy. None means all tests."""
     if not record.tests:
@@ -54,7 +54,7 @@ def shortlist(
     ]
 
 
-def _compare(functions: Collection[Function], tree: Tree, current: Tree) -> _Difference:
+def _compare(functions: Collection[Function], tree: TreeCopy, current: TreeCopy) -> _Difference:
     in_scope = {(function.file.path, function.first_line) for function in functions}
     difference = _Difference()
     for name in _differing(tree.top, current.top) if tree != current else ():

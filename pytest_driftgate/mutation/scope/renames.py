@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pytest_driftgate.mutation.scope.names import bound, module_name
-from pytest_driftgate.mutation.source import Definition, Function, Loose, SourceFile, code_of, header, is_prose
+from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, header, is_prose
+from pytest_driftgate.repo.python import FunctionNode
 
 _IGNORED_FIELDS = frozenset({"annotation", "returns", "type_comment", "type_params", "ctx"})
 
@@ -83,7 +84,7 @@ def _defined(file: SourceFile) -> Iterator[str]:
         if not isinstance(loose.node, ast.Import | ast.ImportFrom):  # `ceil` in place of `floor` renames nothing
             yield from (name for name, _ in bound(loose))
     for node in ast.walk(file.module):
-        if isinstance(node, Definition | ast.ClassDef):
+        if isinstance(node, FunctionNode | ast.ClassDef):
             yield node.name
         elif isinstance(node, ast.arg):
             yield node.arg
@@ -93,7 +94,7 @@ def _defined(file: SourceFile) -> Iterator[str]:
 
 def _spell_function(function: Function, imported: Mapping[str, tuple[str, str]]) -> Spelling:
     node = function.node
-    nested = {part.name for part in ast.walk(node) if isinstance(part, Definition) and part is not node}
+    nested = {part.name for part in ast.walk(node) if isinstance(part, FunctionNode) and part is not node}
     local_names = function.local_names | nested
     parts = [isinstance(node, ast.AsyncFunctionDef), node.decorator_list, node.args, node.body]
     return _spell(parts, local_names, {name: imported[name] for name in imported.keys() - local_names})

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pytest_driftgate.mutation.budget import OutOfTime
 from pytest_driftgate.mutation.runner.judges import Judge
 from pytest_driftgate.mutation.runner.lab import Lab
-from pytest_driftgate.mutation.runner.side import SideRunner
+from pytest_driftgate.mutation.runner.side_runner import SideRunner
 from pytest_driftgate.mutation.runner.worker import CannotRun
 from pytest_driftgate.mutation.scope.names import module_name
 from pytest_driftgate.mutation.scope.sides import Sides
