@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pytest_driftgate.acceptance.document import Document
 from pytest_driftgate.plan.model import Block, BlockKind
-from pytest_driftgate.plan.tasks import fold
+from pytest_driftgate.plan.text import fold
 
 _TITLE = r"(?:acceptance|success[ _]criteria|definition of done|done when|manual verification)"
 _HEADING = re.compile(rf"[\W\d]*{_TITLE}(?:\b|_)")

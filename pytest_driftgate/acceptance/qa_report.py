@@ -9,7 +9,7 @@ from pytest_driftgate.acceptance.document import Document, one_line
 from pytest_driftgate.files import write_text
 from pytest_driftgate.plan.model import BlockKind
 from pytest_driftgate.plan.parts import cell, rows_under
-from pytest_driftgate.plan.tasks import fold
+from pytest_driftgate.plan.text import fold
 
 Issue = tuple[str, str, str]  # the test, its file and the error
 _VERSION = 1

@@ -3,15 +3,12 @@
 import configparser
 import re
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pytest_driftgate.errors import InputError
-
-_PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 
 
 @dataclass(frozen=True)
@@ -36,44 +33,6 @@ class MutmutConfig:
             and any(fnmatch(path, pattern) for pattern in self.only_mutate or ("*",))
             and not any(fnmatch(path, pattern) for pattern in self.do_not_mutate)
         )
-
-
-class Layout:
-    """A repository may hold several projects. Paths in the settings of each start at its own folder."""
-
-    def __init__(self, root: Path, paths: Sequence[str]) -> None:
-        self._root = root
-        self._paths = paths
-        self._projects = {folder for folder, name in map(_split, paths) if name in _PROJECT_FILES} | {""}
-        self._projects -= {folder for folder, name in map(_split, paths) if folder and name == "__init__.py"}
-        self._configs: dict[str, MutmutConfig] = {}
-
-    def projects_of(self, path: str) -> list[str]:
-        """The folders of the projects around a file, the nearest first. Each is empty or ends with a slash."""
-        return sorted(filter(path.startswith, self._projects), key=len, reverse=True)
-
-    def allows(self, path: str) -> bool:
-        for folder in self.projects_of(path):
-            if (config := self._config(folder)) != MutmutConfig():
-                return config.allows(path.removeprefix(folder))
-        return True
-
-    def _config(self, folder: str) -> MutmutConfig:
-        if folder not in self._configs:
-            try:
-                config = read_mutmut_config(self._root / folder)
-            except InputError:  # a template, a sample of a broken project, or a fault that the change mends
-                config = MutmutConfig()
-            inside = (path.removeprefix(folder) for path in self._paths if path.startswith(folder))
-            if not any(config.is_in_sources(path) for path in inside if path.endswith(".py")):
-                config = replace(config, source_paths=(), paths_to_mutate=())  # stale paths must not hide everything
-            self._configs[folder] = config
-        return self._configs[folder]
-
-
-def _split(path: str) -> tuple[str, str]:
-    folder, slash, name = path.rpartition("/")
-    return folder + slash, name
 
 
 def read_mutmut_config(root: Path) -> MutmutConfig:

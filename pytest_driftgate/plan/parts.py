@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section, SectionKind
-from pytest_driftgate.plan.tasks import fold
+from pytest_driftgate.plan.text import fold
 
 _NOTHING = re.compile(r"\W*(?:none|n/a|nothing|no \w+(?: \w+)?(?: (?:needed|found|identified|required))?)\W*(?:$|[(-])")
 

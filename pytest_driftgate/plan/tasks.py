@@ -6,16 +6,11 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section
+from pytest_driftgate.plan.text import fold
 
-_DASHES = re.compile(r"[‐‑‒–—―−]")
 _FIELD = re.compile(r"(?:\[[ xX]\] )?[*_`]{0,3}([^:\n*]{1,60}?)[*_`]{0,3}[ \t]*:(?:\*\*|__|\*(?=\s))?[ \t]*")
 _TASK_LISTS = re.compile(r"(?:\d+[.)] *)?(?:tasks|plan|implementation plan)\b")
 _TASK_ID = re.compile(r"(?<![a-z\d])t-?(?:fix|\d+[a-z]?(?:\.\d+)*)(?![a-z\d])")
-
-
-def fold(text: str) -> str:
-    """Text for comparing: lower case, plain dashes, single spaces, no emphasis."""
-    return " ".join(_DASHES.sub("-", text).replace("*", "").replace("`", "").lower().split())
 
 
 @dataclass(frozen=True)

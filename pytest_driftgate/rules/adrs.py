@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pytest_driftgate.plan.parts import cell, rows_under
-from pytest_driftgate.plan.tasks import fold
+from pytest_driftgate.plan.text import fold
 from pytest_driftgate.rules.rule import Case
 from pytest_driftgate.rules.terms import ADR
 

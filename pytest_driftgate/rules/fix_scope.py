@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from pytest_driftgate.errors import MeasureError
-from pytest_driftgate.plan.tasks import Task, fold
+from pytest_driftgate.plan.tasks import Task
+from pytest_driftgate.plan.text import fold
 from pytest_driftgate.repo.paths import covers, is_source_path, is_test_path
 from pytest_driftgate.rules.paths import FILES_MODIFIED, clean_path, paths_in
 from pytest_driftgate.rules.rule import Case, Unchecked

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pytest_driftgate.plan.tasks import fold
+from pytest_driftgate.plan.text import fold
 from pytest_driftgate.rules.rule import Case
 from pytest_driftgate.rules.state import Intensity
 

@@ -10,7 +10,8 @@ from pytest_driftgate.errors import InputError
 from pytest_driftgate.files import read_data
 from pytest_driftgate.plan.model import Block, BlockKind
 from pytest_driftgate.plan.parts import cell, rows_under, sections_titled
-from pytest_driftgate.plan.tasks import Task, fold, task_ids_in
+from pytest_driftgate.plan.tasks import Task, task_ids_in
+from pytest_driftgate.plan.text import fold
 from pytest_driftgate.rules.paths import task_files
 from pytest_driftgate.rules.pipeline import parallel_pairs
 from pytest_driftgate.rules.rule import Case, Unchecked

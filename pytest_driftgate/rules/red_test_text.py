@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.plan.parts import sections_titled
-from pytest_driftgate.plan.tasks import find_field, fold
+from pytest_driftgate.plan.tasks import find_field
+from pytest_driftgate.plan.text import fold
 from pytest_driftgate.repo.python import FunctionNode, Module, parse_python
 from pytest_driftgate.rules.literals import is_among, literals_in, stated_literals
 from pytest_driftgate.rules.rule import Case

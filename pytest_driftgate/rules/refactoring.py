@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pytest_driftgate.plan.model import Block
 from pytest_driftgate.plan.parts import Item, cell, items_of, rows_under, sections_titled
-from pytest_driftgate.plan.tasks import fold
+from pytest_driftgate.plan.text import fold
 from pytest_driftgate.rules.rule import Advice, Case
 from pytest_driftgate.rules.terms import terms
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from pytest_driftgate.plan.model import BlockKind
 from pytest_driftgate.plan.parts import sections_titled
-from pytest_driftgate.plan.tasks import Task, find_field, fold
+from pytest_driftgate.plan.tasks import Task, find_field
+from pytest_driftgate.plan.text import fold
 from pytest_driftgate.repo.paths import is_code_path
 from pytest_driftgate.rules.paths import TEST_FILES, paths_in, task_files
 from pytest_driftgate.rules.rule import Case

@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_driftgate.plan.tasks import fold
+from pytest_driftgate.plan.text import fold
 
 # Words that any plan holds whatever it is about.
 _COMMON = frozenset(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pytest_driftgate.plan.model import BlockKind
 from pytest_driftgate.plan.parts import Item, items_under, sections_titled
-from pytest_driftgate.plan.tasks import fold
+from pytest_driftgate.plan.text import fold
 from pytest_driftgate.rules.rule import Case, Unchecked
 from pytest_driftgate.rules.terms import ADR, CLARIFICATION, FINDING, cited_numbers, terms
 

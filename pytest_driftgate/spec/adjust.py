@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pytest_driftgate.plan.model import Section
 from pytest_driftgate.results.spec import Category, Finding
 from pytest_driftgate.spec.decide import Sourced
-from pytest_driftgate.spec.mention import Mention, Stance
+from pytest_driftgate.spec.mention import Mention
 
 CHARACTERS_PER_TOKEN = 4
-_DELIVERABLES = (Stance.CREATE, Stance.MODIFY, Stance.TOUCH, Stance.DELETE, Stance.RENAME)
 _CHANGES = {Category.MISSING_SCOPE: "dropped", Category.WRONG_FILE: "re-targeted", Category.UNDECLARED_SCOPE: "added"}
 _STEP_NUMBER = re.compile(r"(?:step|task|phase|t)[ -]?(\d{1,6})|^(\d{1,6})[.):]", re.IGNORECASE)
 _OWN_ESTIMATE = re.compile(r"(\d{1,6}(?:\.\d+)?) ?k tokens", re.IGNORECASE)
@@ -31,7 +30,7 @@ def adjusted_deliverables(findings: Sequence[Sourced]) -> list[Deliverable]:
     by_task: dict[Section | None, dict[tuple[str, str], Sourced]] = {}
     for finding, mention in findings:
         is_added = finding.category is Category.UNDECLARED_SCOPE
-        if is_added or (mention is not None and mention.stance in _DELIVERABLES and mention.firm):
+        if is_added or (mention is not None and mention.is_worked_on and mention.firm):
             task = None if is_added or mention is None else mention.block.section.task
             key = (str(finding.actual_path), "") if is_added or mention is None else (mention.target, _change(finding))
             by_task.setdefault(task, {}).setdefault(key, (finding, mention))

@@ -11,14 +11,12 @@ from pytest_driftgate.spec import resolve, symbols
 from pytest_driftgate.spec import vocabulary as words
 from pytest_driftgate.spec.check_dependencies import satisfying
 from pytest_driftgate.spec.check_facts import same_value, value_now
-from pytest_driftgate.spec.check_scope import Coverage
 from pytest_driftgate.spec.mention import Kind, Mention, Stance
 from pytest_driftgate.spec.name_claim import NameClaim
 from pytest_driftgate.spec.outcome import Outcome, confirmed, found, unverified
+from pytest_driftgate.spec.planned_files import PlannedFiles
 from pytest_driftgate.spec.scene import Scene
 from pytest_driftgate.spec.symbols import Symbol
-
-_DELIVERABLES = (Stance.CREATE, Stance.MODIFY, Stance.TOUCH, Stance.DELETE, Stance.RENAME)
 
 
 class Delivery:
@@ -32,7 +30,7 @@ class Delivery:
         """`at_base` is the claim as checked against the base, which stands unless the work tree says more."""
         if mention.goal is not None and (outcome := self._value(mention)):
             return outcome
-        if mention.stance in _DELIVERABLES and (outcome := self._deliverable(mention)):
+        if mention.is_worked_on and (outcome := self._deliverable(mention)):
             keeps_drift = outcome.category is Category.CONFIRMED and at_base.category in (
                 Category.LINE_REF,
                 Category.REINTERPRETATION,
@@ -51,7 +49,7 @@ class Delivery:
 
     def strays(self, others: "list[Delivery]") -> Iterator[tuple[str, Outcome]]:
         """Changed source files that neither this plan nor another in the run names."""
-        coverages = [(delivery, Coverage(delivery._scene)) for delivery in (self, *others)]
+        coverages = [(delivery, PlannedFiles(delivery._scene)) for delivery in (self, *others)]
         for file in self._scene.project.change.files:
             path = file.names[-1]
             is_named = any(
@@ -71,7 +69,7 @@ class Delivery:
     def _named_by_its_code(self, path: str) -> bool:
         modules = filter(None, (tree.module(path) for tree in (self._work, self._base)))
         names = {definition.name for module in modules for definition in module.definitions}
-        planned = (name for name in names if any(m.stance in _DELIVERABLES for m in self._scene.intends.of_name(name)))
+        planned = (name for name in names if any(m.is_worked_on for m in self._scene.intends.of_name(name)))
         return any(len({*self._work.definers(name), *self._base.definers(name)}) <= 1 for name in planned)
 
     def _made_by_the_change(self, mention: Mention) -> Place | str | None:

@@ -1,4 +1,4 @@
-"""Checks claims about packages, commits and tags."""
+"""Checks a claim about a package that the project depends on."""
 
 import re
 from functools import lru_cache
@@ -16,7 +16,6 @@ from pytest_driftgate.spec.scene import Scene
 
 _CHANGES_VERSION = re.compile(r"\b(?:bump|upgrade|update|pin|raise|change|require|install|add|new)\w*\b")
 _SAYS_DECLARED = re.compile(r"\b(?:already|currently|existing|depends on)\b")
-_BUILDS_ON = re.compile(r"\b(?:depends? on|requires?|builds? on|based on|after|landed|merged|prerequisite)\b")
 
 requirements_of = lru_cache(maxsize=8)(declared_requirements)
 
@@ -89,24 +88,3 @@ def _agree(claimed_text: str, declared: SpecifierSet) -> bool:
     if not claimed_text or claimed == declared or (pins and declared.contains(pins[0], prereleases=True)):
         return True
     return bool(floors) and claimed.contains(max(floors), prereleases=True)
-
-
-def check_commit(scene: Scene, mention: Mention) -> Outcome:
-    git = scene.project.git
-    commit = git.commit(mention.target) if git.head else None
-    is_needed = (
-        _BUILDS_ON.search(mention.before) is not None
-        and not mention.afterwards
-        and mention.stance is not Stance.DISOWNED
-    )
-    if commit is None:
-        # Squashing erases commits, and CI often fetches no tags, so absence says little.
-        has_others = "." not in mention.target or bool(git.ask("tag", "--list")) or not git.ask("remote")
-        if is_needed and git.head and not git.is_shallow and has_others and not words.CREATING.search(mention.before):
-            return gap(f"This repository has no commit or tag {mention.target}.", mention.target)
-        return unverified("this clone does not hold it")
-    if is_needed and not git.is_shallow and git.ask("merge-base", "--is-ancestor", commit, "HEAD") is None:
-        return reinterpreted(
-            f"{commit[:10]} exists, but is not in the history of HEAD.", "Merge it, unless it landed squashed."
-        )
-    return confirmed(f"It is commit {commit[:10]}.")

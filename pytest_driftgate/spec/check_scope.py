@@ -2,56 +2,28 @@
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from pytest_driftgate.repo.paths import is_test_path
 from pytest_driftgate.repo.signature import Signature
 from pytest_driftgate.repo.tree import Place
 from pytest_driftgate.repo.users import callers_of_method, importers, users_of
 from pytest_driftgate.results.spec import Category
-from pytest_driftgate.spec import resolve, symbols
+from pytest_driftgate.spec import symbols
 from pytest_driftgate.spec import vocabulary as words
 from pytest_driftgate.spec.mention import Kind, Mention, Stance
 from pytest_driftgate.spec.name_claim import NameClaim
 from pytest_driftgate.spec.outcome import Outcome, found, unverified
+from pytest_driftgate.spec.planned_files import PlannedFiles
 from pytest_driftgate.spec.scene import Scene
-
-_WORKED_ON = (Stance.MODIFY, Stance.TOUCH, Stance.CREATE, Stance.DELETE, Stance.RENAME)
-
-
-class Coverage:
-    """The files that a plan takes in: by name, or by a folder or a glob that it works on."""
-
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        paths = [m for m in scene.claims.mentions if m.kind is Kind.PATH and m.stance is not Stance.DISOWNED]
-        self._globs = {
-            resolve.normal(m.target) for m in paths if "*" in m.target and (m.stance in _WORKED_ON or "/" in m.target)
-        }
-        self._folders = {
-            resolve.normal(m.target) for m in paths if m.stance in _WORKED_ON and "." not in m.target.rpartition("/")[2]
-        }
-
-    def __contains__(self, path: str) -> bool:
-        scene = self._scene
-        is_named = path in scene.named_files or any(
-            m.stance is not Stance.DISOWNED and not scene.locate(m).now for m in scene.intends.of_path(path)
-        )
-        in_folder = any(f"/{folder}/" in f"/{path}" for folder in self._folders)
-        return (
-            is_named
-            or in_folder
-            or any(fnmatchcase(path, glob) or fnmatchcase(path, f"*/{glob}") for glob in self._globs)
-        )
 
 
 def check_scope(scene: Scene) -> Iterator[tuple[Mention, Outcome]]:
-    coverage, text = Coverage(scene), scene.claims.plan.text.lower()
+    planned, text = PlannedFiles(scene), scene.claims.plan.text.lower()
     covers_all, covers_tests = bool(words.COVERS_ALL_USERS.search(text)), bool(words.COVERS_TESTS.search(text))
     reported: set[tuple[str, str]] = set()
     for mention in scene.claims.mentions:
         change = _breaking_change(mention)
-        users = [place for place in _users(scene, mention) if place.path not in coverage] if change else []
+        users = [place for place in _users(scene, mention) if place.path not in planned] if change else []
         users = [
             place
             for place in users
@@ -139,7 +111,5 @@ def _holds_planned_work(scene: Scene, place: Place) -> bool:
     module = scene.now.module(place.path)
     names = (definition.name for definition in (module.definitions if module else ()))
     return any(
-        m.stance in _WORKED_ON and len(scene.now.definers(name)) == 1
-        for name in names
-        for m in scene.intends.of_name(name)
+        m.is_worked_on and len(scene.now.definers(name)) == 1 for name in names for m in scene.intends.of_name(name)
     )

@@ -32,7 +32,6 @@ _WHOLE_FILE_ORDERS = (
     ),
 )
 _FILE_COMMAND = re.compile(r"(?:git )?(mv|rm) ")
-_WORKS_ON = (Stance.MODIFY, Stance.TOUCH, Stance.CREATE, Stance.DELETE, Stance.RENAME)
 
 
 @dataclass
@@ -60,7 +59,7 @@ class Claims:
         self.by_block[block] = mentions
         self.mentions += mentions
         for mention in mentions:
-            is_topic = mention.stance in _WORKS_ON or block.kind is BlockKind.HEADING or mention.before == "in "
+            is_topic = mention.is_worked_on or block.kind is BlockKind.HEADING or mention.before == "in "
             if mention.kind is Kind.PATH and is_topic and block.kind is not BlockKind.FENCE:
                 self._task_files.setdefault(block.section.task, []).append(mention)
 

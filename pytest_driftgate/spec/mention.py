@@ -75,6 +75,10 @@ class Mention:
         return bool(coined) and not self.name.endswith("__")
 
     @property
+    def is_worked_on(self) -> bool:
+        return self.stance in (Stance.CREATE, Stance.MODIFY, Stance.TOUCH, Stance.DELETE, Stance.RENAME)
+
+    @property
     def removes(self) -> bool:
         return self.stance in (Stance.DELETE, Stance.RENAME)
 

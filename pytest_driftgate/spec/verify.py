@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 
 from pytest_driftgate.settings import Settings
 from pytest_driftgate.spec.check_after import Delivery
-from pytest_driftgate.spec.check_dependencies import check_commit, check_requirement
+from pytest_driftgate.spec.check_commits import check_commit
+from pytest_driftgate.spec.check_dependencies import check_requirement
 from pytest_driftgate.spec.check_names import check_name
 from pytest_driftgate.spec.check_paths import check_path
 from pytest_driftgate.spec.check_prose_lines import check_prose_lines

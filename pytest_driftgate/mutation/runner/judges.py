@@ -1,38 +1,10 @@
 """The tests that judge mutants."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-
-@dataclass
-class Record:
-    """Which tests of the user's own run entered which functions. Tests are numbered by their place in `tests`."""
-
-    tests: list[str] = field(default_factory=list)
-    unclear: set[int] = field(default_factory=set)
-    """Tests that did not pass, or that may have run the project's code out of sight."""
-    entered: dict[tuple[str, int], list[int]] = field(default_factory=dict)
-    """By path and first line. A function that was not watched is absent."""
-
-    def add(self, tests: list[str], unclear: list[int], entered: list[tuple[str, int, list[int]]]) -> None:
-        """Add the tests of one process."""
-        first = len(self.tests)
-        part: dict[tuple[str, int], list[int]] = {}
-        for path, line, numbers in entered:
-            part.setdefault((path, line), []).extend(first + number for number in numbers)
-        self.entered = {p: self.entered.get(p, []) + part[p] for p in part if p in self.entered or not first}
-        self.tests += tests
-        self.unclear.update(first + number for number in unclear)
-
-    def entering(self, places: Iterable[tuple[str, int]]) -> set[str] | None:
-        """The node ids of the tests that may have entered these functions. None if one was not watched."""
-        numbers = set(self.unclear)
-        for place in places:
-            if place not in self.entered:
-                return None
-            numbers.update(self.entered[place])
-        return {self.tests[number] for number in numbers}
+from pytest_driftgate.mutation.runner.record import Record
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from typing import Any
 import pytest
 
 from pytest_driftgate.mutation.inner.reach import Reach, is_project_file
-from pytest_driftgate.mutation.runner.judges import Record
+from pytest_driftgate.mutation.runner.record import Record
 from pytest_driftgate.mutation.runner.shortlist import PROSE
 from pytest_driftgate.mutation.runner.tripwires import Unsupported, lay_wires
 

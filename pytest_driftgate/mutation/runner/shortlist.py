@@ -13,7 +13,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pytest_driftgate.mutation.runner.judges import Judge, Record
+from pytest_driftgate.mutation.runner.judges import Judge
+from pytest_driftgate.mutation.runner.record import Record
 from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, source_file
 from pytest_driftgate.repo.paths import is_test_path
 from pytest_driftgate.sandbox.tree import TreeCopy

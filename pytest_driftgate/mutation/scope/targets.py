@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pytest_driftgate.errors import InputError
-from pytest_driftgate.mutation.mutmut_config import Layout, read_mutmut_config
+from pytest_driftgate.mutation.layout import Layout
+from pytest_driftgate.mutation.mutmut_config import read_mutmut_config
 from pytest_driftgate.mutation.scope.constants import follow_constants
 from pytest_driftgate.mutation.scope.indirect import follow_data, follow_deletions
 from pytest_driftgate.mutation.scope.sides import Sides
