@@ -1,13 +1,12 @@
 """What a trial could not see, so that none of it passes in silence."""
 
-import ast
 from collections import Counter
 from collections.abc import Collection, Iterator
 
 from pytest_driftgate.mutation.referee import Referee
 from pytest_driftgate.mutation.scope.sides import outline
 from pytest_driftgate.mutation.scope.targets import Scope, Target
-from pytest_driftgate.mutation.source import SourceFile, code_of, header, is_prose, statements
+from pytest_driftgate.mutation.source import SourceFile, code_of, does_nothing, header
 from pytest_driftgate.mutation.trial import Trial
 from pytest_driftgate.mutation.unreached import reportable_lines
 from pytest_driftgate.results.mutation import LeftOutTest, Side, Unmeasured, UntestedLines
@@ -23,9 +22,8 @@ def blind_spots(scope: Scope, trial: Trial, followed: Collection[str]) -> Iterat
         yield Unmeasured(first, 1, f"the base's tests cannot run, so only the thresholds apply: {referee.base_failure}")
     for side in referee.sides:
         where = "at the base" if side is Side.PRE else "in a copy of the work tree"
-        yield from (
-            Unmeasured(path, 1, f"its tests cannot be collected {where}") for path in referee.suite(side).uncollected
-        )
+        for path in referee.suite(side).uncollected:
+            yield Unmeasured(path, 1, f"its tests cannot be collected {where}")
     if len(referee.sides) == len(Side):
         yield from _silenced_tests(scope, referee, followed)
 
@@ -49,8 +47,9 @@ def _in_function(target: Target, trial: Trial) -> Iterator[Unmeasured]:
             yield Unmeasured(*at_function, f"{function.name} yields no mutant")
     else:
         mutated = {mutant.statement.lineno for mutant in mutants}
-        for line in [line for line in _unreached_changes(target, trial.referee) if line not in mutated][:1]:
-            yield Unmeasured(function.file.path, line, "no test runs this new line, and it yields no mutant")
+        lines = [line for line in _unreached_changes(target, trial.referee) if line not in mutated]
+        if lines:
+            yield Unmeasured(function.file.path, lines[0], "no test runs this new line, and it yields no mutant")
 
 
 def untested_lines(scope: Scope, referee: Referee) -> Iterator[UntestedLines]:
@@ -66,11 +65,13 @@ def untested_lines(scope: Scope, referee: Referee) -> Iterator[UntestedLines]:
 def _unreached_changes(target: Target, referee: Referee) -> Iterator[int]:
     function = target.post
     unreached = referee.unreached_lines(Side.POST, function) if target.changed else ()
-    old = Counter(outline(target.pre) if target.pre and unreached else ())
-    for node in list(statements(function.node))[1:] if unreached else ():
+    if not unreached:
+        return
+    old = Counter(outline(target.pre) if target.pre else ())
+    for node in function.inner_statements:
         code = code_of(header(node), function.local_names)
         old[code] -= 1
-        if old[code] < 0 and node.lineno in unreached and not (is_prose(node) or isinstance(node, ast.Pass)):
+        if old[code] < 0 and node.lineno in unreached and not does_nothing(node):
             yield node.lineno
 
 

@@ -35,7 +35,7 @@ class Budget:
             self._end = end
 
     def receive(
-        self, process: Process, timeout: float = float("inf"), give_up: Callable[[], bool] = bool
+        self, process: Process, timeout: float = float("inf"), give_up: Callable[[], bool] = lambda: False
     ) -> bytes | None:
         """`Process.receive` that also raises `OutOfTime`, and soon after a `cancel`. `give_up` ends the wait early."""
         end = monotonic() + timeout

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pytest_driftgate.mutation.source import children, code_of, header, is_prose, statements
+from pytest_driftgate.mutation.source import children, code_of, does_nothing, header, is_prose, statements
 from pytest_driftgate.repo.python import FunctionNode
 
 # With structlog's awaitable forms and loguru's extra levels.
@@ -98,7 +98,7 @@ def _is_type(node: ast.expr) -> bool:
 def _only_reports(node: ast.AST, message_names: frozenset[str]) -> bool:
     match node:
         case ast.If(test=subject) | ast.For(iter=subject):
-            inner = [child for child in children(node) if not is_prose(child) and not isinstance(child, ast.Pass)]
+            inner = [child for child in children(node) if not does_nothing(child)]
             return bool(inner) and _is_harmless(subject) and all(_only_reports(n, message_names) for n in inner)
         case ast.Assign(targets=[target], value=value) if _makes_a_logger(value):
             return bool(_LOGGER.search(ast.unparse(target)))

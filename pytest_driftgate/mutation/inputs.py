@@ -14,6 +14,7 @@ from pytest_driftgate.mutation.runner.judges import Judges
 from pytest_driftgate.options import PYTEST_OPTIONS
 from pytest_driftgate.project import Project, is_our_report
 from pytest_driftgate.repo.git import Git, split_paths
+from pytest_driftgate.sandbox.tree import is_environment
 
 _OUTPUT = re.compile(
     r"(?:^|/)(?:\.git|\.driftgate|__pycache__|\.\w+_cache|\.hypothesis|\.tox|\.nox|\.idea|\.vscode|\.DS_Store"
@@ -39,7 +40,7 @@ class Inputs:
     def __init__(self, project: Project, judges: Judges) -> None:
         self._project = project
         self._judges = judges
-        self._git = Git(Path(project.git.text("rev-parse", "--show-toplevel")).resolve())
+        self._git = Git(project.git.top.resolve())
 
     def of_commit(self, commit: str) -> str:
         """A build writes a new version into an ignored file at each push, and the base's tests do not hang on it."""
@@ -53,9 +54,8 @@ class Inputs:
 
     @cached_property
     def of_work_tree(self) -> str:
-        return digest(
-            "work", self.of_sources, self._untracked, self._submodules, self._variables("--untracked"), self._toolchain
-        )
+        variables = self._variables("--untracked")
+        return digest("work", self.of_sources, self._untracked, self._submodules, variables, self._toolchain)
 
     @cached_property
     def of_sources(self) -> str:
@@ -73,8 +73,7 @@ class Inputs:
     @cached_property
     def _untracked(self) -> dict[str, str]:
         """Data, generated files and built extensions, ignored or not. Tests may need any of them."""
-        listing = ("ls-files", "-z", "--others", "--exclude-standard", "--directory")
-        names = sorted({*split_paths(self._git.run(*listing)), *split_paths(self._git.run(*listing, "--ignored"))})
+        names = self._git.untracked_or_ignored()
         return {name: self._blob_id(name) for top in names for name in self._files_under(top.rstrip("/"))}
 
     @cached_property
@@ -84,12 +83,7 @@ class Inputs:
 
     def _files_under(self, name: str) -> Iterator[str]:
         path = self._git.root / name
-        if (
-            _OUTPUT.search(name)
-            or self._is_ours(name)
-            or (path / "pyvenv.cfg").exists()
-            or (path / "conda-meta").exists()
-        ):
+        if _OUTPUT.search(name) or self._is_ours(name) or is_environment(path):
             return
         with suppress(OSError):
             if path.is_dir() and not path.is_symlink():
@@ -124,22 +118,17 @@ class Inputs:
     @cached_property
     def _selection(self) -> list[str]:
         judges = self._judges
-        return [
-            self._portable(str(part))
-            for part in (judges.cwd, judges.cwd_is_importable, *judges.paths, *_selecting(judges.options))
-        ]
+        parts = (judges.cwd, judges.cwd_is_importable, *judges.paths, *_selecting(judges.options))
+        return [self._portable(str(part)) for part in parts]
 
     @cached_property
     def _toolchain(self) -> str:
         ours = Path(__file__).parent.parent
-        code = [
-            path.read_bytes() for package in ("mutation", "sandbox") for path in sorted((ours / package).rglob("*.py"))
-        ]
+        files = (path for package in ("mutation", "sandbox") for path in sorted((ours / package).rglob("*.py")))
+        our_code = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
         machine = sys.version, sys.platform, platform.machine()
         runner = self._project.settings.mutation.runner
-        return digest(
-            hashlib.sha256(b"".join(code)).hexdigest(), machine, sorted(self._packages()), runner, self._selection
-        )
+        return digest(our_code, machine, sorted(self._packages()), runner, self._selection)
 
     def _packages(self) -> Iterator[str]:
         """Each one's name and version, and where it came from if not from an index. The project itself is left out."""

@@ -9,7 +9,7 @@ from pytest_driftgate.mutation.ledger import Entry, Ledger, Suite
 from pytest_driftgate.mutation.mutants import Mutant
 from pytest_driftgate.mutation.runner.lab import Lab
 from pytest_driftgate.mutation.runner.side_runner import SideRunner
-from pytest_driftgate.mutation.source import Function, statements
+from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.results.mutation import MutantStatus, Side
 
 _TESTS_NAMED = 5
@@ -68,7 +68,7 @@ class Referee:
             return self.ledgers[side].suite or Suite()
         tests = (test for test in runner.tests if test.is_function and test.key not in runner.survey.skipped)
         return Suite(
-            running=tuple((test.paths[0] if test.paths else "", test.key, test.node_id) for test in tests),
+            running=tuple((test.file, test.key, test.node_id) for test in tests),
             red=tuple(sorted(map(runner.node_id, runner.survey.red))),
             flaky=tuple(sorted(map(runner.node_id, runner.flaky))),
             uncollected=tuple(runner.collection_errors),
@@ -136,7 +136,7 @@ def _name(function: Function) -> str:
 
 
 def _unreached(runner: SideRunner, function: Function) -> tuple[int, ...]:
-    probed = ((node, runner.probes.of_statement(function, node)) for node in list(statements(function.node))[1:])
+    probed = ((node, runner.probes.of_statement(function, node)) for node in function.inner_statements)
     return tuple(
         node.lineno
         for node, probes in probed

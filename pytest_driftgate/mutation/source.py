@@ -14,6 +14,8 @@ from pathlib import Path
 
 from pytest_driftgate.repo.python import FunctionNode
 
+INERT_FIELDS = frozenset({"annotation", "returns", "type_comment", "type_params", "ctx"})
+"""The fields of a node that are left out when code is compared."""
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
@@ -33,6 +35,10 @@ def parse_definition(text: str) -> FunctionNode:
 
 def is_prose(node: ast.AST) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def does_nothing(node: ast.AST) -> bool:
+    return is_prose(node) or isinstance(node, ast.Pass)
 
 
 def children(node: ast.AST) -> list[ast.AST]:
@@ -62,19 +68,21 @@ def code_of(node: object, local_names: frozenset[str] = frozenset(), aliases: di
     """Text that is equal for equal code. Comments, docstrings, annotations and `local_names` do not count."""
     aliases = {} if aliases is None else aliases
     if isinstance(node, list):
-        kept = (item for item in node if not is_prose(item) and not isinstance(item, ast.Pass))
+        kept = (item for item in node if not does_nothing(item))
         return f"[{','.join(code_of(item, local_names, aliases) for item in kept)}]"
     if not isinstance(node, ast.AST):
         return "-" if node is None else repr(node)  # a part that is absent is not the value None
     if isinstance(node, ast.AnnAssign) and node.value:
         node = ast.Assign([node.target], node.value)
-    name = node.id if isinstance(node, ast.Name) else node.arg if isinstance(node, ast.arg) else None
-    if name is not None:
+    if isinstance(node, ast.Name | ast.arg):
+        name = node.id if isinstance(node, ast.Name) else node.arg
         return aliases.setdefault(name, f"${len(aliases)}") if name in local_names else name
     if isinstance(node, ast.Constant):
-        return ascii(node.value) if not isinstance(node.value, int) or isinstance(node.value, bool) else hex(node.value)
-    skipped = ("annotation", "returns", "type_comment", "type_params", "ctx")
-    fields = (code_of(value, local_names, aliases) for name, value in ast.iter_fields(node) if name not in skipped)
+        if isinstance(node.value, int) and not isinstance(node.value, bool):
+            return hex(node.value)  # Python refuses to write a very long integer in decimal
+        return ascii(node.value)
+    values = (value for name, value in ast.iter_fields(node) if name not in INERT_FIELDS)
+    fields = (code_of(value, local_names, aliases) for value in values)
     return f"{type(node).__name__}({','.join(fields)})"
 
 
@@ -98,6 +106,11 @@ class Function:
     def lines(self) -> list[str]:
         return self.file.lines[self.first_line - 1 : self.last_line]
 
+    @property
+    def inner_statements(self) -> list[ast.stmt]:
+        """At any depth, less the `def` itself."""
+        return list(statements(self.node))[1:]
+
     @cached_property
     def code(self) -> str:
         """Its own name aside."""
@@ -113,7 +126,7 @@ class Function:
 
     @property
     def is_stub(self) -> bool:
-        body = [node for node in self.node.body if not is_prose(node) and not isinstance(node, ast.Pass)]
+        body = [node for node in self.node.body if not does_nothing(node)]
         return all(isinstance(node, ast.Raise) and "NotImplementedError" in code_of(node) for node in body)
 
 
@@ -152,7 +165,7 @@ class SourceFile:
             if isinstance(node, FunctionNode):
                 self.functions.append(Function(self, owner + node.name, node))
                 continue
-            if isinstance(node, ast.stmt) and not is_prose(node) and not isinstance(node, ast.Pass):
+            if isinstance(node, ast.stmt) and not does_nothing(node):
                 self.loose.append(Loose(owner, node))
             self._collect(node, f"{owner}{node.name}." if isinstance(node, ast.ClassDef) else owner)
 

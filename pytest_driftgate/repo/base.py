@@ -80,7 +80,7 @@ def _is_on(git: Git, branch: str) -> bool:
     current = git.ask("symbolic-ref", "--short", "HEAD") or os.environ.get("CI_COMMIT_BRANCH")
     if current:
         return current == branch
-    return any(git.ask("merge-base", "--is-ancestor", "HEAD", tip) is not None for tip in _tips(git, branch))
+    return any(git.is_ancestor("HEAD", tip) for tip in _tips(git, branch))
 
 
 def _before_the_push(git: Git) -> str:

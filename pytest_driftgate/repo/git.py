@@ -80,6 +80,9 @@ class Git:
     def commit(self, ref: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        return self.ask("merge-base", "--is-ancestor", commit, of) is not None
+
     def blob_ids(self, commit: str) -> dict[str, str]:
         """Each file of a commit, with the id of its content."""
         entries = (entry.split("\t", 1) for entry in split_paths(self.run("ls-tree", "-rz", commit)))
@@ -110,14 +113,18 @@ class Git:
         made_by_tools = (*environments, "build/lib/", "mutants/", "node_modules/")
         return [path for path in paths if not path.startswith(made_by_tools) and "__pycache__/" not in path]
 
+    def untracked_or_ignored(self) -> list[str]:
+        """All that git does not track, sorted. A folder that holds nothing else is one entry, ending in a slash."""
+        listing = ("ls-files", "-z", "--others", "--exclude-standard", "--directory")
+        return sorted({*split_paths(self.run(*listing)), *split_paths(self.run(*listing, "--ignored"))})
+
     def ignored(self, paths: Sequence[str]) -> set[str]:
         """Those of the paths that a .gitignore rule covers, whether or not they exist."""
         if not paths or self.missing:
             return set()
         try:
             stdin = os.fsencode("".join(f"./{path}\0" for path in paths))
-            return {
-                path.removeprefix("./") for path in split_paths(self.run("check-ignore", "-z", "--stdin", stdin=stdin))
-            }
+            output = self.run("check-ignore", "-z", "--stdin", stdin=stdin)
         except GitError:  # exit 1 means that none is ignored
             return set()
+        return {path.removeprefix("./") for path in split_paths(output)}

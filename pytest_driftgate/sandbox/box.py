@@ -70,6 +70,10 @@ class Sandbox:
         """An absolute path into the work tree, as the same path in the copy. Other text is left alone."""
         return self._redirect.moved(text) if os.path.isabs(text) else text  # noqa: PTH117
 
+    def moved_argument(self, argument: str) -> str:
+        """A path on a command line may follow `--option=`."""
+        return "=".join(map(self.moved, argument.split("=")))
+
     def start(self, command: Sequence[str], cwd: Path) -> Process:
         """`cwd` names a folder of the work tree; the process starts in its twin."""
         folder = Path(self.moved(str(cwd)))
@@ -107,7 +111,10 @@ class Sandbox:
         found = dict(self._scan())
         for name in found.keys() - self._known.keys():
             with suppress(OSError):
-                shutil.rmtree(name) if stat.S_ISDIR(found[name][0]) else Path(name).unlink()
+                if stat.S_ISDIR(found[name][0]):
+                    shutil.rmtree(name)
+                else:
+                    Path(name).unlink()
         for name, stamp in self._known.items():
             if found.get(name) == stamp:
                 continue
@@ -148,9 +155,8 @@ class Sandbox:
             for name, value in os.environ.items()
             if not name.startswith(_NOT_INHERITED)
         }
-        env["PYTHONPATH"] = os.pathsep.join(
-            filter(None, [str(self.modules), env.get("PYTHONPATH"), *self._import_roots])
-        )
+        import_path = [str(self.modules), env.get("PYTHONPATH"), *self._import_roots]
+        env["PYTHONPATH"] = os.pathsep.join(filter(None, import_path))
         env.setdefault("PYTHONHASHSEED", "0")  # tests made from a set must come in one order in every process
         env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.temp))
         return env | {

@@ -37,14 +37,9 @@ def run_tests(box: Sandbox, invocation: Invocation, tests: Sequence[str], second
     """`tests` are node ids that start with an absolute path into the work tree. A subtest has an outcome of its own."""
     results = box.folder / "outcomes.jsonl"
     shutil.copy(Path(__file__).with_name("outcome_plugin.py"), box.modules / "driftgate_outcomes.py")
-    arguments = ["=".join(map(box.moved, argument.split("="))) for argument in (*invocation.options, *tests)]
-    command = [
-        sys.executable,
-        *(() if invocation.cwd_is_importable else ("-P",)),
-        "-m",
-        "driftgate_outcomes",
-        str(results),
-    ]
+    arguments = [box.moved_argument(argument) for argument in (*invocation.options, *tests)]
+    safe_path = () if invocation.cwd_is_importable else ("-P",)
+    command = [sys.executable, *safe_path, "-m", "driftgate_outcomes", str(results)]
     deadline, timed_out = time.monotonic() + seconds, False
     with box.start([*command, *arguments], invocation.cwd) as process:
         try:
@@ -57,12 +52,9 @@ def run_tests(box: Sandbox, invocation: Invocation, tests: Sequence[str], second
     entries = [json.loads(line) for line in results.read_text("utf-8").splitlines()]
     outcomes = [TestOutcome(**entry) for entry in entries if entry["status"] != "started"]
     if entries and entries[-1]["status"] == "started":
-        words = (
-            f"It was still running after {seconds:g} s."
-            if timed_out
-            else f"It ended its process. {process.last_words()}"
-        )
-        outcomes.append(
-            TestOutcome(entries[-1]["node_id"], "timeout" if timed_out else "failed", words, in_program=True)
-        )
+        if timed_out:
+            status, message = "timeout", f"It was still running after {seconds:g} s."
+        else:
+            status, message = "failed", f"It ended its process. {process.last_words()}"
+        outcomes.append(TestOutcome(entries[-1]["node_id"], status, message, in_program=True))
     return outcomes or [TestOutcome("", "error", process.last_words(3) or "No test was selected.")]

@@ -37,16 +37,14 @@ def copy_tree(git: Git, target: Path, commit: str | None = None) -> TreeCopy:
     An earlier commit starts from the work tree, not from a checkout, so that both kinds of copy
     hold the same generated files, built extensions and submodules.
     """
-    origin = Path(git.text("rev-parse", "--show-toplevel")).resolve()
+    origin = git.top.resolve()
     whole = Git(origin)
     tree = TreeCopy(origin, target, git.prefix)
     target.mkdir(parents=True)
     copier = _Copier(tree)
     for name in whole.tracked_files():
         copier.copy(name)
-    untracked = split_paths(whole.run("ls-files", "-z", "--others", "--exclude-standard", "--directory"))
-    ignored = split_paths(whole.run("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--ignored"))
-    for name in sorted({*untracked, *ignored}):
+    for name in whole.untracked_or_ignored():
         copier.copy(name.rstrip("/"), link_if_bulky=True)
     index = _start_repository(whole, target, commit or whole.head)
     if commit:
@@ -125,9 +123,14 @@ def _through_link(tree: TreeCopy, path: Path) -> bool:
     return any((tree.top / parent).is_symlink() for parent in path.relative_to(tree.top).parents)
 
 
+def is_environment(path: Path) -> bool:
+    """Of venv or of conda."""
+    return (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists()
+
+
 def _is_bulky(path: Path) -> bool:
     """An environment, or more data than is worth copying for each worker."""
-    if (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists():
+    if is_environment(path):
         return True
     total = 0
     for count, size in enumerate(_sizes(path)):

@@ -24,8 +24,7 @@ def check_commit(scene: Scene, mention: Mention) -> Outcome:
         if is_needed and git.head and not git.is_shallow and has_others and not words.CREATING.search(mention.before):
             return gap(f"This repository has no commit or tag {mention.target}.", mention.target)
         return unverified("this clone does not hold it")
-    if is_needed and not git.is_shallow and git.ask("merge-base", "--is-ancestor", commit, "HEAD") is None:
-        return reinterpreted(
-            f"{commit[:10]} exists, but is not in the history of HEAD.", "Merge it, unless it landed squashed."
-        )
+    if is_needed and not git.is_shallow and not git.is_ancestor(commit, "HEAD"):
+        state = f"{commit[:10]} exists, but is not in the history of HEAD."
+        return reinterpreted(state, "Merge it, unless it landed squashed.")
     return confirmed(f"It is commit {commit[:10]}.")

@@ -32,9 +32,7 @@ class Witnesses:
             return None
         if commit not in self._usable:
             base = self._now.commit
-            self._usable[commit] = (
-                base is None or self._history.git.ask("merge-base", "--is-ancestor", commit, base) is not None
-            )
+            self._usable[commit] = base is None or self._history.git.is_ancestor(commit, base)
         # A plan committed on the branch, after the base, describes the base.
         return self._history.tree(commit) if self._usable[commit] else self._now
 

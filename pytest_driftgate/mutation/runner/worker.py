@@ -160,17 +160,17 @@ class Worker:
             twin = Path(box.moved(str(path)))
             if path.is_dir():  # one that the base lacks holds no test there
                 twin.mkdir(parents=True, exist_ok=True)
-            paths += [str(twin)] if twin.exists() else []
-        options = ["=".join(map(box.moved, option.split("="))) for option in judges.options]
+            if twin.exists():
+                paths.append(str(twin))
+        options = [box.moved_argument(option) for option in judges.options]
         setup = {
             "args": [*(["--assert=plain"] if self.manner.plain_asserts else []), *options, *paths],
             "hits": str(self._hits) if probed else None,
             "root": str(box.root),
             "files": [str(box.root / file.path) for file in self._probes.files],
         }
-        process = box.start(
-            [sys.executable, *(() if judges.cwd_is_importable else ("-P",)), "-m", _PACKAGE], judges.cwd
-        )
+        safe_path = () if judges.cwd_is_importable else ("-P",)
+        process = box.start([sys.executable, *safe_path, "-m", _PACKAGE], judges.cwd)
         process.send(json.dumps(setup))
         return process
 
@@ -244,7 +244,7 @@ class Worker:
                 run.remembered, run.peak_bytes = event["remembered"], event["peak"]
 
     def _next_event(
-        self, process: Process, timeout: float, give_up: Callable[[], bool] = bool
+        self, process: Process, timeout: float, give_up: Callable[[], bool] = lambda: False
     ) -> dict[str, Any] | None:
         while (line := self._budget.receive(process, timeout, give_up)) is not None:
             if line.startswith(MARK):

@@ -6,10 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pytest_driftgate.mutation.scope.names import bound, module_name
-from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, header, is_prose
+from pytest_driftgate.mutation.source import (
+    INERT_FIELDS,
+    Function,
+    Loose,
+    SourceFile,
+    code_of,
+    does_nothing,
+    header,
+)
 from pytest_driftgate.repo.python import FunctionNode
-
-_IGNORED_FIELDS = frozenset({"annotation", "returns", "type_comment", "type_params", "ctx"})
 
 
 @dataclass(frozen=True)
@@ -132,7 +138,7 @@ def _spell(code: object, local_names: frozenset[str], imported: Mapping[str, tup
             case ast.AnnAssign(target=target, value=ast.expr() as value):
                 return shape(ast.Assign([target], value))
             case ast.AST() if not isinstance(node, ast.Constant):
-                fields = (shape(value) for field, value in ast.iter_fields(node) if field not in _IGNORED_FIELDS)
+                fields = (shape(value) for field, value in ast.iter_fields(node) if field not in INERT_FIELDS)
                 return f"{type(node).__name__}({','.join(fields)})"
         return "-" if node is None else code_of(node)  # a part that is absent is not the value None
 
@@ -141,4 +147,4 @@ def _spell(code: object, local_names: frozenset[str], imported: Mapping[str, tup
 
 def _is_inert(node: object) -> bool:
     is_bare_hint = isinstance(node, ast.AnnAssign) and node.value is None
-    return is_bare_hint or isinstance(node, ast.Pass) or (isinstance(node, ast.AST) and is_prose(node))
+    return is_bare_hint or (isinstance(node, ast.AST) and does_nothing(node))

@@ -9,7 +9,7 @@ from pathlib import Path
 from pytest_driftgate.mutation.layout import Layout
 from pytest_driftgate.mutation.mutmut_config import read_mutmut_config
 from pytest_driftgate.mutation.scope.renames import Renames
-from pytest_driftgate.mutation.source import Function, SourceFile, Sources, code_of, header, is_prose, statements
+from pytest_driftgate.mutation.source import Function, SourceFile, Sources, code_of, header, is_prose
 from pytest_driftgate.repo.change import ChangedFile
 from pytest_driftgate.repo.paths import is_test_path
 
@@ -36,9 +36,8 @@ class Sides:
         self._unchanged = unchanged
 
     def is_test(self, path: str) -> bool:
-        return is_test_path(path) or any(
-            fnmatch(path.rpartition("/")[2], p) for p in self._test_patterns if p != "*.py"
-        )
+        name = path.rpartition("/")[2]
+        return is_test_path(path) or any(fnmatch(name, pattern) for pattern in self._test_patterns if pattern != "*.py")
 
     def is_program(self, path: str | None) -> bool:
         """Neither a test nor a script that builds the package or its manual."""
@@ -152,5 +151,4 @@ def _match_alike(old: list[Function], new: list[Function], former: dict[Function
 
 def outline(function: Function) -> list[str]:
     """One entry for each statement of the body, the names of locals aside."""
-    body = list(statements(function.node))[1:]
-    return [code_of(header(node), function.local_names) for node in body if not is_prose(node)]
+    return [code_of(header(node), function.local_names) for node in function.inner_statements if not is_prose(node)]

@@ -57,16 +57,15 @@ class Suspects:
         return bool(self.tests or self.folders or self.fixtures or self.doctests or self.selection_may_differ)
 
     def covers(self, test: Judge) -> bool:
-        home = test.paths[0] if test.paths else ""
         classes = {"", *test.classes, *test.key.split("::")[1:-1]}  # its bases, and the classes around it
+        is_named = any(
+            path in test.paths and name in (test.name, _EVERY) and owner in classes for path, owner, name in self.tests
+        )
         return (
-            any(
-                path in test.paths and name in (test.name, _EVERY) and owner in classes
-                for path, owner, name in self.tests
-            )
-            or any(PurePosixPath(home).is_relative_to(folder) for folder in self.folders)
+            is_named
+            or any(PurePosixPath(test.file).is_relative_to(folder) for folder in self.folders)
             or not self.fixtures.isdisjoint(test.fixtures)
-            or (not test.is_function and any(p == home and test.name.endswith(end) for p, end in self.doctests))
+            or (not test.is_function and any(p == test.file and test.name.endswith(end) for p, end in self.doctests))
         )
 
     def examine(self, file: ChangedFile) -> None:

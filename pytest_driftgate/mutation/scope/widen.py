@@ -44,18 +44,17 @@ def widen(scope: Scope, suspects: Suspects, lab: Lab) -> set[str]:
         return set()
 
 
-def identity(test: Judge, sides: Sides) -> tuple[str, str]:
+def _identity(test: Judge, sides: Sides) -> tuple[str, str]:
     """Equal for a test of the base and the same test in the work tree, its file's name aside."""
-    path = test.paths[0] if test.paths else ""
-    path = next((file.path for file in sides.files if file.old_path == path and file.path), path)
+    path = next((file.path for file in sides.files if file.old_path == test.file and file.path), test.file)
     return path, test.key.partition("::")[2]
 
 
 def _dropped(sides: Sides, lab: Lab) -> Callable[[Judge], bool]:
     with lab.runner(Side.POST, ()) as runner:
         runner.collect()
-    kept = {identity(test, sides) for test in runner.tests}
-    return lambda test: identity(test, sides) not in kept
+    kept = {_identity(test, sides) for test in runner.tests}
+    return lambda test: _identity(test, sides) not in kept
 
 
 def _run_by(runner: SideRunner, tests: list[Judge], functions: list[Function], sides: Sides) -> list[Function]:
