@@ -23,11 +23,8 @@ def check_absent(claim: NameClaim) -> Outcome:
         return outcome
     if doubt := _why_absence_proves_nothing(claim):
         return unverified(doubt)
-    was_never_renamed = (
-        mention.new_name is not None
-        and mention.new_name.kind is Kind.NAME
-        and not claim.now.holders(mention.new_name.name)
-    )
+    new = mention.new_name
+    was_never_renamed = new is not None and new.kind is Kind.NAME and not claim.now.holders(new.name)
     if intends.removes_name(claim.name) and not was_never_renamed:
         return already_done(f"`{claim.name}` is gone already.", about=claim.name)
     return name_gap(claim, f"Nothing in the project defines `{mention.target}`.")
@@ -36,18 +33,16 @@ def check_absent(claim: NameClaim) -> Outcome:
 def _gone(claim: NameClaim) -> Outcome | None:
     intends = claim.scene.intends
     for tree in (claim.then, claim.scene.witnesses.just_before(claim.mention.line)):
-        was = next(iter(claim.definitions_in(tree)), None) if tree else None
-        if tree and was is None and claim.mention.is_distinctive and not claim.now.holders(claim.name):
+        if tree is None:
+            continue
+        was = next(iter(claim.definitions_in(tree)), None)
+        if was is None and claim.mention.is_distinctive and not claim.now.holders(claim.name):
             was = symbols.coined_at(tree, claim.name)
-        if tree is None or was is None:
+        if was is None:
             continue
         state = f"It was at {tree.quote(was)} {when(tree)}, and has been removed since."
-        if (
-            tree is not claim.then
-            or intends.removes_name(claim.name)
-            or intends.removes_path(was.path)
-            or _goes_with_its_class(claim, tree, was)
-        ):
+        is_planned = intends.removes_name(claim.name) or intends.removes_path(was.path)
+        if tree is not claim.then or is_planned or _goes_with_its_class(claim, tree, was):
             return already_done(state, about=claim.name)
         return None if intends.creates_name(claim.name) else name_gap(claim, state)
     return None
@@ -64,9 +59,8 @@ def _why_absence_proves_nothing(claim: NameClaim) -> str | None:
     said = intends.of_name(claim.name) + intends.of_name(claim.symbol.owner or "")
     is_cited = mention.home is not None and bool(mention.home.ranges)
     is_emphatic = is_cited or "existing" in mention.before
-    if any(other.stance in (Stance.CREATE, Stance.DISOWNED) for other in said) or (
-        intends.sketches(claim.name) and not is_emphatic
-    ):
+    may_be_created = any(other.stance in (Stance.CREATE, Stance.DISOWNED) for other in said)
+    if may_be_created or (intends.sketches(claim.name) and not is_emphatic):
         return "it is absent, and the plan may create it"
     if not mention.firm:
         return "no definition was found, but the plan does not say that it exists"
@@ -84,15 +78,15 @@ def _why_absence_proves_nothing(claim: NameClaim) -> str | None:
         return "it occurs only in comments or strings"
     if mention.home is not None and mention.home.kind is Kind.PATH and claim.home is None:
         return "the file that it is said to be in was not found"
-    maker = next(
-        (
-            plan
-            for plan, other in claim.scene.siblings(claim.name)
-            if other.may_create_name(claim.name) or other.sketches(claim.name)
-        ),
-        None,
-    )
+    maker = _sibling_that_creates(claim)
     return f"it is absent, and {maker} creates it" if maker and not is_cited else None
+
+
+def _sibling_that_creates(claim: NameClaim) -> str | None:
+    for plan, intends in claim.scene.siblings(claim.name):
+        if intends.may_create_name(claim.name) or intends.sketches(claim.name):
+            return plan
+    return None
 
 
 def _may_be_foreign(claim: NameClaim, *, is_emphatic: bool) -> bool:
@@ -100,14 +94,13 @@ def _may_be_foreign(claim: NameClaim, *, is_emphatic: bool) -> bool:
         return True
     if is_emphatic or claim.home is not None:
         return False
+    if claim.symbol.through_object:
+        return True
+    if claim.mention.stance is not Stance.EXISTS:
+        return False
     has_unknown_class = claim.symbol.owner is not None and not claim.now.definers(claim.symbol.owner)
-    said = set(re.findall(r"[\w-]+", claim.mention.sentence.lower()))
-    names_a_package = claim.mention.stance is Stance.EXISTS and bool(
-        said & requirements_of(claim.now).keys() - {"python"}
-    )
-    return (
-        claim.symbol.through_object or names_a_package or (has_unknown_class and claim.mention.stance is Stance.EXISTS)
-    )
+    packages = requirements_of(claim.now).keys() - {"python"}
+    return has_unknown_class or not packages.isdisjoint(re.findall(r"[\w-]+", claim.mention.sentence.lower()))
 
 
 def _is_in_new_code(claim: NameClaim) -> bool:
@@ -119,9 +112,8 @@ def _is_in_new_code(claim: NameClaim) -> bool:
         for other in claim.scene.intends.of_name(claim.name)
     )
     is_described = not re.search(rf"\b{words.USE} ", claim.mention.before)
-    return (
-        writes_a_file or is_listed or (is_described and claim.scene.intends.adds_code)
-    ) and not words.PRESENT_TIME.search(claim.mention.before + claim.mention.after)
+    is_about_today = words.PRESENT_TIME.search(claim.mention.before + claim.mention.after)
+    return not is_about_today and (writes_a_file or is_listed or (is_described and claim.scene.intends.adds_code))
 
 
 def name_gap(claim: NameClaim, state: str) -> Outcome:

@@ -41,11 +41,7 @@ def adjusted_deliverables(findings: Sequence[Sourced]) -> list[Deliverable]:
     kept = [entry.tokens for entry in deliverables if entry.change != "added"]
     typical = sum(kept) // max(len(kept), 1)
     added = (Deliverable(d.finding, None, d.change, d.target, typical) for d in deliverables if d.change == "added")
-    planned = (
-        entry
-        for entry in deliverables
-        if entry.change != "added" and entry.finding.category is not Category.UNDECLARED_SCOPE
-    )
+    planned = (entry for entry in deliverables if entry.finding.category is not Category.UNDECLARED_SCOPE)
     return [*sorted(planned, key=lambda entry: entry.finding.line), *added]
 
 

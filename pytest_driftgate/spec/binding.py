@@ -33,8 +33,8 @@ _FROM_TO = re.compile(
 
 def bind(tokens: Sequence[Mention]) -> None:
     for token in tokens:
-        following = [other for other in token.neighbours if other.start >= token.end and other.end > other.start]
-        preceding = [other for other in token.neighbours if other.end <= token.start and other.end > other.start]
+        following = [other for other in token.neighbours if other.start >= token.end and not other.is_nested]
+        preceding = [other for other in token.neighbours if other.end <= token.start and not other.is_nested]
         if token.stance is Stance.RENAME:
             token.new_name = next((other for other in following if other.stance in (Stance.CREATE, Stance.TOUCH)), None)
         if token.kind is Kind.NAME and token.arguments is None:
@@ -64,12 +64,10 @@ def _bind_lines(token: Mention, preceding: list[Mention], following: list[Mentio
         token.home = following[0] if following else None
     else:
         token.home = next((other for other in reversed(preceding) if other.kind is Kind.PATH), None)
-    if (
-        token.home is not None
-        and token.home.stance in (Stance.MENTION, Stance.TOUCH)
-        and re.search(r"§[ ,(]*(?:at )?$", token.before)
-    ):
-        token.home.takes(Stance.EXISTS if token.home.stance is Stance.MENTION else Stance.MODIFY, firm=token.firm)
+    file = token.home
+    follows_at_once = re.search(r"§[ ,(]*(?:at )?$", token.before)
+    if file is not None and file.stance in (Stance.MENTION, Stance.TOUCH) and follows_at_once:
+        file.takes(Stance.EXISTS if file.stance is Stance.MENTION else Stance.MODIFY, firm=token.firm)
 
 
 def _firm_by_line_number(token: Mention) -> None:

@@ -31,20 +31,15 @@ class Delivery:
         if mention.goal is not None and (outcome := self._value(mention)):
             return outcome
         if mention.is_worked_on and (outcome := self._deliverable(mention)):
-            keeps_drift = outcome.category is Category.CONFIRMED and at_base.category in (
-                Category.LINE_REF,
-                Category.REINTERPRETATION,
-            )
+            has_drifted = at_base.category in (Category.LINE_REF, Category.REINTERPRETATION)
+            keeps_drift = has_drifted and outcome.category is Category.CONFIRMED
             return at_base if keeps_drift else outcome
         if at_base.category in (Category.GAP, None) and (place := self._made_by_the_change(mention)):
             return confirmed("It is new in this change.", place)
         if at_base.category is Category.CONFIRMED and at_base.path is None and mention.kind is not Kind.COMMIT:
-            place = self._made_by_the_change(mention)
-            return (
-                confirmed("It is new in this change.", place)
-                if place
-                else unverified("the plan creates it, and it is still absent")
-            )
+            if place := self._made_by_the_change(mention):
+                return confirmed("It is new in this change.", place)
+            return unverified("the plan creates it, and it is still absent")
         return at_base
 
     def strays(self, others: "list[Delivery]") -> Iterator[tuple[str, Outcome]]:
@@ -61,10 +56,8 @@ class Delivery:
             if is_source_path(path) and not is_named and not is_package_mark:
                 verb = "was removed" if file.path is None else "was added" if file.old_path is None else "changed"
                 state = f"{path} {verb} since {self._scene.project.change.base[:10]}, and the plan does not name it."
-                yield (
-                    path,
-                    found(Category.UNDECLARED_SCOPE, state, f"Add {path} to the plan, or undo that change.", path),
-                )
+                advice = f"Add {path} to the plan, or undo that change."
+                yield path, found(Category.UNDECLARED_SCOPE, state, advice, path)
 
     def _named_by_its_code(self, path: str) -> bool:
         modules = filter(None, (tree.module(path) for tree in (self._work, self._base)))
@@ -82,12 +75,8 @@ class Delivery:
         symbol = symbols.symbol_of(mention, [self._work])
         places = NameClaim(self._scene, mention, symbol).definitions_in(self._work) if symbol else []
         value = value_now(self._work, symbol, places[0]) if symbol and len(places) == 1 else None
-        if (
-            value is None
-            or not self._work.definers(mention.name)
-            or words.HEDGE.search(mention.before)
-            or mention.afterwards
-        ):
+        is_uncertain = words.HEDGE.search(mention.before) or mention.afterwards
+        if value is None or is_uncertain or not self._work.definers(mention.name):
             return None
         if same_value(value, str(mention.goal)):
             return confirmed(self._work.quote(places[0]), places[0])
@@ -97,32 +86,20 @@ class Delivery:
     def _deliverable(self, mention: Mention) -> Outcome | None:
         if mention.kind is Kind.PATH:
             return self._file(mention)
-        if (
-            mention.kind is Kind.REQUIREMENT
-            and mention.stance is Stance.CREATE
-            and mention.firm
-            and "." in str(mention.value)
-        ):
-            declared = satisfying(self._work, mention)
-            return (
-                confirmed(self._work.quote(declared.place), declared.place)
-                if declared
-                else _not_done(f"{mention.subject} is not declared.")
-            )
-        symbol = (
-            symbols.symbol_of(mention, [self._work, self._base]) if mention.kind is Kind.NAME and mention.firm else None
-        )
+        if mention.kind is Kind.REQUIREMENT and mention.asserts_creation and "." in str(mention.value):
+            if declared := satisfying(self._work, mention):
+                return confirmed(self._work.quote(declared.place), declared.place)
+            return _not_done(f"{mention.subject} is not declared.")
+        if mention.kind is not Kind.NAME or not mention.firm:
+            return None
+        symbol = symbols.symbol_of(mention, [self._work, self._base])
         return self._name(mention, symbol) if symbol else None
 
     def _file(self, mention: Mention) -> Outcome | None:
         scene, spelled = self._scene, resolve.normal(mention.target)
         today, before = scene.candidates(mention, self._work), scene.candidates(mention, self._base)
-        if (
-            resolve.is_outside(mention.target)
-            or spelled in scene.ignored
-            or spelled.startswith("..")
-            or (not today and words.PLACEHOLDER.search(spelled))
-        ):
+        is_outside = resolve.is_outside(mention.target) or spelled.startswith("..")
+        if is_outside or spelled in scene.ignored or (not today and words.PLACEHOLDER.search(spelled)):
             return None
         touched = next((path for path in (*today, *before) if self._is_changed(path)), None)
         if mention.removes:
@@ -136,13 +113,10 @@ class Delivery:
             return confirmed(f"{touched} changed.", touched)
         if not mention.firm or (not before and "/" not in spelled and not spelled.endswith(".py")):
             return unverified("it did not change, but the plan does not firmly say that it will")
+        if today and mention.stance is Stance.MODIFY:
+            return _not_done(f"{today[0]} has not changed since the base.", today[0])
         if today:
-            is_promised = mention.stance is Stance.MODIFY
-            return (
-                _not_done(f"{today[0]} has not changed since the base.", today[0])
-                if is_promised
-                else confirmed(f"{today[0]} exists.", today[0])
-            )
+            return confirmed(f"{today[0]} exists.", today[0])
         return _not_done(f"{spelled} does not exist.") if before or mention.stance is not Stance.MODIFY else None
 
     def _is_changed(self, path: str) -> bool:
@@ -150,50 +124,40 @@ class Delivery:
 
     def _name(self, mention: Mention, symbol: Symbol) -> Outcome | None:
         claim = NameClaim(self._scene, mention, symbol)
-        today, before = claim.definitions_in(self._work), claim.places
-        if mention.stance is Stance.CREATE:
-            place = next(iter(today), None) or symbols.use(self._work, symbol.name, as_text=True)
-            if place is not None:
-                return confirmed(self._work.quote(place), place)
-            is_code = (
-                claim.is_specific
-                and not symbol.through_object
-                and (mention.in_backticks or mention.arguments is not None)
-            )
-            return (
-                _not_done(f"Nothing in the project defines `{symbol.name}`.")
-                if is_code and not self._work.holders(symbol.name)
-                else None
-            )
-        was = next((place for place in before if claim.home in (None, place.path)), None)
-        if was is None or (claim.home is None and len(before) > 1):
+        return self._new_name(claim) if mention.stance is Stance.CREATE else self._existing_name(claim)
+
+    def _new_name(self, claim: NameClaim) -> Outcome | None:
+        work, mention = self._work, claim.mention
+        place = next(iter(claim.definitions_in(work)), None) or symbols.use(work, claim.name, as_text=True)
+        if place is not None:
+            return confirmed(work.quote(place), place)
+        is_written_as_code = mention.in_backticks or mention.arguments is not None
+        is_ours = claim.is_specific and not claim.symbol.through_object
+        if is_written_as_code and is_ours and not work.holders(claim.name):
+            return _not_done(f"Nothing in the project defines `{claim.name}`.")
+        return None
+
+    def _existing_name(self, claim: NameClaim) -> Outcome | None:
+        work, intends, name = self._work, self._scene.intends, claim.name
+        was = next((place for place in claim.places if claim.home in (None, place.path)), None)
+        if was is None or (claim.home is None and len(claim.places) > 1):
             return None
-        place = next((place for place in today if place.path == was.path), None)
+        place = next((place for place in claim.definitions_in(work) if place.path == was.path), None)
         if place is None:
-            return (
-                confirmed(f"`{symbol.name}` has left {was.path}.")
-                if self._scene.intends.removes_name(symbol.name)
-                else None
-            )
-        if _code(self._work, symbol, place) != _code(self._base, symbol, was):
-            is_remade = not mention.removes or self._scene.intends.creates_name(symbol.name)
-            return (
-                confirmed(f"It changed: {self._work.quote(place)}", place)
-                if is_remade
-                else _still_there(self._work, claim, place)
-            )
-        if mention.removes:
-            return _still_there(self._work, claim, place)
+            return confirmed(f"`{name}` has left {was.path}.") if intends.removes_name(name) else None
+        is_edited = _code(work, claim.symbol, place) != _code(self._base, claim.symbol, was)
+        if is_edited and (not claim.mention.removes or intends.creates_name(name)):
+            return confirmed(f"It changed: {work.quote(place)}", place)
+        if claim.mention.removes:
+            return _still_there(work, claim, place)
         if not self._is_changed(place.path):
-            return _not_done(f"{place.path}, which defines `{symbol.name}`, has not changed since the base.", place)
+            return _not_done(f"{place.path}, which defines `{name}`, has not changed since the base.", place)
         return unverified(f"{place.path} changed, but not this definition")
 
 
 def _still_there(work: Tree, claim: NameClaim, place: Place) -> Outcome | None:
-    worked_on = [claim.home] if claim.home else claim.files_near or claim.task_files
-    is_about_a_use = (worked_on and place.path not in worked_on) or (
-        claim.mention.home is not None and claim.home is None
-    )
+    is_said_elsewhere = claim.files_worked_on and place.path not in claim.files_worked_on
+    is_about_a_use = is_said_elsewhere or (claim.mention.home is not None and claim.home is None)
     is_kept = words.KEEPS_USERS_WORKING.search(claim.mention.sentence.lower())
     return None if is_about_a_use or is_kept else _not_done(f"It is still there: {work.quote(place)}", place)
 

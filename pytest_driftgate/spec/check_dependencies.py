@@ -25,9 +25,8 @@ def declarations(tree: Tree, mention: Mention) -> list[Declared]:
 
 
 def satisfying(tree: Tree, mention: Mention) -> Declared | None:
-    return next(
-        (declared for declared in declarations(tree, mention) if _agree(str(mention.value), declared.versions)), None
-    )
+    claimed = str(mention.value)
+    return next((declared for declared in declarations(tree, mention) if _agree(claimed, declared.versions)), None)
 
 
 def check_requirement(scene: Scene, mention: Mention) -> Outcome | None:
@@ -42,37 +41,26 @@ def check_requirement(scene: Scene, mention: Mention) -> Outcome | None:
     is_stated = not is_planned and (mention.asserts_existence or bool(_SAYS_DECLARED.search(mention.before)))
     held_then = satisfying(then, mention) if then else None
     if held is not None:
-        is_done = (mention.stance is Stance.CREATE and mention.firm) or (
-            is_planned and then is not None and held_then is None
-        )
-        return (
-            already_done(f"Declared already: {now.quote(held.place)}", held.place)
-            if is_done
-            else confirmed(now.quote(held.place), held.place)
-        )
+        if mention.asserts_creation or (is_planned and then is not None and held_then is None):
+            return already_done(f"Declared already: {now.quote(held.place)}", held.place)
+        return confirmed(now.quote(held.place), held.place)
     if declared:
         is_aside = mention.target == "python" and not words.STATES_PYTHON.search(mention.before)
-        if (
-            is_planned or is_aside or mention.stance is Stance.DISOWNED or words.HEDGE.search(mention.before)
-        ) and held_then is None:
+        may_be_goal = is_planned or is_aside or mention.stance is Stance.DISOWNED or words.HEDGE.search(mention.before)
+        if may_be_goal and held_then is None:
             return unverified(f"the version may be the plan's goal; today it is {now.quote(declared[0].place)}")
         reading = f"Go by the project: it asks for {mention.target}{declared[0].versions or ' at any version'}."
         return reinterpreted(now.quote(declared[0].place), reading, declared[0].place)
     if mention.approximate or ("." not in str(mention.value) and not is_stated):
         return None
-    if mention.stance is Stance.CREATE and mention.firm:
+    if mention.asserts_creation:
         return confirmed(f"{mention.target} is not declared, and the plan adds it.")
     if held_then is not None and scene.intends.removes_name(mention.name):
         return already_done(f"{mention.target} is no longer declared.")
-    is_unused = mention.target != "python" and not now.holders(
-        mention.target.lower().replace("-", "_").partition(".")[0]
-    )
-    if (
-        (held_then is not None or is_stated)
-        and is_unused
-        and requirements_of(now)
-        and mention.stance is not Stance.DISOWNED
-    ):
+    import_name = mention.target.lower().replace("-", "_").partition(".")[0]
+    is_unused = mention.target != "python" and not now.holders(import_name)
+    is_relied_on = (held_then is not None or is_stated) and mention.stance is not Stance.DISOWNED
+    if is_relied_on and is_unused and requirements_of(now):
         return gap(f"The project neither declares nor imports {mention.target}.", mention.target)
     return unverified("the project does not declare it, and the plan may add it")
 

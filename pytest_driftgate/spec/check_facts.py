@@ -37,18 +37,15 @@ _DESCRIBES_CALLS = re.compile(r"\b(?:calls|runs|invokes|called|invoked|happens)\
 def check_facts(scene: Scene, mention: Mention, symbol: Symbol, place: Place) -> Outcome:
     now, then = scene.now, scene.then(mention)
     definition = symbols.definition_at(now, symbol, place)
-    earlier = (
-        next((d.node for d in module.find(symbol.name, definition.owner)), None)
-        if then and definition and (module := then.module(place.path))
-        else None
-    )
+    if definition is None:
+        return confirmed(now.quote(place), place)
+    node, old_module = definition.node, then.module(place.path) if then else None
+    earlier = next((d.node for d in old_module.find(symbol.name, definition.owner)), None) if old_module else None
     outcome = None
-    if definition is not None and (mention.value or mention.goal) and definition.is_assignment:
-        outcome = _compare(scene, mention, place, _assigned(definition.node), _assigned(earlier))
-    elif definition is not None and isinstance(definition.node, FunctionNode):
-        outcome = _check_signature(now, mention, place, definition.node, earlier) or _check_order(
-            now, mention, place, definition.node
-        )
+    if (mention.value or mention.goal) and definition.is_assignment:
+        outcome = _compare(scene, mention, place, _assigned(node), _assigned(earlier))
+    elif isinstance(node, FunctionNode):
+        outcome = _check_signature(now, mention, place, node, earlier) or _check_order(now, mention, place, node)
     return outcome or confirmed(now.quote(place), place)
 
 
@@ -60,15 +57,10 @@ def check_config_value(scene: Scene, mention: Mention) -> Outcome | None:
     for path in filter(None, (scene.locate(file).now for file in files)):
         values, then = _config_values(scene.now, path, mention.target), scene.then(mention)
         before = _config_values(then, path, mention.target) if then else []
-        if (
-            before
-            and not values
-            and not scene.intends.removes_name(mention.name)
-            and path not in scene.now.holders(mention.name)
-        ):
-            return gap(
-                f"{path} had the key `{mention.target}` when the plan was written, and no longer has.", mention.target
-            )
+        is_lost = before and not values and path not in scene.now.holders(mention.name)
+        if is_lost and not scene.intends.removes_name(mention.name):
+            state = f"{path} had the key `{mention.target}` when the plan was written, and no longer has."
+            return gap(state, mention.target)
         if values:
             claimed = _literal(str(mention.value))
             actual = next((value for value in values if _equal(value, claimed)), values[0])
@@ -79,12 +71,8 @@ def check_config_value(scene: Scene, mention: Mention) -> Outcome | None:
 
 def _is_about_today(mention: Mention) -> bool:
     clause = f"{mention.before} {mention.after}"
-    if (
-        mention.afterwards
-        or words.FUTURE_TIME.search(clause)
-        or words.HEDGE.search(clause)
-        or re.search(r"\b(?:if|when|with)\b", mention.before)
-    ):
+    is_conditional = re.search(r"\b(?:if|when|with)\b", mention.before)
+    if mention.afterwards or is_conditional or words.FUTURE_TIME.search(clause) or words.HEDGE.search(clause):
         return False
     return mention.stance in (Stance.EXISTS, Stance.MENTION) and not words.SETS_A_VALUE.search(mention.before)
 
@@ -92,12 +80,10 @@ def _is_about_today(mention: Mention) -> bool:
 def _is_stated(mention: Mention) -> bool:
     """Said of today's code in as many words, where a plain mention may describe the goal."""
     titles = (section.title.lower() for section in mention.block.section.lineage())
-    in_present = words.PRESENT_TIME.search(f"{mention.before} {mention.after[:40]}") or any(
-        map(words.PRESENT_STATE.search, titles)
-    )
-    is_placed = mention.home is not None and (
-        bool(mention.home.ranges) or re.search(r"\b(?:has|defines|sets|contains) $", mention.before)
-    )
+    says_today = words.PRESENT_TIME.search(f"{mention.before} {mention.after[:40]}")
+    in_present = says_today or any(map(words.PRESENT_STATE.search, titles))
+    is_contained = re.search(r"\b(?:has|defines|sets|contains) $", mention.before)
+    is_placed = mention.home is not None and bool(mention.home.ranges or is_contained)
     return _is_about_today(mention) and bool(in_present or is_placed or mention.stance is Stance.EXISTS)
 
 
@@ -176,10 +162,10 @@ def _check_signature(
     if claimed is None or actual is None or not claimed.names or actual.is_described_by(claimed):
         return None
     before = Signature.of(earlier)
-    is_declaration = re.search(r"^(?:async )?def |->|: ", mention.subject) or re.search(
-        r"signature|defined|existing", mention.before + mention.after[:30]
-    )
-    if not (before and before.is_described_by(claimed)) and not (_is_stated(mention) and is_declaration):
+    was_right = before and before.is_described_by(claimed)
+    looks_declared = re.search(r"^(?:async )?def |->|: ", mention.subject)
+    is_declaration = looks_declared or re.search(r"signature|defined|existing", mention.before + mention.after[:30])
+    if not was_right and not (_is_stated(mention) and is_declaration):
         return None
     reading = f"Go by the code: `{function.name}` takes ({', '.join(actual.names)}), not ({', '.join(claimed.names)})."
     return reinterpreted(now.quote(place), reading, place)
@@ -187,27 +173,29 @@ def _check_signature(
 
 def _check_order(now: Tree, mention: Mention, place: Place, function: FunctionNode) -> Outcome | None:
     """For "`f` calls `a` before `b`", checked on the mention of `f`."""
-    names = [other for other in mention.neighbours if other.kind is Kind.NAME and _is_about_today(mention)]
+    if not _is_about_today(mention):
+        return None
+    names = [other for other in mention.neighbours if other.kind is Kind.NAME]
     for first in names:
         relation = _ORDER.match(first.after)
         second = next((other for other in names if other.start > first.start), None)
-        if (
-            relation is None
-            or second is None
-            or not _is_about_today(first)
-            or not _DESCRIBES_CALLS.search(first.before + relation[0])
-        ):
+        if relation is None or second is None:
             continue
-        calls = [
-            (ast.unparse(n.func).rpartition(".")[2], (n.end_lineno or 0, n.end_col_offset or 0))
-            for n in ast.walk(function)
-            if isinstance(n, ast.Call)
-        ]
+        if not _is_about_today(first) or not _DESCRIBES_CALLS.search(first.before + relation[0]):
+            continue
         early, late = (second, first) if relation[1] == "after" else (first, second)
-        early_at, late_at = ([end for name, end in calls if name == callee.name] for callee in (early, late))
+        early_at, late_at = _ends_of_calls(function, early.name), _ends_of_calls(function, late.name)
         if early_at and late_at and min(early_at) > max(late_at):
-            state = " comes before ".join(now.quote(Place(place.path, end[0])) for end in (max(late_at), min(early_at)))
-            return reinterpreted(
-                state, f"Go by the code: `{function.name}` calls `{late.name}` before `{early.name}`.", place
-            )
+            quotes = (now.quote(Place(place.path, line)) for line, _ in (max(late_at), min(early_at)))
+            reading = f"Go by the code: `{function.name}` calls `{late.name}` before `{early.name}`."
+            return reinterpreted(" comes before ".join(quotes), reading, place)
     return None
+
+
+def _ends_of_calls(function: FunctionNode, callee: str) -> list[tuple[int, int]]:
+    """Line and column. Ends, because in `a(b())` the inner call is made first."""
+    return [
+        (node.end_lineno or 0, node.end_col_offset or 0)
+        for node in ast.walk(function)
+        if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] == callee
+    ]

@@ -27,19 +27,18 @@ def check_lines(scene: Scene, mention: Mention, old_path: str | None, path: str)
         f"{start}-{start + last - first}" if last > first else str(start)
         for start, (first, last) in zip(starts, mention.ranges, strict=True)
     ]
-    plural = "s" * (spans != [str(starts[0])])
+    plural = "" if spans == [str(starts[0])] else "s"
     return replace(worst, resolution=worst.resolution or f"Use line{plural} {', '.join(spans)}.")
 
 
 def followed_to(scene: Scene, mention: Mention, old_path: str, path: str) -> int | None:
     """Where the cited lines, or else the name that goes with them, stand in the file that took over."""
     then = scene.then(mention)
-    moved = (
-        follow_lines(then.lines(old_path), scene.now.lines(path), *mention.ranges[0])
-        if then and mention.ranges
-        else None
-    )
-    return moved.line if moved else next((d.line for d in _named_definitions(_anchors(mention), scene.now, path)), None)
+    if then and mention.ranges:
+        moved = follow_lines(then.lines(old_path), scene.now.lines(path), *mention.ranges[0])
+        if moved:
+            return moved.line
+    return next((d.line for d in _named_definitions(_anchors(mention), scene.now, path)), None)
 
 
 def fits(mention: Mention, tree: Tree, path: str, span: Span) -> bool:
@@ -98,9 +97,8 @@ def _by_history(scene: Scene, mention: Mention, then: Tree, old_path: str, path:
     if moved is not None and (moved.line == span[0] or (mention.approximate and first <= moved.line <= last)):
         return confirmed(now.quote(here), here)
     module = then.module(old_path)
-    inside = next(
-        iter(_named_definitions(_anchors(mention), then, old_path, span)), module.enclosing(span[0]) if module else None
-    )
+    enclosing = module.enclosing(span[0]) if module else None
+    inside = next(iter(_named_definitions(_anchors(mention), then, old_path, span)), enclosing)
     today = next(now.definitions(inside.name, [path], inside.owner), None) if inside else None
     if moved is not None and (moved.intact or inside is None or today is not None):
         return _shifted(now, Place(path, moved.line), was)
@@ -109,9 +107,8 @@ def _by_history(scene: Scene, mention: Mention, then: Tree, old_path: str, path:
     if any(other.removes for other in (mention, *mention.neighbours)):
         return already_done(f"{was} That text is gone.", today or path)
     state = f"{was} That text is no longer in {path}." + (f" It stood in {now.quote(today)}" if today else "")
-    return found(
-        Category.LINE_REF, state, "The cited code was rewritten. Read it again, and correct the line.", today or path
-    )
+    advice = "The cited code was rewritten. Read it again, and correct the line."
+    return found(Category.LINE_REF, state, advice, today or path)
 
 
 def _definition_left(scene: Scene, mention: Mention, definition: Definition, then: Tree, path: str) -> Outcome:

@@ -37,19 +37,18 @@ def _check(claim: NameClaim) -> Outcome:
         return unverified("the plan says that it is absent")
     if claim.mention.stance is not Stance.DISOWNED and (outcome := _as_new_work(claim) or _misplaced(claim)):
         return outcome
-    if claim.places and (
-        claim.is_specific or claim.places[0].path in claim.files_near or claim.name.istitle() or claim.mention.firm
-    ):
-        return _ambiguous(claim) or check_facts(claim.scene, claim.mention, claim.symbol, claim.places[0])
+    if claim.places:
+        first = claim.places[0]
+        if claim.is_specific or first.path in claim.files_near or claim.name.istitle() or claim.mention.firm:
+            return _ambiguous(claim) or check_facts(claim.scene, claim.mention, claim.symbol, first)
     if not claim.is_specific:
         place = symbols.use(claim.now, claim.name, claim.files_near, as_text=True)
         return confirmed(claim.now.quote(place), place) if place else check_absent(claim)
     was_defined = claim.then is not None and bool(claim.then.definers(claim.name))
     as_text = claim.mention.arguments is None and not was_defined
     nearby = [*claim.files_near, *claim.task_files]
-    place = symbols.use(claim.now, claim.name, nearby, as_text=as_text) or symbols.use(
-        claim.now, claim.name, as_text=as_text
-    )
+    place = symbols.use(claim.now, claim.name, nearby, as_text=as_text)
+    place = place or symbols.use(claim.now, claim.name, as_text=as_text)
     if place is not None and not claim.is_missing_member():
         return confirmed(claim.now.quote(place), place)
     return check_absent(claim)
@@ -57,10 +56,9 @@ def _check(claim: NameClaim) -> Outcome:
 
 def _as_new_work(claim: NameClaim) -> Outcome | None:
     mention, intends = claim.mention, claim.scene.intends
-    is_ordered = mention.stance is Stance.CREATE and mention.firm
-    if not (intends.may_create_name(claim.name) or intends.sketches(claim.name)) or not (
-        claim.is_specific or is_ordered
-    ):
+    if not intends.may_create_name(claim.name) and not intends.sketches(claim.name):
+        return None
+    if not claim.is_specific and not mention.asserts_creation:
         return None
     if claim.then is not None and not mention.removes and (mention.stance is Stance.CREATE or not mention.acceptance):
         is_new = bool(claim.places) and not claim.definitions_in(claim.then)
@@ -69,7 +67,7 @@ def _as_new_work(claim: NameClaim) -> Outcome | None:
             place = symbols.use(claim.now, claim.name, as_text=True)
         if place is not None and claim.is_specific:
             return already_done(f"Added since the plan was written: {claim.now.quote(place)}", place, claim.name)
-    if not is_ordered:
+    if not mention.asserts_creation:
         return None
     if place := _already_defined(claim):
         return already_done(f"It exists already: {claim.now.quote(place)}", place, claim.name)
@@ -86,11 +84,10 @@ def _already_defined(claim: NameClaim) -> Place | None:
         return next(iter(symbols.definitions(claim.now, Symbol(claim.name, owner=mention.home.name))), None)
     if mention.home is not None and mention.home.name != "__init__":
         return next((place for place in claim.places if place.path == claim.home), None)
-    if wanted := claim.scene.claims.paths_near(mention) or claim.scene.claims.task_files(mention):
+    if wanted := claim.scene.claims.paths_meant(mention):
         files = {claim.scene.locate(path).now for path in wanted}
-        attribute = (
-            symbols.coined_at(claim.now, claim.name) if re.match(r" (?:attribute|field)\b", mention.after) else None
-        )
+        is_attribute = re.match(r" (?:attribute|field)\b", mention.after)
+        attribute = symbols.coined_at(claim.now, claim.name) if is_attribute else None
         return next((p for p in (*claim.places, attribute) if p and p.path in files and claim.is_specific), None)
     return claim.places[0] if len(claim.places) == 1 and mention.is_distinctive else None
 
@@ -99,31 +96,19 @@ def _misplaced(claim: NameClaim) -> Outcome | None:
     """The name has left the file that the plan has it in, or never was there."""
     if not claim.is_specific and claim.home is None:
         return None
-    if claim.then is not None:
-        held = [
-            path for path in claim.files_near if any(claim.then.definitions(claim.name, [path], claim.symbol.owner))
-        ]
+    mention, home, then = claim.mention, claim.home, claim.then
+    if then is not None:
+        held = [path for path in claim.files_near if any(then.definitions(claim.name, [path], claim.symbol.owner))]
         if held and not any(place.path in claim.files_near for place in claim.places):
-            return _left(claim, held[0], claim.then)
-    mention, home = claim.mention, claim.home
-    is_placed = (
-        mention.firm
-        and mention.stance is not Stance.CREATE
-        and not re.search(r"\b(?:call|invoke|reuse|use)\b", mention.before)
-    )
+            return _left(claim, held[0], then)
+    is_only_used = re.search(r"\b(?:call|invoke|reuse|use)\b", mention.before)
+    is_placed = mention.firm and mention.stance is not Stance.CREATE and not is_only_used
     is_bracketed = mention.before.endswith("§ (") and mention.after == ")" and mention.home and mention.home.firm
-    if (
-        not (is_placed or is_bracketed)
-        or home not in claim.now.ids
-        or home is None
-        or home in claim.now.holders(claim.name)
-    ):
+    if not (is_placed or is_bracketed) or home not in claim.now.ids or home in claim.now.holders(claim.name):
         return None
-    if (
-        not claim.places
-        or claim.scene.intends.may_create_name(claim.name)
-        or (claim.then and home in claim.then.holders(claim.name))
-    ):
+    if not claim.places or claim.scene.intends.may_create_name(claim.name):
+        return None
+    if then and home in then.holders(claim.name):
         return None
     return _wrong_file(claim, f"`{claim.name}` is not in {home}.", claim.places[0])
 
@@ -131,14 +116,11 @@ def _misplaced(claim: NameClaim) -> Outcome | None:
 def _left(claim: NameClaim, path: str, then: Tree) -> Outcome | None:
     homes = arrivals(claim.symbol.owner or claim.name, then, claim.now)
     place = next(claim.now.definitions(claim.name, homes, claim.symbol.owner), None)
-    is_to_move = any(other.stance is Stance.RENAME for other in claim.scene.intends.of_name(claim.name))
-    if (
-        is_to_move
-        or (place is None and claim.scene.intends.removes_name(claim.name))
-        or claim.scene.intends.removes_path(path)
-    ):
+    intends = claim.scene.intends
+    is_to_move = any(other.stance is Stance.RENAME for other in intends.of_name(claim.name))
+    if is_to_move or (place is None and intends.removes_name(claim.name)) or intends.removes_path(path):
         return already_done(f"`{claim.name}` has left {path} already.", place, claim.name)
-    if place is not None and claim.scene.intends.creates_path(place.path):
+    if place is not None and intends.creates_path(place.path):
         return already_done(f"`{claim.name}` has moved already: {claim.now.quote(place)}", place, claim.name)
     if place is not None:
         return _wrong_file(claim, f"`{claim.name}` was in {path} {when(then)}.", place)
@@ -153,24 +135,19 @@ def _wrong_file(claim: NameClaim, lead_in: str, place: Place) -> Outcome:
 
 
 def _ambiguous(claim: NameClaim) -> Outcome | None:
-    is_worked_on = claim.mention.firm and claim.mention.stance in (Stance.MODIFY, Stance.DELETE, Stance.RENAME)
-    if not (is_worked_on or (claim.mention.acceptance and claim.mention.arguments is not None)):
+    is_changed = claim.mention.firm and claim.mention.stance in (Stance.MODIFY, Stance.DELETE, Stance.RENAME)
+    if not (is_changed or (claim.mention.acceptance and claim.mention.arguments is not None)):
         return None
     rivals = [place for place in claim.places if not is_test_path(place.path)]
     for settles in (claim.files_near, claim.task_files, claim.scene.named_files):
         if any(place.path in settles for place in claim.places):
             return None
-    if len(rivals) < 2 or any(
-        other.kind is Kind.NAME and rivals[0].path in claim.now.definers(other.name)
-        for other in claim.mention.neighbours
-    ):
+    names_beside = (other.name for other in claim.mention.neighbours if other.kind is Kind.NAME)
+    if len(rivals) < 2 or any(rivals[0].path in claim.now.definers(name) for name in names_beside):
         return None
     users = {place: len(claim.now.holders(place.path.rpartition("/")[2].removesuffix(".py"))) for place in rivals}
     chosen = max(rivals, key=users.__getitem__)
-    why = (
-        "whose module the most files mention"
-        if len(set(users.values())) > 1
-        else "the first by path, as nothing tells them apart"
-    )
+    is_a_tie = len(set(users.values())) == 1
+    why = "the first by path, as nothing tells them apart" if is_a_tie else "whose module the most files mention"
     state = f"`{claim.name}` fits {len(rivals)} definitions: " + "; ".join(map(claim.now.quote, rivals[:4]))
     return reinterpreted(state, f"Read it as the one in {chosen.path}, {why}. Name the file to settle it.", chosen)

@@ -34,22 +34,16 @@ def check_path(scene: Scene, mention: Mention) -> Outcome:
 
 def file_gone(scene: Scene, mention: Mention, path: str, then: Tree) -> Outcome:
     """For a file that was there when the plan was written."""
-    if (
-        not scene.is_after
-        and not scene.crosses_a_link(path)
-        and os.path.lexists(scene.project.root / path)
-        and path in then.ids
-    ):
+    may_be_ignored = not scene.is_after and path in then.ids and not scene.crosses_a_link(path)
+    if may_be_ignored and os.path.lexists(scene.project.root / path):
         return unverified("it is on disk, but git now ignores it")
     if scene.intends.removes_path(path):
         return already_done(f"{path} was there {when(then)} and is gone already.", about=path)
     home = _home_of_its_names(scene, mention, path, then) or new_home(scene, path, then)
-    if mention.stance is Stance.CREATE and mention.firm:
-        return (
-            already_done(f"{path} was made, and is now {home}.", home, path)
-            if home
-            else confirmed(f"{path} is still to be made.")
-        )
+    if mention.asserts_creation:
+        if home:
+            return already_done(f"{path} was made, and is now {home}.", home, path)
+        return confirmed(f"{path} is still to be made.")
     if home is not None:
         return _moved(scene, mention, path, home, f"{path} was there {when(then)}. It is now {home}.")
     return gap(f"{path} was there {when(then)}, and has been removed since.", path, _nearest_path(scene.now, path))
@@ -61,15 +55,9 @@ def left_as_shim(scene: Scene, mention: Mention, path: str) -> Outcome | None:
     if home is None or then is None:
         return None
     state = f"{path} still exists, but what it defined {when(then)} is now in {home}."
-    return (
-        already_done(state, home, path)
-        if _plan_moves_it(scene, path, home)
-        else _moved(scene, mention, path, home, state)
-    )
-
-
-def _plan_moves_it(scene: Scene, path: str, home: str) -> bool:
-    return scene.intends.removes_path(path) or scene.intends.creates_path(home)
+    if scene.intends.removes_path(path) or scene.intends.creates_path(home):
+        return already_done(state, home, path)
+    return _moved(scene, mention, path, home, state)
 
 
 def _present(scene: Scene, mention: Mention, place: Located, path: str) -> Outcome:
@@ -78,10 +66,9 @@ def _present(scene: Scene, mention: Mention, place: Located, path: str) -> Outco
     if is_new_since and (mention.stance in (Stance.CREATE, Stance.TOUCH) or scene.intends.creates_path(mention.target)):
         if mention.stance is not Stance.DISOWNED:
             return already_done(f"{path} has been made since the plan was written.", path, path)
-    elif mention.stance is Stance.CREATE and mention.firm:
-        if scene.exact(scene.spelling(mention), scene.now) is None and (
-            place.rivals or "/" not in resolve.normal(mention.target)
-        ):
+    elif mention.asserts_creation:
+        is_exact = scene.exact(scene.spelling(mention), scene.now) is not None
+        if not is_exact and (place.rivals or "/" not in resolve.normal(mention.target)):
             return unverified(f"the plan does not say in which folder; {path} has that name")
         return already_done(f"{path} exists already.", path, path)
     if words.NEGATED_AFTER.match(mention.after):
@@ -121,10 +108,9 @@ def _why_absence_proves_nothing(scene: Scene, mention: Mention, path: str) -> st
         return "it is absent, and the plan may create it"
     if not mention.firm or (mention.implied and scene.intends.adds_code):
         return "it is absent, but the plan does not say that it exists"
-    if longer := next(
-        (m.target for m in scene.intends.of_path(path) if m.firm and len(resolve.normal(m.target)) > len(path)), None
-    ):
-        return f"it stands for {longer}"
+    for other in scene.intends.of_path(path):
+        if other.firm and len(resolve.normal(other.target)) > len(path):
+            return f"it stands for {other.target}"
     top = path.partition("/")[0]
     in_known_folder = "/" not in path or bool(scene.now.ending_in(top))
     is_labelled = re.search(r"(?:^|: ?|[§,] ?)$", mention.before) is not None and mention.stance is not Stance.EXISTS
@@ -156,11 +142,11 @@ def _home_of_its_names(scene: Scene, mention: Mention, path: str, then: Tree | N
     for other in mention.neighbours:
         if other.kind is Kind.NAME and other.home is mention and other.stance is not Stance.CREATE:
             homes = scene.now.definers(other.name)
-            was_there = (
-                path in then.definers(other.name) and not set(homes) & set(then.definers(other.name))
-                if then
-                else other.is_distinctive
-            )
+            if then is None:
+                was_there = other.is_distinctive
+            else:
+                old_homes = then.definers(other.name)
+                was_there = path in old_homes and set(homes).isdisjoint(old_homes)
             if len(homes) == 1 and was_there:
                 return homes[0]
     return None
@@ -175,12 +161,8 @@ def _moved(scene: Scene, mention: Mention, path: str, home: str, state: str) -> 
 def _nearest_path(tree: Tree, path: str) -> str | None:
     folder, name = posixpath.split(path)
     namesakes = tree.ending_in(name) if not name.startswith("__") else []
-    beside = (
-        {posixpath.basename(other): other for other in tree.ids if posixpath.dirname(other).endswith(folder)}
-        if not namesakes
-        else {}
-    )
-    close = get_close_matches(path, namesakes, 1, 0) or [
-        beside[n] for n in get_close_matches(name, list(beside)[:2000], 1, 0.8)
-    ]
-    return close[0] if close else None
+    if namesakes:
+        return get_close_matches(path, namesakes, n=1, cutoff=0)[0]
+    beside = {posixpath.basename(other): other for other in tree.ids if posixpath.dirname(other).endswith(folder)}
+    close = get_close_matches(name, list(beside)[:2000], n=1, cutoff=0.8)
+    return beside[close[0]] if close else None

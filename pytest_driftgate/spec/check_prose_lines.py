@@ -32,10 +32,8 @@ def _file_meant(scene: Scene, mention: Mention) -> Located | None:
     names = [other for other in mention.neighbours if other.kind is Kind.NAME]
     definers = [paths[0] for other in names if len(paths := tree.definers(other.name)) == 1]
     by_name = [Located(path if then else None, path if path in scene.now else None) for path in definers]
-    near, of_task = (
-        [scene.locate(m) for m in group]
-        for group in (scene.claims.paths_near(mention), scene.claims.task_files(mention))
-    )
+    near = [scene.locate(path) for path in scene.claims.paths_near(mention)]
+    of_task = [scene.locate(path) for path in scene.claims.task_files(mention)]
     for place in (*near, *of_task, *by_name):
         if path_of(place) and any(fits(mention, tree, path_of(place), span) for span in mention.ranges):
             return place

@@ -20,26 +20,23 @@ def check_quote(scene: Scene, mention: Mention) -> Outcome | None:
     if not lines or mention.stance is Stance.DISOWNED or (mention.kind is Kind.CODE and mention.home is None):
         return None
     now, then = scene.now, scene.then(mention)
-    named = [mention.home] if mention.home else scene.claims.paths_near(mention) or scene.claims.task_files(mention)
+    named = [mention.home] if mention.home else scene.claims.paths_meant(mention)
     places = [scene.locate(path) for path in named if path.kind is Kind.PATH]
     files = [place.now for place in places if place.now]
-    share, place = _best(now, files, lines)
+    share, place = _best_match(now, files, lines)
     if share >= _ENOUGH and place is not None:
         return confirmed(now.quote(place), place)
-    was_share, was = (
-        _best(then, [p.then for p in places if p.then] or _likely_files(then, lines), lines) if then else (0.0, None)
-    )
-    if then is not None and was is not None and was_share >= _ENOUGH:
-        return _changed_since(scene, mention, lines, then, was)
-    elsewhere_share, elsewhere = _best(now, _likely_files(now, lines), lines)
+    if then is not None:
+        old_files = [place.then for place in places if place.then] or _likely_files(then, lines)
+        was_share, was = _best_match(then, old_files, lines)
+        if was_share >= _ENOUGH and was is not None:
+            return _changed_since(scene, mention, lines, then, was)
+    elsewhere_share, elsewhere = _best_match(now, _likely_files(now, lines), lines)
     if elsewhere_share >= _ENOUGH and elsewhere is not None and mention.kind is Kind.QUOTE:
         if not files:
             return confirmed(now.quote(elsewhere), elsewhere)
-        return reinterpreted(
-            f"It is not in {files[0]}, but at {now.quote(elsewhere)}",
-            f"Read it as the code in {elsewhere.path}.",
-            elsewhere,
-        )
+        state = f"It is not in {files[0]}, but at {now.quote(elsewhere)}"
+        return reinterpreted(state, f"Read it as the code in {elsewhere.path}.", elsewhere)
     is_stated = mention.kind is Kind.QUOTE or (words.PRESENT_TIME.search(mention.before) and not mention.afterwards)
     if not files or not is_stated or any(scene.intends.creates_path(path) for path in files):
         return unverified("the code was not found, and may be a sketch or a proposal")
@@ -48,18 +45,17 @@ def check_quote(scene: Scene, mention: Mention) -> Outcome | None:
 
 def _changed_since(scene: Scene, mention: Mention, lines: list[str], then: Tree, was: Place) -> Outcome:
     now = scene.now
-    share, place = _best(now, [was.path], lines)
+    share, place = _best_match(now, [was.path], lines)
     if share >= _ENOUGH and place is not None:
         return confirmed(now.quote(place), place)
-    fresh = [path for path in _likely_files(now, lines) if _best(then, [path], lines)[0] < _ENOUGH]
-    moved_share, moved = _best(now, fresh, lines)
+    fresh = [path for path in _likely_files(now, lines) if _best_match(then, [path], lines)[0] < _ENOUGH]
+    moved_share, moved = _best_match(now, fresh, lines)
     if moved_share >= _ENOUGH and moved is not None and len(lines) > 1:
         state = f"The code was in {was.path} {when(then)}. It is now at {now.quote(moved)}"
         return found(Category.WRONG_FILE, state, f"Point the plan at {moved.path}.", moved, was.path)
     if mention.removes or (mention.kind is Kind.QUOTE and _replacement_is_in(scene, mention, was.path)):
-        return already_done(
-            f"The code was at {was.path}:{was.line} {when(then)}, and has been replaced already.", was.path
-        )
+        state = f"The code was at {was.path}:{was.line} {when(then)}, and has been replaced already."
+        return already_done(state, was.path)
     if was.path not in now:
         return unverified(f"it was in {was.path}, which is gone")
     return _differs(now, was.path, lines)
@@ -70,21 +66,17 @@ def _replacement_is_in(scene: Scene, mention: Mention, path: str) -> bool:
     block = mention.block
     added = [line[1:] for line in block.text.split("\n") if line[:1] == "+" and line[:3] != "+++"]
     later = (other.text for other in block.section.blocks if other.kind is block.kind and other.line > block.line)
-    proposal = [
-        line
-        for line in _telling_lines("\n".join(added) or next(later, ""))
-        if line not in _telling_lines(mention.target)
-    ]
-    return bool(proposal) and _best(scene.now, [path], proposal)[0] >= _ENOUGH
+    quoted = _telling_lines(mention.target)
+    proposal = [line for line in _telling_lines("\n".join(added) or next(later, "")) if line not in quoted]
+    return bool(proposal) and _best_match(scene.now, [path], proposal)[0] >= _ENOUGH
 
 
 def _differs(now: Tree, path: str, lines: list[str]) -> Outcome:
     text = _squeezed("".join(now.lines(path)))
     missing = [line for line in lines if _squeezed(line) not in text]
     state = f"{path} lacks {len(missing)} of the {len(lines)} quoted lines, such as `{missing[0][:120]}`."
-    return reinterpreted(
-        state, f"Go by the code in {path}, and not by the quote.", _best(now, [path], lines)[1] or path
-    )
+    _, place = _best_match(now, [path], lines)
+    return reinterpreted(state, f"Go by the code in {path}, and not by the quote.", place or path)
 
 
 def _telling_lines(code: str) -> list[str]:
@@ -96,21 +88,21 @@ def _squeezed(text: str) -> str:
     return "".join(text.replace("'", '"').split())
 
 
-def _best(tree: Tree, paths: list[str], lines: list[str]) -> tuple[float, Place | None]:
+def _best_match(tree: Tree, paths: list[str], lines: list[str]) -> tuple[float, Place | None]:
     """The file that holds the largest share of the lines, at the first of them."""
     best: tuple[float, Place | None] = (0.0, None)
     for path in paths[:_MOST_FILES]:
         text = _squeezed("".join(tree.lines(path)))
         held = [wanted for wanted in map(_squeezed, lines) if wanted in text]
         if len(held) / len(lines) > best[0]:
-            numbers = (
-                n for n, line in enumerate(tree.lines(path), 1) if any(wanted in _squeezed(line) for wanted in held[:3])
-            )
+            squeezed = enumerate(map(_squeezed, tree.lines(path)), 1)
+            numbers = (number for number, line in squeezed if any(wanted in line for wanted in held[:3]))
             best = (len(held) / len(lines), Place(path, next(numbers, 1)))
     return best
 
 
 def _likely_files(tree: Tree, lines: list[str]) -> list[str]:
     """Those that hold the quote's rarest words."""
-    holders = sorted(filter(None, map(tree.holders, sorted(set(re.findall(r"\w{4,}", " ".join(lines[:20])))))), key=len)
+    quoted_words = sorted(set(re.findall(r"\w{4,}", " ".join(lines[:20]))))
+    holders = sorted(filter(None, map(tree.holders, quoted_words)), key=len)
     return list(dict.fromkeys(path for paths in holders[:2] for path in paths[:_MOST_FILES]))

@@ -23,12 +23,10 @@ def check_scope(scene: Scene) -> Iterator[tuple[Mention, Outcome]]:
     reported: set[tuple[str, str]] = set()
     for mention in scene.claims.mentions:
         change = _breaking_change(mention)
-        users = [place for place in _users(scene, mention) if place.path not in planned] if change else []
-        users = [
-            place
-            for place in users
-            if (mention.name, place.path) not in reported and not _holds_planned_work(scene, place)
-        ]
+        if change is None:
+            continue
+        unnamed = (place for place in _users(scene, mention) if place.path not in planned)
+        users = [p for p in unnamed if (mention.name, p.path) not in reported and not _holds_planned_work(scene, p)]
         reported.update((mention.name, place.path) for place in users)
         for place in users:
             if covers_all or (covers_tests and is_test_path(place.path)) or _keeps_users_working(scene, mention):
@@ -43,15 +41,14 @@ def _breaking_change(mention: Mention) -> str | None:
         return None
     if mention.firm and mention.removes:
         return "removes" if mention.stance is Stance.DELETE else "renames or moves"
-    is_changed = (
-        mention.kind is Kind.NAME and mention.stance is Stance.MODIFY and not words.HEDGE.search(mention.before)
-    )
+    if mention.kind is not Kind.NAME or mention.stance is not Stance.MODIFY or words.HEDGE.search(mention.before):
+        return None
     is_said = words.SIGNATURE_CHANGE.search(f"{mention.before}¤{mention.after[:60]}")
     is_shown = mention.arguments and any(
         other.name == mention.name and other.arguments not in (None, "", mention.arguments)
         for other in mention.neighbours
     )
-    return "changes the signature of" if is_changed and (is_said or is_shown) else None
+    return "changes the signature of" if is_said or is_shown else None
 
 
 def _keeps_users_working(scene: Scene, mention: Mention) -> bool:
@@ -60,16 +57,13 @@ def _keeps_users_working(scene: Scene, mention: Mention) -> bool:
     if mention.removes:
         return False
     task = mention.block.section.task.text
-    calls = [
-        other.arguments for other in (mention, *mention.neighbours) if other.name == mention.name and other.arguments
-    ]
-    shown = [
-        *calls,
-        *re.findall(rf"def {re.escape(mention.name)}\((.{{0,2000}}?)\)(?: ->[^\n]{{1,200}})?:", task, re.DOTALL),
-    ]
+    calls = [m.arguments for m in (mention, *mention.neighbours) if m.name == mention.name and m.arguments]
+    sketches = re.findall(rf"def {re.escape(mention.name)}\((.{{0,2000}}?)\)(?: ->[^\n]{{1,200}})?:", task, re.DOTALL)
+    shown = calls + sketches
     place = next(scene.now.definitions(mention.name), None)
     definition = symbols.definition_at(scene.now, symbols.Symbol(mention.name), place) if place else None
-    old, new = Signature.of(definition.node if definition else None), Signature.parse(shown[-1]) if shown else None
+    old = Signature.of(definition.node if definition else None)
+    new = Signature.parse(shown[-1]) if shown else None
     if old and new and new != old:
         return new.accepts_calls_of(old)
     return "required" not in mention.sentence and words.KEEPS_USERS_WORKING.search(task.lower()) is not None
@@ -78,26 +72,22 @@ def _keeps_users_working(scene: Scene, mention: Mention) -> bool:
 def _users(scene: Scene, mention: Mention) -> list[Place]:
     now, file = scene.now, scene.locate(mention)
     if file.now is not None or mention.kind is Kind.PATH:
-        is_replaced = file.now is not None and scene.intends.creates_path(file.now)
-        return (
-            list(importers(now, file.now))
-            if file.now and file.now.endswith(".py") and not file.rivals and not is_replaced
-            else []
-        )
+        if not file.now or not file.now.endswith(".py") or file.rivals:
+            return []
+        is_replaced = scene.intends.creates_path(file.now)
+        return [] if is_replaced else list(importers(now, file.now))
     symbol = symbols.symbol_of(mention, [now])
     if symbol is None:
         return []
     claim = NameClaim(scene, mention, symbol)
     # "Remove `x` from a.py" takes away a use, unless a.py is where it is defined.
-    worked_on = [claim.home] if claim.home else claim.files_near or claim.task_files
+    worked_on = claim.files_worked_on
     places = [place for place in claim.places if not worked_on or place.path in worked_on]
     definition = symbols.definition_at(now, symbol, places[0]) if len(places) == 1 else None
     is_remade = mention.stance is Stance.DELETE and scene.intends.creates_name(symbol.name)
-    if (
-        definition is None
-        or is_remade
-        or (mention.home is not None and claim.home is None and mention.home.name != definition.owner)
-    ):
+    if definition is None or is_remade:
+        return []
+    if mention.home is not None and claim.home is None and mention.home.name != definition.owner:
         return []
     if not definition.owner:
         return list(users_of(now, places[0].path, symbol.name))

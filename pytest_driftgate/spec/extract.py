@@ -14,23 +14,16 @@ from pytest_driftgate.spec.sentences import label_text, place_in_sentences
 from pytest_driftgate.spec.stance import read_stance
 from pytest_driftgate.spec.tokens import find_tokens
 
-# "**File**: x" leaves the verb to the next line.
-_WHOLE_FILE_ORDERS = (
-    (
-        re.compile(
-            r"(?:\w+: )?(?:create(?: a| the| this)?(?: new)?(?: \w+){0,2}? (?:file|module)\b|create$"
-            r"|new(?: \w+)? (?:file|module)\b|new$)"
-        ),
-        Stance.CREATE,
-    ),
-    (
-        re.compile(
-            r"(?:\w+: )?(?:delete|remove)(?: the| this)?(?: entire| whole)?(?: file| module| entirely)?"
-            r"(?:$|[.,(]| entirely| [(—–-])"
-        ),
-        Stance.DELETE,
-    ),
+_CREATE_THE_FILE = re.compile(
+    r"(?:\w+: )?(?:create(?: a| the| this)?(?: new)?(?: \w+){0,2}? (?:file|module)\b|create$"
+    r"|new(?: \w+)? (?:file|module)\b|new$)"
 )
+_DELETE_THE_FILE = re.compile(
+    r"(?:\w+: )?(?:delete|remove)(?: the| this)?(?: entire| whole)?(?: file| module| entirely)?"
+    r"(?:$|[.,(]| entirely| [(—–-])"
+)
+# "**File**: x" leaves the verb to the next line.
+_WHOLE_FILE_ORDERS = ((_CREATE_THE_FILE, Stance.CREATE), (_DELETE_THE_FILE, Stance.DELETE))
 _FILE_COMMAND = re.compile(r"(?:git )?(mv|rm) ")
 
 
@@ -54,6 +47,9 @@ class Claims:
         """The files that the nearest task with any is said to work on."""
         tasks = (section for section in mention.block.section.task.lineage() if section in self._task_files)
         return self._task_files.get(next(tasks, mention.block.section), [])[:40]
+
+    def paths_meant(self, mention: Mention) -> list[Mention]:
+        return self.paths_near(mention) or self.task_files(mention)
 
     def add(self, block: Block, mentions: list[Mention]) -> None:
         self.by_block[block] = mentions
@@ -80,18 +76,14 @@ def _text_mentions(block: Block, following: Block | None) -> list[Mention]:
     tokens = find_tokens(block)
     place_in_sentences(block, tokens)
     for token in tokens:
-        if token.start < token.end:
+        if not token.is_nested:
             read_stance(token)
     for token in _inside_others(tokens):
         token.takes(token.stance, firm=False)
     _read_commands(tokens)
     bind(tokens)
-    if (
-        following is not None
-        and following.section is block.section
-        and len(tokens) == 1
-        and tokens[0].stance is Stance.TOUCH
-    ):
+    is_lone_file = len(tokens) == 1 and tokens[0].stance is Stance.TOUCH
+    if is_lone_file and following is not None and following.section is block.section:
         order = label_text(following.text)
         if stance := next((stance for pattern, stance in _WHOLE_FILE_ORDERS if pattern.match(order)), None):
             tokens[0].takes(stance, firm=True)
@@ -101,7 +93,7 @@ def _text_mentions(block: Block, following: Block | None) -> list[Mention]:
 def _inside_others(tokens: list[Mention]) -> Iterator[Mention]:
     """A test's name after `::`, and a path within a command, share the standing of the token around them."""
     for outer, inner in pairwise(tokens):
-        if inner.start == inner.end:
+        if inner.is_nested:
             inner.afterwards = outer.afterwards
             if outer.stance is Stance.DISOWNED:
                 inner.stance = outer.stance
@@ -116,12 +108,10 @@ def _inside_others(tokens: list[Mention]) -> Iterator[Mention]:
 
 def _read_commands(tokens: list[Mention]) -> None:
     for index, token in enumerate(tokens):
-        if (
-            token.kind is Kind.CODE
-            and token.stance is not Stance.DISOWNED
-            and (command := _FILE_COMMAND.match(token.target))
-        ):
-            paths = list(takewhile(lambda inner: inner.start == inner.end, tokens[index + 1 :]))
+        if token.kind is not Kind.CODE or token.stance is Stance.DISOWNED:
+            continue
+        if command := _FILE_COMMAND.match(token.target):
+            paths = list(takewhile(lambda inner: inner.is_nested, tokens[index + 1 :]))
             for path in paths:
                 path.takes(Stance.DELETE if command[1] == "rm" else Stance.RENAME, firm=command[0].startswith("git"))
             if command[1] == "mv" and len(paths) > 1:

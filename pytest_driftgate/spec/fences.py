@@ -11,22 +11,19 @@ from pytest_driftgate.spec.tokens import find_tokens, path_tokens
 
 _BRANCH = re.compile(r"[├└][─-]|[|`+]-- ")
 _TREE_LINE = re.compile(r"([\s│|├└─`+-]{0,200})([^\s#(←]{1,200})(.*)")
+_MARKED_NEW = re.compile(
+    r"(?:new|create|created|add(?:ed)?(?= ?[:)\]]|$))\b(?! ?(?:/|or) ?(?:mod|upd|ext))|.*[(\[]new(?: file)?[)\]]"
+)
+_MARKED_DELETED = re.compile(r"(?:deleted?|removed?)(?: ?[:)\](—–-]|$)|.*[(\[](?:deleted?|removed?)[)\]]")
+_MARKED_MODIFIED = re.compile(
+    rf"(?:{words.MODIFY}|modified|updated|extended)\b(?! ?(?:/|or) )|.*[(\[](?:modif|updat|extend)\w*[)\]]"
+)
+_MARKED_EXISTING = re.compile(r"(?:existing|unchanged|no changes?)\b|.*[(\[](?:existing|unchanged)[)\]]")
 _TREE_MARKS = (
-    (
-        re.compile(
-            r"(?:new|create|created|add(?:ed)?(?= ?[:)\]]|$))\b(?! ?(?:/|or) ?(?:mod|upd|ext))"
-            r"|.*[(\[]new(?: file)?[)\]]"
-        ),
-        Stance.CREATE,
-    ),
-    (re.compile(r"(?:deleted?|removed?)(?: ?[:)\](—–-]|$)|.*[(\[](?:deleted?|removed?)[)\]]"), Stance.DELETE),
-    (
-        re.compile(
-            rf"(?:{words.MODIFY}|modified|updated|extended)\b(?! ?(?:/|or) )|.*[(\[](?:modif|updat|extend)\w*[)\]]"
-        ),
-        Stance.MODIFY,
-    ),
-    (re.compile(r"(?:existing|unchanged|no changes?)\b|.*[(\[](?:existing|unchanged)[)\]]"), Stance.EXISTS),
+    (_MARKED_NEW, Stance.CREATE),
+    (_MARKED_DELETED, Stance.DELETE),
+    (_MARKED_MODIFIED, Stance.MODIFY),
+    (_MARKED_EXISTING, Stance.EXISTS),
 )
 _DEFINED = re.compile(
     r"\b(?:def|class|function|fn|func|const|let|as) +(\w+)|^[ \t+]*(?:self\.)?[\"']?(\w+)[\"']? *[:=]"
@@ -38,7 +35,7 @@ _MARKS_THE_REST = re.compile(r"^\s*(?:#|//) ?(?:after|new|proposed|to|fixed)\b",
 
 
 def fence_mentions(block: Block) -> list[Mention]:
-    if len(_BRANCH.findall(block.text)) and "┌" not in block.text:
+    if _BRANCH.search(block.text) and "┌" not in block.text:
         return list(_tree_files(block))
     quoted = _quoted_code(block)
     first = next((line.strip() for line in quoted.split("\n") if line.strip()), None)

@@ -25,6 +25,7 @@ from pytest_driftgate.spec.scene import Scene
 from pytest_driftgate.spec.siblings import Siblings
 from pytest_driftgate.spec.verify import verify
 
+_NO_CLAIMS = "The plan makes no claim that could be checked, so this verdict says nothing of the code."
 _COMMON_NAMES = ("plan", "tasks", "design", "spec", "requirements", "proposal", "readme", "index")
 
 
@@ -52,9 +53,7 @@ def _check(scene: Scene, others: Sequence[Scene], log: Path, session: str) -> Sp
     findings = tuple(finding for finding, _ in sourced)
     verdict = decide.verdict_of(findings)
     adjusted = log.with_suffix(".adjusted.md")
-    empty = (
-        [] if findings else ["The plan makes no claim that could be checked, so this verdict says nothing of the code."]
-    )
+    empty = [] if findings else [_NO_CLAIMS]
     result = SpecResult(
         path=plan.path,
         verdict=verdict,
@@ -84,9 +83,7 @@ def _session(project: Project) -> str:
 def _topics(plans: Sequence[Plan]) -> list[str]:
     """The plan's name, with its folder's where the name is one that every feature uses."""
     paths = [PurePosixPath(plan.path) for plan in plans]
-    names = [
-        _slug(f"{path.parent.name}-{path.stem}" if path.stem.lower() in _COMMON_NAMES else path.stem) for path in paths
-    ]
+    names = [_slug(f"{p.parent.name}-{p.stem}" if p.stem.lower() in _COMMON_NAMES else p.stem) for p in paths]
     uses = Counter(names)
     return [
         name if uses[name] == 1 else f"{name}-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"

@@ -14,9 +14,8 @@ class Intentions:
         self._sketched = claims.sketched
         self._paths: defaultdict[str, dict[tuple[str, Stance, bool], Mention]] = defaultdict(dict)
         self._names: defaultdict[str, dict[tuple[Stance, bool, bool], Mention]] = defaultdict(dict)
-        self.adds_code = bool(claims.sketched) or any(
-            m.stance in (Stance.CREATE, Stance.TOUCH) for m in claims.mentions
-        )
+        may_create = any(m.stance in (Stance.CREATE, Stance.TOUCH) for m in claims.mentions)
+        self.adds_code = may_create or bool(claims.sketched)
         for mention in claims.mentions:
             if mention.kind is Kind.PATH:
                 path = normal(mention.target)
@@ -27,21 +26,18 @@ class Intentions:
     def of_path(self, spelling: str) -> list[Mention]:
         """One mention for each different thing that the plan says of a file, however it spells the path."""
         path = normal(spelling)
-        return [
-            m for (other, _, _), m in self._paths.get(posixpath.basename(path), {}).items() if same_tail(path, other)
-        ]
+        namesakes = self._paths.get(posixpath.basename(path), {})
+        return [mention for (other, _, _), mention in namesakes.items() if same_tail(path, other)]
 
     def of_name(self, name: str) -> list[Mention]:
         return list(self._names.get(name, {}).values())
 
     def creates_path(self, spelling: str) -> bool:
-        return any(m.stance is Stance.CREATE and m.firm for m in self.of_path(spelling))
+        return any(m.asserts_creation for m in self.of_path(spelling))
 
     def may_create_path(self, spelling: str) -> bool:
         could = (Stance.CREATE, Stance.DISOWNED, *((Stance.TOUCH,) if is_test_path(spelling) else ()))
-        in_new_folder = any(
-            self.creates_path(folder) or self._is_rename_target(folder) for folder in _folders(spelling)
-        )
+        in_new_folder = any(m.stance is Stance.CREATE for folder in _folders(spelling) for m in self.of_path(folder))
         return in_new_folder or any(m.stance in could for m in self.of_path(spelling))
 
     def removes_path(self, path: str) -> bool:
@@ -49,7 +45,7 @@ class Intentions:
         return in_removed_folder or any(m.removes for m in self.of_path(path))
 
     def creates_name(self, name: str) -> bool:
-        return any(m.stance is Stance.CREATE and m.firm for m in self.of_name(name))
+        return any(m.asserts_creation for m in self.of_name(name))
 
     def may_create_name(self, name: str) -> bool:
         return any(m.stance is Stance.CREATE for m in self.of_name(name))
@@ -59,9 +55,6 @@ class Intentions:
 
     def removes_name(self, name: str) -> bool:
         return any(m.removes for m in self.of_name(name))
-
-    def _is_rename_target(self, folder: str) -> bool:
-        return any(m.stance is Stance.CREATE for m in self.of_path(folder))
 
 
 def _folders(spelling: str) -> list[str]:

@@ -20,9 +20,7 @@ _CRITERION = re.compile(r"\b(?:AC|SC|FR)-?\d+(?:\.\d+)*")
 
 def log_text(plan: Plan, result: SpecResult, deliverables: Sequence[Deliverable], session: str) -> str:
     _validate(result)
-    drift = list({f.fingerprint: f for f in reversed(result.findings) if f.severity is not Severity.NONE}.values())[
-        ::-1
-    ]
+    drift = _distinct_drift(result.findings)
     claims = {finding.claim_id for finding in result.findings}
     delta = token_delta(deliverables)
     log = {
@@ -57,11 +55,9 @@ def log_text(plan: Plan, result: SpecResult, deliverables: Sequence[Deliverable]
 def binding_status(result: SpecResult) -> str:
     if result.blocked:
         return "not binding until every HIGH finding has a decision"
-    return (
-        "the original spec stands"
-        if result.verdict is SpecVerdict.PROCEED
-        else "supersedes original spec for the rest of this work"
-    )
+    if result.verdict is SpecVerdict.PROCEED:
+        return "the original spec stands"
+    return "supersedes original spec for the rest of this work"
 
 
 def instruction(finding: Finding) -> str:
@@ -70,14 +66,21 @@ def instruction(finding: Finding) -> str:
     return finding.resolution + (f" Approved: {finding.decision_reason}" if finding.decision else "")
 
 
+def _distinct_drift(findings: Sequence[Finding]) -> list[Finding]:
+    """The first finding of each fingerprint, at the place of its last."""
+    backwards = {f.fingerprint: f for f in reversed(findings) if f.severity is not Severity.NONE}
+    return list(reversed(backwards.values()))
+
+
 def _validate(result: SpecResult) -> None:
-    faults = [
-        f.id for f in result.findings if not (f.spec_claim and f.actual_state) or f.severity is not f.category.severity
-    ]
+    faults = [finding.id for finding in result.findings if not _is_sound(finding)]
     if faults or result.verdict is not verdict_of(result.findings):
-        raise MeasureError(
-            f"The log of {result.path} is not consistent ({', '.join(faults) or 'its verdict'}), and was not written."
-        )
+        where = ", ".join(faults) or "its verdict"
+        raise MeasureError(f"The log of {result.path} is not consistent ({where}), and was not written.")
+
+
+def _is_sound(finding: Finding) -> bool:
+    return bool(finding.spec_claim and finding.actual_state) and finding.severity is finding.category.severity
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
@@ -107,15 +110,12 @@ def _deliverable(number: int, entry: Deliverable) -> dict[str, object]:
 
 
 def _rationale(result: SpecResult, drift: Sequence[Finding]) -> str:
+    if not result.findings:
+        return "The plan makes no claim that can be checked."
     if not drift:
-        return (
-            f"All {len(result.findings)} verified claims hold."
-            if result.findings
-            else "The plan makes no claim that can be checked."
-        )
-    mix = ", ".join(
-        f"{count} {category.severity} {category}" for category, count in Counter(f.category for f in drift).items()
-    )
+        return f"All {len(result.findings)} verified claims hold."
+    counts = Counter(finding.category for finding in drift)
+    mix = ", ".join(f"{count} {category.severity} {category}" for category, count in counts.items())
     waiting = [finding.id for finding in drift if finding.blocks]
     decisions = [f"{f.id} {f.decision}: {f.decision_reason}" for f in drift if f.decision]
     ending = f"Waiting for a decision on {', '.join(waiting)}." if waiting else "The adjusted plan applies."

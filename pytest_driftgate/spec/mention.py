@@ -79,6 +79,15 @@ class Mention:
         return self.stance in (Stance.CREATE, Stance.MODIFY, Stance.TOUCH, Stance.DELETE, Stance.RENAME)
 
     @property
+    def is_nested(self) -> bool:
+        """It is a part of another token, such as a test's name after `::`, and takes up no text of its own."""
+        return self.start == self.end
+
+    @property
+    def asserts_creation(self) -> bool:
+        return self.firm and self.stance is Stance.CREATE
+
+    @property
     def removes(self) -> bool:
         return self.stance in (Stance.DELETE, Stance.RENAME)
 

@@ -42,6 +42,11 @@ class NameClaim:
     def task_files(self) -> list[str]:
         return [path for m in self.scene.claims.task_files(self.mention) if (path := self.scene.locate(m).now)]
 
+    @property
+    def files_worked_on(self) -> list[str]:
+        """By the closest evidence that there is: its own file, those beside it, or those of its task."""
+        return [self.home] if self.home else self.files_near or self.task_files
+
     @cached_property
     def places(self) -> list[Place]:
         return self.definitions_in(self.now)

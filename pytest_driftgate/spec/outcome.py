@@ -28,9 +28,8 @@ def confirmed(state: str, at: Place | str | None = None) -> Outcome:
 
 
 def already_done(state: str, at: Place | str | None = None, about: str | None = None) -> Outcome:
-    return found(
-        Category.MISSING_SCOPE, state, "Drop this step, once you have seen that it was done as planned.", at, about
-    )
+    advice = "Drop this step, once you have seen that it was done as planned."
+    return found(Category.MISSING_SCOPE, state, advice, at, about)
 
 
 def reinterpreted(state: str, reading: str, at: Place | str | None = None) -> Outcome:

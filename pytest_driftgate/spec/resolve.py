@@ -26,7 +26,8 @@ def exact_match(spelling: str, tree: Tree, plan_folder: str, prefix: str) -> str
     readings.append(path.removeprefix(prefix))
     if _ABSOLUTE.match(spelling):
         parts = path.split("/")
-        readings += ["/".join(parts[start:]) for start in range(2, len(parts) - (not path.endswith(".py")))]
+        fewest_parts = 1 if path.endswith(".py") else 2
+        readings += ["/".join(parts[start:]) for start in range(2, len(parts) - fewest_parts + 1)]
     return next((reading for reading in readings if reading in tree), None)
 
 
@@ -40,9 +41,8 @@ def matches(spelling: str, tree: Tree, plan_folder: str, prefix: str) -> list[st
 def module_file(dotted: str, tree: Tree) -> str | None:
     """The one file that a dotted name means."""
     stem = dotted.replace(".", "/")
-    files = tree.ending_in(f"{stem}.py") + [
-        f"{p}/__init__.py" for p in tree.ending_in(stem) if f"{p}/__init__.py" in tree.ids
-    ]
+    packages = (f"{folder}/__init__.py" for folder in tree.ending_in(stem))
+    files = tree.ending_in(f"{stem}.py") + [path for path in packages if path in tree.ids]
     return files[0] if len(files) == 1 else None
 
 

@@ -66,18 +66,14 @@ class Scene:
 
     def candidates(self, mention: Mention, tree: Tree) -> list[str]:
         if mention.kind is not Kind.PATH:
-            file = (
-                resolve.module_file(mention.target, tree)
-                if mention.kind is Kind.NAME and "." in mention.target
-                else None
-            )
+            is_dotted = mention.kind is Kind.NAME and "." in mention.target
+            file = resolve.module_file(mention.target, tree) if is_dotted else None
             return [file] if file else []
         paths = self.matches(self.spelling(mention), tree)
         is_pinned_down = mention.ranges or any(other.home is mention for other in mention.neighbours)
         if paths == [mention.target] and is_pinned_down and "/" not in mention.target:
-            return self._narrow(mention, [*paths, *tree.ending_in(mention.target)], tree)[
-                :1
-            ]  # it may be a short name too
+            namesakes = tree.ending_in(mention.target)  # a file at the root may be a short name too
+            return self._narrow(mention, [*paths, *namesakes], tree)[:1]
         return self._narrow(mention, paths, tree) if len(paths) > 1 else paths
 
     def locate(self, mention: Mention) -> Located:
@@ -106,12 +102,15 @@ class Scene:
         """Asks git about all the missing files at once, and not for each claim."""
         missing: set[str] = set()
         for mention in self.claims.mentions:
-            then = self.then(mention) if mention.kind is Kind.PATH else None
-            missing.update(path for path in (self.candidates(mention, then) if then else ()) if path not in self.now)
-            if mention.kind is Kind.PATH and mention.firm and mention.stance not in (Stance.CREATE, Stance.TOUCH):
+            if mention.kind is not Kind.PATH:
+                continue
+            if then := self.then(mention):
+                missing.update(path for path in self.candidates(mention, then) if path not in self.now)
+            if mention.firm and mention.stance not in (Stance.CREATE, Stance.TOUCH):
                 path = resolve.normal(mention.target)
                 is_plain = not path.startswith("..") and not PLACEHOLDER.search(path)
-                missing.update([path] if is_plain and not self.candidates(mention, self.now) else [])
+                if is_plain and not self.candidates(mention, self.now):
+                    missing.add(path)
         self.history.trace(missing, self.now)
 
     def _locate(self, mention: Mention) -> Located:
@@ -126,7 +125,11 @@ class Scene:
         # A short spelling still holds if the file moved and it fits there too. A whole path does not.
         today = self.candidates(mention, self.now) if self.exact(mention.target, then) is None else []
         successor = self.history.successor(before[0], then, self.now) if today else None
-        fits = successor if successor in today else today[0] if today and before[0] in then.folders else None
+        fits = None
+        if successor in today:
+            fits = successor
+        elif today and before[0] in then.folders:
+            fits = today[0]
         return Located(before[0], fits, tuple(before[1:]))
 
     def _narrow(self, mention: Mention, paths: list[str], tree: Tree) -> list[str]:

@@ -17,26 +17,26 @@ _CHECKBOX_AND_IDS = re.compile(r"^(?:\[[ x~-]\] )?(?:[a-z]{0,2}\d+[a-z]?(?:\.\d+
 
 def place_in_sentences(block: Block, tokens: Sequence[Mention]) -> None:
     masked = mask(block, tokens)
-    sentences = [
-        0,
-        *(m.end() for m in _SENTENCE_END.finditer(masked) if block.kind is not BlockKind.ROW),
-        len(masked) + 1,
-    ]
+    sentence_ends = [] if block.kind is BlockKind.ROW else [end.end() for end in _SENTENCE_END.finditer(masked)]
+    sentences = [0, *sentence_ends, len(masked) + 1]
     clauses = [(0, 0), *(match.span() for match in _CLAUSE_END.finditer(masked)), (len(masked), len(masked) + 1)]
     clause_starts = [end for _, end in clauses]
     for index, token in enumerate(tokens):
-        position = max(token.end - 1, 0) if token.start == token.end else token.start
+        position = max(token.end - 1, 0) if token.is_nested else token.start
         number = bisect_right(sentences, position)
         first, last = sentences[number - 1], sentences[number]
         token.sentence = " ".join(block.text[max(first, token.start - _REACH) : min(last, token.end + _REACH)].split())
         nearby = tokens[max(index - _MOST_NEIGHBOURS, 0) : index + _MOST_NEIGHBOURS]
-        token.neighbours = [
-            other for other in nearby if other is not token and first <= other.start <= last - (other.start < other.end)
-        ]
+        token.neighbours = [other for other in nearby if other is not token and _starts_within(other, first, last)]
         number = bisect_right(clause_starts, position)
         before = plain(masked[max(clause_starts[number - 1], token.start - _REACH) : token.start])
         token.before = _CHECKBOX_AND_IDS.sub("", before.lstrip())
         token.after = plain(masked[token.end : min(clauses[number][0], token.end + _REACH)]).rstrip()
+
+
+def _starts_within(token: Mention, first: int, last: int) -> bool:
+    """A nested token stands at the very end of the one around it, which may be the end of the sentence."""
+    return first <= token.start < last or (token.is_nested and token.start == last)
 
 
 def mask(block: Block, tokens: Sequence[Mention]) -> str:

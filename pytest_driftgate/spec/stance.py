@@ -65,7 +65,7 @@ def read_stance(mention: Mention) -> None:
     mention.takes(stance, firm=firm and not _is_hedged(mention))
 
 
-def label_stance(label: str) -> Stance | None:
+def _label_stance(label: str) -> Stance | None:
     return next((stance for pattern, stance in _LABELS if pattern.fullmatch(label)), None)
 
 
@@ -80,7 +80,7 @@ def _context(mention: Mention) -> Iterator[str]:
     if ":" in mention.before[:40]:
         yield mention.before.partition(":")[0]
     if block.kind is BlockKind.ROW:
-        yield label_text(column_of(mention))
+        yield label_text(_column_of(mention))
     for lead in (block, *block.leads()):
         if ":" in lead.text[:60] or lead is not block:
             yield label_text(lead.text.partition(":")[0])[:60]
@@ -94,7 +94,7 @@ def _titles(section: Section) -> tuple[str, ...]:
     return tuple(title for title in titles if not re.match(r"(?:task|step|phase|t-?fix|t\d)\b", title))
 
 
-def column_of(mention: Mention) -> str:
+def _column_of(mention: Mention) -> str:
     offset = 0
     for cell, column in zip(mention.block.cells, mention.block.columns, strict=False):
         offset += len(cell) + len(" | ")
@@ -167,9 +167,8 @@ def _as_object(mention: Mention, verb: str, between: str) -> Reading | None:
     direct = _is_the_thing(mention) and not words.USE_BEFORE.search(between.replace("test file", ""))
     if mention.kind is Kind.PATH and re.match(r" (?:to|from|as) (?!\S*/)", mention.after) and verb != "rename":
         direct = direct and verb == "create" and not re.search(r"\badd\b", mention.before)  # added to a list, not made
-    is_rewrite = (
-        verb == "create" and mention.after.startswith(" as ") and not re.search(r"\b(?:add|create)\b", mention.before)
-    )
+    says_new = re.search(r"\b(?:add|create)\b", mention.before)
+    is_rewrite = verb == "create" and mention.after.startswith(" as ") and not says_new
     is_clear = is_plain or (stance is not Stance.MODIFY and ":" not in between[1:])
     return stance, firm and direct and bool(is_clear) and not is_rewrite
 
@@ -178,14 +177,12 @@ def _as_place(mention: Mention, verb: str, preposition: str, acted_on: str) -> R
     is_path = mention.kind is Kind.PATH
     if verb == "rename" and preposition in ("to", "into", "as"):
         same_kind = (mention.kind.value in acted_on) and not (is_path and "¤" in acted_on)
-        return (
-            (Stance.CREATE, True)
-            if same_kind and preposition != "into"
-            else (Stance.TOUCH if is_path else Stance.CREATE, False)
-        )
-    if (verb in ("replace", "extract") and preposition in ("with", "by", "to", "as")) or (
-        preposition == "into" and verb in ("replace", "extract", "modify")
-    ):
+        if same_kind and preposition != "into":
+            return Stance.CREATE, True
+        return Stance.TOUCH if is_path else Stance.CREATE, False
+    is_substitute = verb in ("replace", "extract") and preposition in ("with", "by", "to", "as")
+    is_product = verb in ("replace", "extract", "modify") and preposition == "into"
+    if is_substitute or is_product:
         return Stance.TOUCH if is_path else Stance.CREATE, False
     if preposition not in words.PLACE_PREPOSITIONS or verb in ("use", "other"):
         return None
@@ -194,9 +191,8 @@ def _as_place(mention: Mention, verb: str, preposition: str, acted_on: str) -> R
         return (Stance.TOUCH if is_path else Stance.MODIFY, gets_a_part) if preposition not in ("from", "of") else None
     if preposition in ("to", "into"):
         return None
-    return Stance.MODIFY, (is_path or mention.arguments is not None) and len(
-        acted_on.split()
-    ) <= 5 and not words.PREPOSITION.search(acted_on)
+    is_close = len(acted_on.split()) <= 5 and not words.PREPOSITION.search(acted_on)
+    return Stance.MODIFY, is_close and (is_path or mention.arguments is not None)
 
 
 def _labelled(mention: Mention) -> Reading | None:
@@ -204,7 +200,7 @@ def _labelled(mention: Mention) -> Reading | None:
     label, colon, rest = _REMARK.sub("", mention.before).rpartition(":")
     if not _ONLY_FILLER.fullmatch(rest) and not (mention.kind is Kind.PATH and re.fullmatch(r"[ §,\[\]]*", rest)):
         return None
-    stance = label_stance(label.rpartition(":")[2].strip()) if colon else None
+    stance = _label_stance(label.rpartition(":")[2].strip()) if colon else None
     if stance in (None, Stance.TOUCH) and (not colon or stance or label.startswith("path")):
         stance = _announced(mention) or stance
     if stance is None or (mention.kind is not Kind.PATH and stance is Stance.TOUCH):
@@ -215,13 +211,11 @@ def _labelled(mention: Mention) -> Reading | None:
 def _announced(mention: Mention) -> Stance | None:
     block = mention.block
     if block.kind is BlockKind.ROW:
-        stances = [
-            label_stance(label_text(re.sub(r"(?<=[A-Z]{3}):.*", "", text)))
-            for text in (column_of(mention), *block.cells)
-        ]
+        labels = (re.sub(r"(?<=[A-Z]{3}):.*", "", text) for text in (_column_of(mention), *block.cells))
+        stances = [_label_stance(label_text(label)) for label in labels]
         specific = next((stance for stance in stances if stance not in (None, Stance.TOUCH)), None)
         is_first_of_its_kind = not any(n.kind is mention.kind and n.start < mention.start for n in mention.neighbours)
-        if column_of(mention).lower() in ("change", "changes", "update"):
+        if _column_of(mention).lower() in ("change", "changes", "update"):
             return None
         return (specific or _heading_stance(block.section) or stances[0]) if is_first_of_its_kind else stances[0]
     if block.lead is not None:
@@ -232,12 +226,12 @@ def _announced(mention: Mention) -> Stance | None:
 
 def _heading_stance(section: Section) -> Stance | None:
     is_artifact = section.title == "path" and section.parent is not None
-    return Stance.TOUCH if is_artifact else label_stance(label_text(section.title))
+    return Stance.TOUCH if is_artifact else _label_stance(label_text(section.title))
 
 
 def _lead_stance(lead: Block) -> Stance | None:
     text = _REMARK.sub("", label_text(re.split(r"[.!?]\s", lead.text)[-1]))
-    if stance := label_stance(text):
+    if stance := _label_stance(text):
         return stance
     # "Define two worker functions:" announces its items. "Create `a.py` with:" and "Add tests for:" do not.
     order = _VERB.match(text)

@@ -30,14 +30,13 @@ def symbol_of(mention: Mention, trees: Iterable[Tree]) -> Symbol | None:
     trees = list(trees)
     if not qualifiers:
         is_foreign = name in _OF_PYTHON or name in sys.stdlib_module_names
-        return (
-            None if is_foreign and not (mention.home and any(tree.definers(name) for tree in trees)) else Symbol(name)
-        )
-    if qualifiers[-1].lstrip("_")[:1].isupper() and not qualifiers[-1].isupper():
-        is_imported = any(tree.holders(qualifiers[-1]) for tree in trees) and not any(
-            tree.definers(qualifiers[-1]) for tree in trees
-        )
-        return None if is_imported else Symbol(name, owner=qualifiers[-1])
+        if is_foreign and not (mention.home and any(tree.definers(name) for tree in trees)):
+            return None
+        return Symbol(name)
+    owner = qualifiers[-1]
+    if owner.lstrip("_")[:1].isupper() and not owner.isupper():
+        is_imported = any(tree.holders(owner) for tree in trees) and not any(tree.definers(owner) for tree in trees)
+        return None if is_imported else Symbol(name, owner=owner)
     if qualifiers[0] in sys.stdlib_module_names:
         return None
     files = (resolve.module_file(".".join(qualifiers), tree) for tree in trees)

@@ -34,6 +34,7 @@ _ASSIGNMENT = re.compile(r"(?P<name>[^\W\d][\w.-]*)(?:: ?[^=]+?(?= ?= ))? ?(?P<s
 _REQUIREMENT = rf"(?P<package>[A-Za-z][\w.-]{{0,60}})(?:\[[\w, -]+\])?\s?(?P<versions>{_VERSIONS}(?:, ?{_VERSIONS})*)"
 _QUOTED_REQUIREMENT = re.compile(rf"[\"']?{_REQUIREMENT}(?: ?;.*)?[\"']?,?")
 _ONLY_LINES = re.compile(rf"(?::|(?=L\d))(?P<ranges>{_RANGES})")
+_LINES_COLUMN = re.compile(r"\W*lines?(?:\(s\)| numbers?| range)?\W*")
 _IN_PROSE = re.compile(
     r"(?:\*\*)?(?P<lines>(?:\b(?i:around|near|about|approx\.?|roughly) |~)?"
     r"(?:\b(?i:lines?|line\(s\))(?::\*\*|\*\*:|:)? (?:~ ?)?|\b(?=L\d\d))"
@@ -71,15 +72,12 @@ def _line_cells(block: Block) -> Iterator[Mention]:
     """Bare numbers under a column titled "Line"."""
     start = 0
     for cell, column in zip(block.cells, block.columns, strict=False):
-        if (
-            re.fullmatch(r"\W*lines?(?:\(s\)| numbers?| range)?\W*", column.lower())
-            and re.fullmatch(_RANGES, cell)
-            and cell[0] != "L"
-        ):
+        if _LINES_COLUMN.fullmatch(column.lower()) and re.fullmatch(_RANGES, cell) and cell[0] != "L":
             is_size = column.lower().strip("*") == "lines" and not re.search(rf"{_DASH}|,", cell)
-            lines = Mention(Kind.LINES, cell, "", block, start, start + len(cell))
-            _set_ranges(lines, cell)
-            yield from () if is_size else [lines]
+            if not is_size:
+                lines = Mention(Kind.LINES, cell, "", block, start, start + len(cell))
+                _set_ranges(lines, cell)
+                yield lines
         start += len(cell) + len(" | ")
 
 
@@ -94,7 +92,7 @@ def path_tokens(block: Block, text: str, start: int, end: int, *, in_backticks: 
     if not match["member"]:
         return [path]
     member = match["member"].rstrip(".:")
-    return [path, Mention(Kind.NAME, member, re.sub(":+", ".", member), block, end, end, True, home=path)]
+    return [path, Mention(Kind.NAME, member, re.sub(":+", ".", member), block, end, end, in_backticks=True, home=path)]
 
 
 def _is_path(text: str, in_backticks: bool) -> bool:
@@ -152,12 +150,10 @@ def _code_tokens(block: Block, text: str, start: int, end: int) -> list[Mention]
         found = token(Kind.NAME, match["name"])
         found.arguments = match["arguments"]
     elif (match := _ASSIGNMENT.fullmatch(text)) and not keyword.iskeyword(match["name"]):
-        is_value = _LITERAL.fullmatch(match["value"]) or (
-            match["sign"] == ": " and re.fullmatch(r"[\w./-]+", match["value"])
-        )
-        found = token(Kind.NAME if is_value or match["sign"] == ": " else Kind.CODE, match["name"])
+        is_key = match["sign"] == ": "
+        is_value = _LITERAL.fullmatch(match["value"]) or (is_key and re.fullmatch(r"[\w./-]+", match["value"]))
+        found = token(Kind.NAME, match["name"]) if is_value or is_key else token(Kind.CODE, text)
         found.value = match["value"] if is_value else None
-        found.target = found.target if found.kind is Kind.NAME else text
     else:
         arguments = (path_tokens(block, word, end, end, in_backticks=False)[:1] for word in text.split() if "/" in word)
         return [token(Kind.CODE, text), *(path for paths in arguments for path in paths)]
@@ -187,21 +183,23 @@ def _prose_tokens(block: Block, start: int, end: int) -> Iterator[Mention]:
             yield lines
         elif match["requirement"]:
             if " " not in match[0].partition(",")[0] or re.search(r">= ?\d+\.\d", match[0]):
-                yield Mention(
-                    Kind.REQUIREMENT, match[0], match["package"], block, *match.span(), value=match["versions"]
-                )
+                yield _requirement(block, match, match["package"], match["versions"])
         elif match["release"]:
             versions = f">={match['number']}" if match["or_later"] else f"=={match['number']}"
-            yield Mention(
-                Kind.REQUIREMENT, match[0], match["released"], block, *match.span(), value=versions, approximate=True
-            )
+            yield _requirement(block, match, match["released"], versions, approximate=True)
         elif match["python"]:
-            yield Mention(Kind.REQUIREMENT, match[0], "python", block, *match.span(), value=f">={match['minimum']}")
+            yield _requirement(block, match, "python", f">={match['minimum']}")
         else:
             found = _word_tokens(block, match)
             yield from found
             if not found or found[0].end <= match.end("word"):
                 start = match.end("word")
+
+
+def _requirement(
+    block: Block, match: re.Match[str], package: str, versions: str, *, approximate: bool = False
+) -> Mention:
+    return Mention(Kind.REQUIREMENT, match[0], package, block, *match.span(), value=versions, approximate=approximate)
 
 
 def _word_tokens(block: Block, match: re.Match[str]) -> list[Mention]:

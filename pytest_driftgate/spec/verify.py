@@ -43,15 +43,10 @@ def verify(scene: Scene, others: Sequence[Scene]) -> list[Checked]:
     delivery = Delivery(scene) if scene.is_after else None
     checked = list(_claims(scene, delivery))
     if delivery is None:
-        beyond = [
-            Checked(mention, mention.subject, outcome)
-            for mention, outcome in check_scope(scene)
-            if not _is_ignored(settings, mention)
-        ]
+        beyond = [Checked(m, m.subject, outcome) for m, outcome in check_scope(scene) if not _is_ignored(settings, m)]
     else:
-        beyond = [
-            Checked(None, path, outcome) for path, outcome in delivery.strays([Delivery(other) for other in others])
-        ]
+        strays = delivery.strays([Delivery(other) for other in others])
+        beyond = [Checked(None, path, outcome) for path, outcome in strays]
     return checked + [entry for entry in beyond if not _is_ignored_path(settings, entry.outcome.path)]
 
 
@@ -69,13 +64,12 @@ def _claims(scene: Scene, delivery: Delivery | None) -> Iterator[Checked]:
 def _is_ignored(settings: Settings, mention: Mention) -> bool:
     if mention.kind is Kind.PATH:
         return _is_ignored_path(settings, normal(mention.target))
-    return any(
-        fnmatchcase(name, pattern) for name in (mention.target, mention.name) for pattern in settings.ignore_names
-    )
+    spellings = (mention.target, mention.name)
+    return any(fnmatchcase(name, pattern) for name in spellings for pattern in settings.ignore_names)
 
 
 def _is_ignored_path(settings: Settings, path: str | None) -> bool:
     patterns = map(normal, settings.ignore_paths)
-    return path is not None and any(
-        fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*") for pattern in patterns
-    )
+    if path is None:
+        return False
+    return any(fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*") for pattern in patterns)
