@@ -20,6 +20,5 @@ def check_adrs_listed(case: Case) -> Iterator[str]:
     listed = {int(number) for text in cells for number in re.findall(r"\d{1,9}", text)[:1]}
     for number in case.state.adrs:
         if number not in listed:
-            yield case.at(
-                1, f"ADR-{number:04} is in the state's adrs_created, but not in the 'Architecture decisions' table."
-            )
+            fault = f"ADR-{number:04} is in the state's adrs_created, but not in the 'Architecture decisions' table."
+            yield case.at(1, fault)

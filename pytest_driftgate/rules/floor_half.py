@@ -22,13 +22,13 @@ def with_floor(text_half: RuleResult, floor: MutationResult | None) -> RuleResul
 
 def with_merged_floor(rules: RulesResult, floor: MutationResult) -> RulesResult:
     """In a shard's report the rule is unchecked only because it waits for this."""
-    results = tuple(
-        with_floor(replace(r, status=Status.CLEAN, reasons=()), floor)
-        if (r.rule, r.status) == (FLOOR_RULE, Status.UNCHECKED)
-        else r
-        for r in rules.results
-    )
+
+    def settled(result: RuleResult) -> RuleResult:
+        if result.rule == FLOOR_RULE and result.status is Status.UNCHECKED:
+            return with_floor(replace(result, status=Status.CLEAN, reasons=()), floor)
+        return result
+
+    results = tuple(map(settled, rules.results))
     drifts = any(result.status is Status.DRIFT for result in results)
-    return replace(
-        rules, results=results, verdict=Status.DRIFT if drifts else Status.CLEAN, blocked=rules.blocked or drifts
-    )
+    verdict = Status.DRIFT if drifts else Status.CLEAN
+    return replace(rules, results=results, verdict=verdict, blocked=rules.blocked or drifts)

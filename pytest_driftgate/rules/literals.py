@@ -28,9 +28,8 @@ def stated_literals(text: str) -> set[Literal]:
 
 def is_among(literal: Literal, used: set[Literal]) -> bool:
     if isinstance(literal, str) and literal:
-        return any(
-            literal in str(other).replace("\\", "") or literal in str(other) for other in used if isinstance(other, str)
-        )
+        texts = (other for other in used if isinstance(other, str))
+        return any(literal in text or literal in text.replace("\\", "") for text in texts)
     return literal in used or str(literal) in used
 
 

@@ -51,10 +51,8 @@ def check_orchestration(case: Case) -> Iterator[str]:
         if not name or (inventory is not None and name not in inventory):
             yield case.at(row.line, f"the Agent '{name}' is neither 'main session' nor in the agent inventory.")
     if inventory is None and any(others.values()):
-        raise Unchecked(
-            f"The agent '{next(filter(None, others.values()))}' cannot be looked up. Name a JSON file in the setting "
-            "agent_inventory."
-        )
+        agent = next(filter(None, others.values()))
+        raise Unchecked(f"The agent '{agent}' cannot be looked up. Name a JSON file in the setting agent_inventory.")
 
 
 def _task_of(row: Block, tasks: list[Task]) -> Task | None:
@@ -88,16 +86,11 @@ def _check_isolation(
     pairs = {pair for diagram in diagrams for pair in parallel_pairs(diagram, partial(_rows_named, tasks))}
     for pair in sorted(map(sorted, pairs)):
         both = [rows[index] for index in pair]
-        exposed = [
-            row
-            for row in both
-            if not re.search(r"(?<!no )worktree", fold(f"{row.text} {inventory.get(_agent(row), {}).get('isolation')}"))
-        ]
+        exposed = [row for row in both if not _is_isolated(row, inventory)]
         if exposed and all(_can_write(row, inventory) for row in both):
             names = " and ".join(f"'{cell(row, 'task')}'" for row in both)
-            yield case.at(
-                exposed[0].line, f"{names} run in parallel and can both write. Give each 'isolation: worktree'."
-            )
+            advice = "Give each 'isolation: worktree'."
+            yield case.at(exposed[0].line, f"{names} run in parallel and can both write. {advice}")
 
 
 def _rows_named(tasks: Mapping[Block, Task | None], text: str) -> list[int]:
@@ -115,6 +108,11 @@ def _rows_named(tasks: Mapping[Block, Task | None], text: str) -> list[int]:
     return list(dict.fromkeys(by_id or by_row))
 
 
+def _is_isolated(row: Block, inventory: Mapping[str, dict[str, Any]]) -> bool:
+    isolation = inventory.get(_agent(row), {}).get("isolation")
+    return re.search(r"(?<!no )worktree", fold(f"{row.text} {isolation}")) is not None
+
+
 def _can_write(row: Block, inventory: Mapping[str, dict[str, Any]]) -> bool:
     """An agent that lists no tools inherits them all."""
     agent = inventory.get(_agent(row))
@@ -130,8 +128,7 @@ def _check_stack(case: Case, row: Block, task: Task) -> Iterator[str]:
         if re.search(rf"\b(?:{names})\b", stack)
         for suffix in suffixes.split()
     }
-    actual = {PurePosixPath(path).suffix for path in task_files(case.project, task)} & set(
-        " ".join(_STACKS.values()).split()
-    )
+    known = {suffix for suffixes in _STACKS.values() for suffix in suffixes.split()}
+    actual = {PurePosixPath(path).suffix for path in task_files(case.project, task)} & known
     if expected and actual and not expected & actual:
         yield case.at(row.line, f"the Stack is '{stack}', but the task's files are {', '.join(sorted(actual))}.")

@@ -18,13 +18,14 @@ def parallel_pairs(diagram: str, steps_in: Callable[[str], list[int]]) -> set[fr
     lines = [line for line in diagram.split("\n") if line.strip()]
     chains = [[group for part in _ARROW.split(line) if (group := steps_in(part))] for line in lines]
     pairs = {frozenset(pair) for chain in chains for group in chain for pair in combinations(group, 2)}
-    if is_mermaid or all(
-        _ARROW.search(line) and not _FORKED_LINE.search(line) and steps_in(_ARROW.split(line)[0]) for line in lines
-    ):
+
+    def is_a_chain(line: str) -> bool:
+        return bool(_ARROW.search(line) and not _FORKED_LINE.search(line) and steps_in(_ARROW.split(line)[0]))
+
+    if is_mermaid or all(map(is_a_chain, lines)):
         return pairs | set(_unordered(chains))
-    forks = [
-        steps[0] for line in lines if (fork := _FORKED_LINE.search(line)) and (steps := steps_in(line[fork.start() :]))
-    ]
+    branches = (line[fork.start() :] for line in lines if (fork := _FORKED_LINE.search(line)))
+    forks = [steps[0] for steps in map(steps_in, branches) if steps]
     return pairs | {frozenset(pair) for pair in combinations(dict.fromkeys(forks), 2)}
 
 
@@ -35,5 +36,6 @@ def _unordered(chains: list[list[list[int]]]) -> Iterator[frozenset[int]]:
             later[step].update(after)
     for middle, beyond in later.items():
         for reached in later.values():
-            reached.update(beyond if middle in reached else ())
+            if middle in reached:
+                reached.update(beyond)
     yield from (frozenset((a, b)) for a, b in combinations(later, 2) if a not in later[b] and b not in later[a])

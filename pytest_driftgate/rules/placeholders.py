@@ -35,10 +35,6 @@ def _placeholders(block: Block) -> Iterator[tuple[int, str]]:
     code = _STRING.sub(lambda found: found[1] or '""' + "\n" * found[0].count("\n"), block.text)
     may_abridge = block.marker.partition(" ")[0] in _OUTPUT or ">>> " in code or _HAS_STUBS.search(code)
     for number, (written, line) in enumerate(zip(block.text.split("\n"), code.split("\n"), strict=False), block.line):
-        if (
-            _TO_FILL.search(written)
-            or _MARK.search(line)
-            or _ONLY_AN_ORDER.search(line)
-            or (_ELLIPSIS.search(line[:500]) and not may_abridge)
-        ):
+        is_marked = _TO_FILL.search(written) or _MARK.search(line) or _ONLY_AN_ORDER.search(line)
+        if is_marked or (_ELLIPSIS.search(line[:500]) and not may_abridge):
             yield number, written

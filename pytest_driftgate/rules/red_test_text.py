@@ -44,18 +44,12 @@ def check_test_text(case: Case, tests: Sequence[tuple[str, str]]) -> Iterator[st
         chosen = _selected(module, name) if module else []
         if module is None or not chosen:
             return  # a doctest, an inherited test or a generated one: the run decides
-        helpers = [
-            d.node for d in module.definitions if not isinstance(d.node, ast.ClassDef) and not d.name.startswith("test")
-        ]
+        classes = [d.node for d in module.definitions if isinstance(d.node, ast.ClassDef)]
+        helpers = [d.node for d in module.definitions if d.node not in classes and not d.name.startswith("test")]
         used = {getattr(node, "id", getattr(node, "attr", None)) for test in chosen for node in ast.walk(test)}
         bodies += [*chosen, *(helper for helper in helpers if getattr(helper, "name", "") in used)]
-        decorators = [
-            d for found in module.definitions if isinstance(found.node, ast.ClassDef) for d in found.node.decorator_list
-        ]
-        conftests = (
-            _module(case, "/".join([*path.split("/")[:depth], "conftest.py"])) for depth in range(path.count("/") + 1)
-        )
-        support += [*helpers, *decorators, *(conftest.tree for conftest in conftests if conftest)]
+        decorators = [decorator for node in classes for decorator in node.decorator_list]
+        support += [*helpers, *decorators, *_conftests(case, path)]
     where, used_literals = ", ".join(dict.fromkeys(path for path, _ in tests)), literals_in([*bodies, *support])
     for key in SIGNATURE_KEYS[:3]:
         stated = stated_literals(case.state.signature.get(key, ""))
@@ -68,13 +62,20 @@ def check_test_text(case: Case, tests: Sequence[tuple[str, str]]) -> Iterator[st
 def _agree(planned: str, stated: str, *, within: bool = False) -> bool:
     ours, theirs = (re.sub(r"[\s\"'\\]", "", fold(text)) for text in (planned, stated))
     literals = stated_literals(stated)
-    if re.search(rf"(?<!\d){re.escape(theirs)}(?!\d)", ours) or (
-        not within and not literals and ours and ours in theirs
-    ):
+    if re.search(rf"(?<!\d){re.escape(theirs)}(?!\d)", ours):
         return True
-    return bool(literals) and (
-        all(str(literal) in planned for literal in literals) if within else literals == stated_literals(planned)
-    )
+    if within:
+        return bool(literals) and all(str(literal) in planned for literal in literals)
+    if literals:
+        return literals == stated_literals(planned)
+    return bool(ours) and ours in theirs
+
+
+def _conftests(case: Case, path: str) -> Iterator[ast.Module]:
+    folders = path.split("/")[:-1]
+    for depth in range(len(folders) + 1):
+        if conftest := _module(case, "/".join([*folders[:depth], "conftest.py"])):
+            yield conftest.tree
 
 
 def _module(case: Case, path: str) -> Module | None:
@@ -111,6 +112,7 @@ def _compares(test: ast.expr) -> bool:
         return _compares(test.operand)
     if isinstance(test, ast.Call):
         return _COMPARES.fullmatch(ast.unparse(test.func).rpartition(".")[2]) is not None
-    return isinstance(test, ast.Compare) and not (
-        isinstance(test.ops[0], ast.IsNot | ast.NotEq) and ast.unparse(test.comparators[0]) == "None"
-    )
+    if not isinstance(test, ast.Compare):
+        return False
+    only_denies_none = isinstance(test.ops[0], ast.IsNot | ast.NotEq) and ast.unparse(test.comparators[0]) == "None"
+    return not only_denies_none

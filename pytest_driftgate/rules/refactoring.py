@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from pytest_driftgate.plan.model import Block
-from pytest_driftgate.plan.parts import Item, cell, items_of, rows_under, sections_titled
+from pytest_driftgate.plan.parts import Item, cell, items_under, rows_under
+from pytest_driftgate.plan.tasks import Task
 from pytest_driftgate.plan.text import fold
 from pytest_driftgate.rules.rule import Advice, Case
 from pytest_driftgate.rules.terms import terms
@@ -15,9 +16,7 @@ _COLUMNS = {"Candidate": "candidate", "Risk": "risk", "Decision": "decision", "C
 def check_refactoring(case: Case) -> Iterator[str]:
     rows = rows_under(case.plan, "refactoring decisions?")
     decided = {row.line for row in rows}
-    candidates = [
-        i for s in sections_titled(case.plan, "refactoring candidates?") for i in items_of(s) if i.line not in decided
-    ]
+    candidates = [item for item in items_under(case.plan, "refactoring candidates?") if item.line not in decided]
     for item in candidates:
         if not any(_candidate_of(row, candidates) is item for row in rows):
             yield case.at(item.line, "this candidate has no row in the 'Refactoring decision' table.")
@@ -32,19 +31,19 @@ def _candidate_of(row: Block, candidates: list[Item]) -> Item | None:
     named = fold(cell(row, "candidate") or "")
 
     def likeness(item: Item) -> int:
-        return 100 * (named.lstrip("#") == str(item.number) or named in fold(item.text)) + len(
-            terms(named) & terms(item.text)
-        )
+        is_named = named.lstrip("#") == str(item.number) or named in fold(item.text)
+        return (100 if is_named else 0) + len(terms(named) & terms(item.text))
 
     return max((item for item in candidates if named and likeness(item)), key=likeness, default=None)
 
 
+def _kind_of(task: Task) -> str:
+    return next((kind for kind in ("char-test", "refactor") if kind in fold(task.title)), "")
+
+
 def _check_decision(case: Case, row: Block) -> Iterator[str]:
     decision = fold(str(cell(row, "decision"))).replace(" ", "-")
-    kinds = [
-        "char-test" if "char-test" in fold(t.title) else "refactor" if "refactor" in fold(t.title) else ""
-        for t in case.tasks
-    ]
+    kinds = [_kind_of(task) for task in case.tasks]
     if decision.startswith("address-as-prereq"):
         if kinds[:1] != ["char-test"]:
             yield case.at(row.line, "Address-as-prereq needs a 'char-test' task first in the list.")

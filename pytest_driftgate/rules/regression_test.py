@@ -10,6 +10,8 @@ from pytest_driftgate.rules.rule import Advice, Case, Unchecked, Waiting
 from pytest_driftgate.rules.symptom import shows_symptom
 from pytest_driftgate.sandbox.test_run import TestOutcome
 
+_RED = ("failed", "error", "timeout")
+_IMPORT_HINT = "\nIt must run on the old code too, so it cannot import what the fix adds."
 _ENDINGS = {
     "skipped": "is skipped",
     "xfail": "is marked xfail",
@@ -23,8 +25,11 @@ def check_regression_test(case: Case) -> Iterator[str]:
     project, state = case.project, case.state
     tests = [(clean_path(project, test), test.partition("::")[2]) for test in state.red_tests]
     name = project.relative(state.path)
-    faults = [f"{name}: red_test_path must name the regression test."] * (not tests)
-    faults += [f"{name}: bug_signature must give actual_output."] * (not state.signature.get("actual_output"))
+    faults = []
+    if not tests:
+        faults.append(f"{name}: red_test_path must name the regression test.")
+    if not state.signature.get("actual_output"):
+        faults.append(f"{name}: bug_signature must give actual_output.")
     for path, _ in tests:
         if not (project.locate(path).exists() and project.locate(path).is_relative_to(project.root)):
             faults.append(f"{name}: the regression test {path} does not exist in the project.")
@@ -48,23 +53,18 @@ def _judge_runs(before: Sequence[TestOutcome], after: Sequence[TestOutcome], sym
     proofs = [outcome for outcome in before if shows_symptom(outcome, symptom)]
     proven = {_name(outcome) for outcome in proofs}
     # Another test of the same file may be skipped for a reason of its own. None may fail.
-    unsound = [
-        o
-        for o in after
-        if o.status in ("failed", "error", "timeout") or (o.status != "passed" and (not proofs or _name(o) in proven))
-    ]
+    not_passed = (outcome for outcome in after if outcome.status != "passed")
+    unsound = [outcome for outcome in not_passed if outcome.status in _RED or not proofs or _name(outcome) in proven]
     for outcome in list({_name(outcome): outcome for outcome in unsound}.values())[:3]:
         name = outcome.node_id or "the test"
         yield f"On the work tree {name} {_ENDINGS[outcome.status]}, and must pass.{_quote(outcome)}"
     if not unsound and (absent := proven - {_name(outcome) for outcome in after}):
         yield f"On the work tree {min(absent)} does not run, and must pass."
-    wrong = next((outcome for outcome in before if outcome.status in ("failed", "error", "timeout")), None)
+    wrong = next((outcome for outcome in before if outcome.status in _RED), None)
     if proofs:
         yield Advice(f"On the base {proofs[0].node_id} fails as the signature says.{_side_by_side(symptom, proofs[0])}")
     elif wrong is not None:
-        hint = "\nIt must run on the old code too, so it cannot import what the fix adds." * (
-            "import" in wrong.message.lower()
-        )
+        hint = _IMPORT_HINT if "import" in wrong.message.lower() else ""
         name = wrong.node_id or "the test"
         yield f"On the base {name} fails, but not with the bug's symptom.{_side_by_side(symptom, wrong)}{hint}"
     elif any(outcome.status == "passed" for outcome in before):
@@ -82,7 +82,8 @@ def _name(outcome: TestOutcome) -> str:
 
 
 def _first_lines(text: str) -> str:
-    return "\n            ".join(line[:200] for line in [line for line in text.splitlines() if line.strip()][:3])
+    lines = [line[:200] for line in text.splitlines() if line.strip()]
+    return "\n            ".join(lines[:3])
 
 
 def _quote(outcome: TestOutcome) -> str:

@@ -56,7 +56,7 @@ def load_state(path: Path) -> State:
         path=path,
         slug=keys.path("slug") or path.stem.removesuffix(".state"),
         plan_path=keys.path("plan_path"),
-        intensity=_TIERS[tier_key][keys.choice(tier_key, *_TIERS[tier_key]) or list(_TIERS[tier_key])[1]],
+        intensity=_intensity(keys, tier_key),
         is_bug_fix=data.get("rigor") is None or data.get("bug_signature") is not None,
         has_confirmed_cause=bool(causes),
         implicated_files=tuple(name for cause in causes for name in cause.paths("file_paths")),
@@ -70,6 +70,11 @@ def load_state(path: Path) -> State:
         ),
         content=repr(data),
     )
+
+
+def _intensity(keys: "_Keys", tier_key: str) -> Intensity:
+    tier = keys.choice(tier_key, *_TIERS[tier_key])
+    return _TIERS[tier_key][tier] if tier else Intensity.STANDARD
 
 
 def _signature(keys: "_Keys") -> dict[str, str]:
@@ -92,9 +97,8 @@ class _Keys:
 
     def wrong(self, key: str, expected: str, hint: str = "") -> InputError:
         value = f"{self.data.get(key)!r:.80}"
-        return InputError(
-            f"In the state file {self._path}, '{self._prefix}{key}' is {value}, but must be {expected}.{hint}"
-        )
+        name = self._prefix + key
+        return InputError(f"In the state file {self._path}, '{name}' is {value}, but must be {expected}.{hint}")
 
     def text(self, key: str) -> str | None:
         value = self.data.get(key)
@@ -117,7 +121,9 @@ class _Keys:
 
     def paths(self, key: str) -> list[str]:
         value = self.data.get(key)
-        items = value if isinstance(value, list) else [] if value is None else [value]
+        if value is None:
+            return []
+        items = value if isinstance(value, list) else [value]
         if not all(isinstance(item, str) and not _NOT_A_PATH.search(item) for item in items):
             raise self.wrong(key, "a path or a list of paths")
         return list(map(str, items))

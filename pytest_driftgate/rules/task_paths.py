@@ -22,16 +22,12 @@ def check_task_paths(case: Case) -> Iterator[str]:
         mentions = [m for block in task.section.blocks for m in claims.by_block[block] if m.kind is Kind.PATH]
         paths = {clean_path(project, mention.target): mention for mention in reversed(mentions) if _is_a_claim(mention)}
         known += [clean_path(project, mention.target) for mention in mentions if _creates(mention)]
-        missing = [
-            p
-            for p in paths
-            if not project.locate(p).exists() and not any(same_tail(other, p.lstrip("/")) for other in known)
-        ]
-        for path in sorted(set(missing) - project.git.ignored([p for p in missing if not p.startswith(("/", ".."))])):
-            yield case.at(
-                paths[path].line,
-                f"{path} does not exist. Correct it, or write 'Create: {path}' in this task or an earlier one.",
-            )
+        absent = (path for path in paths if not project.locate(path).exists())
+        missing = [path for path in absent if not any(same_tail(other, path.lstrip("/")) for other in known)]
+        ignored = project.git.ignored([path for path in missing if not path.startswith(("/", ".."))])
+        for path in sorted(set(missing) - ignored):
+            advice = f"Correct it, or write 'Create: {path}' in this task or an earlier one."
+            yield case.at(paths[path].line, f"{path} does not exist. {advice}")
 
 
 def _is_a_claim(mention: Mention) -> bool:

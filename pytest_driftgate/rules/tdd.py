@@ -24,46 +24,44 @@ def check_tasks_have_tests(case: Case) -> Iterator[str]:
         if task.id == "t0b" or (files and not any(map(is_code_path, files))) or _opt_out(task):
             continue
         what = task.field("test assertions", "test assertion", "test behaviors", "test behaviours", "test behavior")
-        lacks = ["'Test files:'"] * (not _test_files(case, task)) + ["'Test assertions:'"] * (not (what and what.value))
-        if lacks:
-            yield case.at(
-                task.line, f"'{task.title}' lacks {' and '.join(lacks)}. Add that, or 'TDD: skipped — <reason>'."
-            )
+        present = {"'Test files:'": _test_files(case, task), "'Test assertions:'": what and what.value}
+        if lacks := " and ".join(label for label, value in present.items() if not value):
+            yield case.at(task.line, f"'{task.title}' lacks {lacks}. Add that, or 'TDD: skipped — <reason>'.")
 
 
 def check_inventory(case: Case) -> Iterator[str]:
     named = {path: task for task in reversed(case.required_tasks()) for path in _test_files(case, task)}
-    listed: dict[str, int] = {}
-    for section in sections_titled(case.plan, _INVENTORY):
-        texts = (
-            (block.line, text)
-            for block in section.blocks
-            if block.kind is not BlockKind.HEADING
-            for text in block.cells or [block.text]
-        )
-        listed.update(
-            (path, line)
-            for line, text in texts
-            for path in paths_in(case.project, text)[: None if "\n" in text or "," in text else 1]
-        )
-    if field := find_field(case.plan.blocks, _INVENTORY):
-        listed.update(dict.fromkeys(paths_in(case.project, field.value), field.line))
+    listed = dict(_inventory(case))
     for path in sorted(named.keys() - listed.keys()):
         yield case.at(named[path].line, f"{path} is a task's test file, but is not in the 'Test file inventory'.")
     for path in sorted(listed.keys() - named.keys()):
         if "test" in path.lower() or "spec" in path.lower():  # a table may also name the source that a test covers
-            yield case.at(
-                listed[path], f"{path} is in the 'Test file inventory', but no task has it under 'Test files:'."
-            )
+            fault = f"{path} is in the 'Test file inventory', but no task has it under 'Test files:'."
+            yield case.at(listed[path], fault)
 
 
 def check_opt_outs(case: Case) -> Iterator[str]:
     for task in case.tasks:
         reason = _opt_out(task)
         if reason is not None and not reason.replace(" ", "-").startswith(_REASONS):
-            yield case.at(
-                task.line, f"'{task.title}' skips TDD for '{reason}', which is not one of {', '.join(_REASONS)}."
-            )
+            accepted = ", ".join(_REASONS)
+            yield case.at(task.line, f"'{task.title}' skips TDD for '{reason}', which is not one of {accepted}.")
+
+
+def _inventory(case: Case) -> Iterator[tuple[str, int]]:
+    """Each path that the inventory lists, as a section or as a field, with its line."""
+    blocks = (block for section in sections_titled(case.plan, _INVENTORY) for block in section.blocks)
+    for block in blocks:
+        if block.kind is BlockKind.HEADING:
+            continue
+        for text in block.cells or [block.text]:
+            paths = paths_in(case.project, text)
+            is_a_list = "\n" in text or "," in text
+            for path in paths if is_a_list else paths[:1]:
+                yield path, block.line
+    if field := find_field(case.plan.blocks, _INVENTORY):
+        for path in paths_in(case.project, field.value):
+            yield path, field.line
 
 
 def _opt_out(task: Task) -> str | None:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from pytest_driftgate.plan.model import BlockKind
+from pytest_driftgate.plan.model import Block, BlockKind
 from pytest_driftgate.plan.parts import Item, items_under, sections_titled
 from pytest_driftgate.plan.text import fold
 from pytest_driftgate.rules.rule import Case, Unchecked
 from pytest_driftgate.rules.terms import ADR, CLARIFICATION, FINDING, cited_numbers, terms
 
+_CLARIFICATIONS = "clarifications?"
+_FINDINGS = "research findings?"
 _STATEMENT = r"bug statement|task(?: statement| description)?$|goals?|objective|problem|summary|request"
 _REJECTED = re.compile(
     r"\b(?:rejected|not (?:used|adopted|applicable|relevant)|discarded|ruled out|dropped|out of scope)\b(.*)"
@@ -24,21 +26,17 @@ _BY_DEFINITION = ("t0a", "t-fix", "t0b")
 
 
 def check_clarifications(case: Case) -> Iterator[str]:
-    for item in items_under(case.plan, "clarifications?"):
+    for item in items_under(case.plan, _CLARIFICATIONS):
         if not _is_taken_up(case, item, CLARIFICATION):
-            yield case.at(
-                item.line,
-                f"no task takes up clarification {item.number}. Write 'per clarification {item.number}' in the one "
-                "that does.",
-            )
+            advice = f"Write 'per clarification {item.number}' in the one that does."
+            yield case.at(item.line, f"no task takes up clarification {item.number}. {advice}")
 
 
 def check_findings(case: Case) -> Iterator[str]:
-    for item in items_under(case.plan, "research findings?"):
+    for item in items_under(case.plan, _FINDINGS):
         if item.is_numbered and not _is_rejected(case, item) and not _is_taken_up(case, item, FINDING):
-            yield case.at(
-                item.line, f"no task uses research finding {item.number}. Cite it, or add 'rejected because ...' to it."
-            )
+            advice = "Cite it, or add 'rejected because ...' to it."
+            yield case.at(item.line, f"no task uses research finding {item.number}. {advice}")
 
 
 def check_tasks_tie_in(case: Case) -> Iterator[str]:
@@ -48,55 +46,49 @@ def check_tasks_tie_in(case: Case) -> Iterator[str]:
         for section in sections_titled(case.plan, _STATEMENT)
         if not any(section in task.section.lineage() for task in case.tasks)
     ]
-    clarifications = items_under(case.plan, "clarifications?")
+    clarifications = items_under(case.plan, _CLARIFICATIONS)
     purpose = terms("\n".join([*titles, *statements, *(item.text for item in clarifications)]))
     refactoring = terms("\n".join(item.text for item in items_under(case.plan, "refactoring candidates?")))
     for task in case.required_tasks():
         text = task.section.text
-        is_cited = cited_numbers(text, CLARIFICATION) & {item.number for item in clarifications} or re.search(
-            r"\b(?:bug|task) statement\b", fold(text)
-        )
+        cites_a_clarification = cited_numbers(text, CLARIFICATION) & {item.number for item in clarifications}
+        is_cited = cites_a_clarification or re.search(r"\b(?:bug|task) statement\b", fold(text))
         is_refactoring = re.search(r"char-test|refactor", fold(task.title)) and terms(text) & refactoring
         if task.id in _BY_DEFINITION or is_cited or is_refactoring or terms(text) & purpose:
             continue
         if not purpose:
             raise Unchecked("The plan has no title, statement or clarification to tie its tasks to.")
-        yield case.at(
-            task.line, f"'{task.title}' ties to neither the statement nor a clarification. Cite one, or drop the task."
-        )
+        advice = "Cite one, or drop the task."
+        yield case.at(task.line, f"'{task.title}' ties to neither the statement nor a clarification. {advice}")
 
 
 def check_decisions(case: Case) -> Iterator[str]:
     sources = [
-        (items_under(case.plan, "clarifications?"), CLARIFICATION),
-        (items_under(case.plan, "research findings?"), FINDING),
+        (items_under(case.plan, _CLARIFICATIONS), CLARIFICATION),
+        (items_under(case.plan, _FINDINGS), FINDING),
     ]
-    grounds = {
-        block
-        for title in ("clarifications?", "research findings?")
-        for s in sections_titled(case.plan, title)
-        for block in s.blocks
-    }
+    sections = [*sections_titled(case.plan, _CLARIFICATIONS), *sections_titled(case.plan, _FINDINGS)]
+    grounds = {block for section in sections for block in section.blocks}
     known = terms("\n".join(block.text for block in grounds))
     for block in case.plan.blocks:
-        if (
-            block.kind not in (BlockKind.TEXT, BlockKind.ROW)
-            or block in grounds
-            or not _DECISION.search(fold(block.text))
-        ):
+        if block in grounds or not _is_decision(block):
             continue
         own = [block, *(other for other in block.section.blocks if block in other.leads())]
-        reasons = [
-            other
-            for other in block.section.blocks
-            if other.line > block.line and re.match(r"(?:rationale|why|source|reason)\b", fold(other.text))
-        ]
-        text = fold("\n".join([block.section.title, *(other.text for other in (*own, *block.leads(), *reasons[:1]))]))
+        around = [*own, *block.leads(), *_rationales_below(block)[:1]]
+        text = fold("\n".join([block.section.title, *(other.text for other in around)]))
         is_cited = any(cited_numbers(text, citation) & {item.number for item in items} for items, citation in sources)
-        if not (
-            is_cited or ADR.search(text) or _USERS_CHOICE.search(text) or terms(" ".join(b.text for b in own)) & known
-        ):
+        shares_terms = terms(" ".join(other.text for other in own)) & known
+        if not (is_cited or shares_terms or ADR.search(text) or _USERS_CHOICE.search(text)):
             yield case.at(block.line, "this decision cites no clarification, finding, choice of the user's or ADR.")
+
+
+def _is_decision(block: Block) -> bool:
+    return block.kind in (BlockKind.TEXT, BlockKind.ROW) and _DECISION.search(fold(block.text)) is not None
+
+
+def _rationales_below(block: Block) -> list[Block]:
+    below = (other for other in block.section.blocks if other.line > block.line)
+    return [other for other in below if re.match(r"(?:rationale|why|source|reason)\b", fold(other.text))]
 
 
 def _is_taken_up(case: Case, item: Item, citation: str) -> bool:
