@@ -105,7 +105,8 @@ def done_status(plan: Plan) -> str | None:
         if block.kind is BlockKind.FENCE:
             continue
         if block.section.title.strip("*: ").lower() == "status" and block.section.level <= 2:
-            statuses += [block.text] if block.kind is BlockKind.TEXT else []
+            if block.kind is BlockKind.TEXT:
+                statuses.append(block.text)
         elif block.section.level <= 1 or (block.kind is BlockKind.HEADING and block.section.level == 2):
             statuses += _STATUS_LINE.findall(block.text)
     done = _DONE.match(statuses[0]) if statuses else None

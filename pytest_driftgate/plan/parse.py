@@ -54,7 +54,8 @@ class _Builder:
                 self._open(key, number, SectionKind.KEY, len(indent) + 1)
             if value:
                 quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
-                self._add(BlockKind.TEXT, number, value[1:-1] if quoted else value, marker="-" * ("-" in indent))
+                marker = "-" if "-" in indent else ""
+                self._add(BlockKind.TEXT, number, value[1:-1] if quoted else value, marker=marker)
         self.section = root
 
     def read_body(self, tokens: Sequence[Token]) -> None:
@@ -144,7 +145,8 @@ class _Builder:
 
 
 def _ignored_lines(lines: Sequence[str], blocks: Sequence[Block], sections: Sequence[Section]) -> Iterator[int]:
-    block_at = {block.line - (block.kind is BlockKind.FENCE): block for block in blocks}
+    # A fence's block starts below its opening line.
+    block_at = {block.line - 1 if block.kind is BlockKind.FENCE else block.line: block for block in blocks}
     section_at = {section.line: section for section in sections if section.kind is not SectionKind.KEY}
     quoted = {n for block in blocks if block.kind is BlockKind.FENCE for n in _lines_of(block)}
     section, off, skip_next = sections[0], False, False

@@ -27,46 +27,48 @@ def sections_titled(plan: Plan, title: str) -> list[Section]:
 
 
 def items_under(plan: Plan, title: str) -> list[Item]:
-    return [item for section in sections_titled(plan, title) for item in items_of(section)]
+    return [item for section in sections_titled(plan, title) for item in _items_of(section)]
 
 
-def items_of(section: Section) -> list[Item]:
+def _items_of(section: Section) -> list[Item]:
     groups: dict[Block, list[Block]] = {}
-    heads = [
-        b
-        for b in section.blocks
-        if b.kind is BlockKind.HEADING and re.match(r"\W*[A-Za-z]{0,2}-?\d", b.text) and b.section is not section
-    ]
+    headings = [block for block in section.blocks if _is_numbered_heading(block) and block.section is not section]
     current: list[Block] = []
     for block in section.blocks:
-        is_listed = block.kind is BlockKind.TEXT and block.marker and not any(lead.marker for lead in block.leads())
-        is_listed = is_listed or (block.kind is BlockKind.TEXT and re.match(r"\*\*\d+[.)]", block.text) is not None)
-        is_answer = re.match(r"\W*(?:a|answer)\d*\W*:", fold(block.text)) is not None
-        if block in heads or (not heads and (is_listed or block.kind is BlockKind.ROW) and not is_answer):
+        if block in headings or (not headings and _starts_an_item(block)):
             current = groups[block] = []
         current.append(block)
     numbers = [head.marker for head in groups if head.marker.isdigit()]
     counts_itself = len(set(numbers)) == len(numbers)
-    items = [
-        Item(
-            int(head.marker) if head.marker.isdigit() and counts_itself else place,
-            head.line,
-            "\n".join(block.text for block in blocks),
-            head.marker != "-",
-        )
-        for place, (head, blocks) in enumerate(groups.items(), 1)
-    ]
-    return [item for item in items if not _NOTHING.match(fold(item.text))]
+    items = []
+    for place, (head, blocks) in enumerate(groups.items(), 1):
+        number = int(head.marker) if head.marker.isdigit() and counts_itself else place
+        text = "\n".join(block.text for block in blocks)
+        if not _NOTHING.match(fold(text)):
+            items.append(Item(number, head.line, text, is_numbered=head.marker != "-"))
+    return items
+
+
+def _is_numbered_heading(block: Block) -> bool:
+    return block.kind is BlockKind.HEADING and re.match(r"\W*[A-Za-z]{0,2}-?\d", block.text) is not None
+
+
+def _starts_an_item(block: Block) -> bool:
+    """An answer stays with its question."""
+    if re.match(r"\W*(?:a|answer)\d*\W*:", fold(block.text)):
+        return False
+    if block.kind is not BlockKind.TEXT:
+        return block.kind is BlockKind.ROW
+    is_outermost = bool(block.marker) and not any(lead.marker for lead in block.leads())
+    return is_outermost or re.match(r"\*\*\d+[.)]", block.text) is not None
 
 
 def rows_under(plan: Plan, title: str) -> list[Block]:
-    return [
-        block for section in sections_titled(plan, title) for block in section.blocks if block.kind is BlockKind.ROW
-    ]
+    blocks = (block for section in sections_titled(plan, title) for block in section.blocks)
+    return [block for block in blocks if block.kind is BlockKind.ROW]
 
 
 def cell(row: Block, column: str) -> str | None:
     """`column` is a pattern for the start of its title. None where the table has no such column."""
-    return next(
-        (text for title, text in zip(row.columns, row.cells, strict=False) if re.match(column, fold(title))), None
-    )
+    titled = zip(row.columns, row.cells, strict=False)
+    return next((text for title, text in titled if re.match(column, fold(title))), None)

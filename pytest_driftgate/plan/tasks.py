@@ -34,7 +34,8 @@ class Task:
     @property
     def id(self) -> str:
         """`t-fix`, `t0a`, `t2`; the whole title where it starts with no id."""
-        title = re.sub(r"^task (?=\d)", "t", re.sub(r"^(?:\W+|\d+[.)] |task:? (?=t))+", "", fold(self.title)))
+        unnumbered = re.sub(r"^(?:\W+|\d+[.)] |task:? (?=t))+", "", fold(self.title))
+        title = re.sub(r"^task (?=\d)", "t", unnumbered)
         return task_ids_in(title)[0] if _TASK_ID.match(title) else title
 
     def field(self, *labels: str) -> Field | None:
@@ -42,10 +43,8 @@ class Task:
 
 
 def task_ids_in(text: str) -> list[str]:
-    return [
-        found.replace("-", "").replace("tfix", "t-fix")
-        for found in _TASK_ID.findall(re.sub(r"\btask (?=\d)", "t", fold(text)))
-    ]
+    ids = _TASK_ID.findall(re.sub(r"\btask (?=\d)", "t", fold(text)))
+    return [found.replace("-", "").replace("tfix", "t-fix") for found in ids]
 
 
 def tasks_of(plan: Plan) -> list[Task]:

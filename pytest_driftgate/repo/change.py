@@ -10,6 +10,8 @@ from pathlib import Path
 
 from pytest_driftgate.repo.git import Git, split_paths
 
+NAME_STATUS = ("--name-status", "-z", "--find-renames", "--relative", "--no-ext-diff")
+
 
 @dataclass(frozen=True)
 class ChangedFile:
@@ -37,9 +39,6 @@ def changed_files(git: Git, commit: str, is_ours: Callable[[str], bool]) -> tupl
 def diff_work_tree(git: Git, commit: str, untracked: Sequence[str]) -> list[ChangedFile]:
     with _scratch_index(git, untracked) as env:
         return parse_name_status(git.run("diff", *NAME_STATUS, commit, "--", env=env))
-
-
-NAME_STATUS = ("--name-status", "-z", "--find-renames", "--relative", "--no-ext-diff")
 
 
 def parse_name_status(output: bytes) -> list[ChangedFile]:

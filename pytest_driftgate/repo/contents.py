@@ -70,10 +70,9 @@ class Contents:
         alike: set[str] = set()
         for spellings, step in zip(self._spellings, (1, -1), strict=True):
             middle = bisect_left(spellings, word.encode()[::step])
-            alike.update(
-                known[::step].decode(errors="replace") for known in spellings[max(middle - 40, 0) : middle + 40]
-            )
-        return get_close_matches(word, alike, 8, 0.65)
+            nearby = spellings[max(middle - 40, 0) : middle + 40]
+            alike.update(known[::step].decode(errors="replace") for known in nearby)
+        return get_close_matches(word, alike, n=8, cutoff=0.65)
 
 
 def _read(path: Path) -> bytes:

@@ -44,9 +44,8 @@ def _locate(old: list[str], new: list[str], index: int, candidates: list[int]) -
 
 
 def _agreement(old: list[str], new: list[str], index: int, candidate: int) -> int:
-    offsets = (
-        n for n in range(-_CONTEXT, _CONTEXT + 1) if n and 0 <= index + n < len(old) and 0 <= candidate + n < len(new)
-    )
+    around = (n for n in range(-_CONTEXT, _CONTEXT + 1) if n != 0)
+    offsets = (n for n in around if 0 <= index + n < len(old) and 0 <= candidate + n < len(new))
     return sum(old[index + n] == new[candidate + n] and len(old[index + n]) >= _TELLING_LENGTH for n in offsets)
 
 

@@ -109,7 +109,9 @@ def _definitions(body: Sequence[ast.AST], owner: str, *, in_function: bool) -> I
             yield Definition(node.name, owner, node)
             yield from _definitions(node.body, node.name, in_function=not isinstance(node, ast.ClassDef))
         elif isinstance(node, ast.Assign | ast.AnnAssign):
-            targets = [] if in_function else node.targets if isinstance(node, ast.Assign) else [node.target]
+            if in_function:
+                continue
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             for target in targets:
                 names = target.elts if isinstance(target, ast.Tuple) else [target]
                 yield from (Definition(name.id, owner, node) for name in names if isinstance(name, ast.Name))

@@ -33,24 +33,31 @@ def declared_requirements(tree: Tree) -> dict[str, list[Declared]]:
             if header := _TABLE.match(line):
                 table, key = header[1], ""
                 continue
-            key = opening[1] if (opening := _OPENS_LIST.match(line)) and "==" not in line[: opening.end() + 1] else key
-            in_list = path.endswith((".txt", ".in")) or _HOLDS_REQUIREMENTS.search(f"{table} {key}")
-            for text in _requirement_texts(line, table, path) if in_list else ():
+            opening = _OPENS_LIST.match(line)
+            if opening and "==" not in line[: opening.end() + 1]:
+                key = opening[1]
+            if not path.endswith((".txt", ".in")) and not _HOLDS_REQUIREMENTS.search(f"{table} {key}"):
+                continue
+            for text in _requirement_texts(line, table, path):
                 with suppress(InvalidRequirement, InvalidSpecifier):
                     requirement = Requirement(text)
-                    declared.setdefault(canonicalize_name(requirement.name), []).append(
-                        Declared(requirement.specifier, Place(path, number))
-                    )
+                    name = canonicalize_name(requirement.name)
+                    declared.setdefault(name, []).append(Declared(requirement.specifier, Place(path, number)))
     return declared
+
+
+def _from_poetry(name: str, caret_or_tilde: str, versions: str) -> str:
+    number = versions.rstrip("*").rstrip(".")
+    if caret_or_tilde:
+        return f"{name}>={number}"
+    return f"{name}=={number}" if versions[0].isdigit() else name + number
 
 
 def _requirement_texts(line: str, table: str, path: str) -> list[str]:
     if python := _PYTHON.match(line):
         return [f"python{python[1]}"]
     if "poetry" in table and (entry := _POETRY.match(line)):
-        return [
-            entry[1] + (">=" if entry[2] else "==" if entry[3][0].isdigit() else "") + entry[3].rstrip("*").rstrip(".")
-        ]
+        return [_from_poetry(*entry.groups())]
     if path.endswith((".toml", ".py")):
         return [double or single for double, single in re.findall(r"\"([^\"]+)\"|'([^']+)'", line.partition(" #")[0])]
     return [line.partition("#")[0].strip(" \\")]

@@ -138,14 +138,12 @@ def _ids(listing: bytes, field: int) -> dict[str, str]:
     return {path: header.split()[field] if header.startswith(_REGULAR_FILE) else UNREADABLE for header, path in entries}
 
 
+def _is_made_by_a_tool(folder: str) -> bool:
+    return folder in (".git", ".hg", ".tox") or folder.endswith(("_cache", "cache__", "node_modules"))
+
+
 def _walk(root: Path) -> Iterator[str]:
     for folder, children, names in os.walk(root):
         is_environment = "pyvenv.cfg" in names
-        children[:] = [
-            c
-            for c in children
-            if not is_environment
-            and not c.endswith(("_cache", "cache__", "node_modules"))
-            and c not in (".git", ".hg", ".tox")
-        ]
+        children[:] = [] if is_environment else [child for child in children if not _is_made_by_a_tool(child)]
         yield from (Path(folder, name).relative_to(root).as_posix() for name in names)

@@ -15,13 +15,10 @@ def module_path(path: str) -> str:
 def importers(tree: Tree, path: str) -> Iterator[Place]:
     target = module_path(path)
     for user, module in _modules_holding(tree, target.rpartition("/")[2], but=path):
-        lines = (
-            i.line
-            for i in module.imports
-            if _means(tree, user, i.module, target) or _means(tree, user, _joined(i), target)
-        )
-        if (line := next(lines, None)) is not None:
-            yield Place(user, line)
+        for imported in module.imports:
+            if _means(tree, user, imported.module, target) or _means(tree, user, _joined(imported), target):
+                yield Place(user, imported.line)
+                break
 
 
 def users_of(tree: Tree, path: str, name: str) -> Iterator[Place]:
