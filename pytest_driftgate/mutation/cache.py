@@ -36,7 +36,7 @@ class Cache:
     def store(self, key: str, value: Any) -> None:
         text = json.dumps(asdict(value))
         with suppress(MeasureError, OSError):  # a cache that cannot be written costs only time
-            _ = self._project.cache_dir
+            _ = self._project.cache_dir  # asking for it makes the folder, and hides it from git
             write_text(self._folder / key, f"{_checksum(key, text)}\n{text}")
             for stale in sorted(self._folder.iterdir(), key=lambda path: path.stat().st_mtime)[:-_FILES_KEPT]:
                 stale.unlink()

@@ -56,9 +56,8 @@ def _compare(workshop: Workshop, policy: Policy) -> MutationResult:
     snapshot = read_snapshot(project, project.locate(settings.baseline)) if settings.baseline else None
     base = snapshot.commit if snapshot else project.change.base
     keys = {Side.PRE: digest(inputs.of_commit(base), snapshot), Side.POST: inputs.of_work_tree}
-    question = digest(
-        base, snapshot, inputs.of_sources, policy, settings.scope, sorted(project.approvals.entries.items())
-    )
+    approvals = sorted(project.approvals.entries.items())
+    question = digest(base, snapshot, inputs.of_sources, policy, settings.scope, approvals)
     key = digest(keys, question, settings.shard)
     if known := workshop.cache.load(MutationResult, key):
         return replace(known, reused=len(known.mutants))
@@ -105,9 +104,7 @@ def _measure(
         trial.confirm(policy, excuses)
         pairs = trial.pairs()
         unmeasured = tuple(dict.fromkeys([*scope.unmeasured, *blind_spots(scope, trial, followed)]))
-        reused = sum(
-            referee.is_reused(s, one.mutant) for p in pairs for s, one in zip(Side, (p.pre, p.post), strict=True) if one
-        )
+        reused = sum(referee.is_reused(side, judged.mutant) for pair in pairs for side, judged in pair.by_side)
     fates = [pair.fate for pair in pairs if not excuses.cover(pair)]
     result = conclude(fates, tuple(mutant for pair in pairs for mutant in describe(pair, excuses)), unmeasured, policy)
     pre = result.pre if referee.base_failure is None else None
@@ -127,10 +124,10 @@ def _as_shard(
 
 def _is_repeatable(result: MutationResult) -> bool:
     """False where time, chance or the state of the machine had a say, so that the next run may get further."""
-    passing_causes = ("budget", "cannot run", "cannot be collected")
+    transient_causes = ("budget", "cannot run", "cannot be collected")
     return (
         result.verdict is not MutationVerdict.ERROR
         and not any(test.reason == "is flaky" or test.side is Side.POST for test in result.left_out)
         and not any(mutant.status is MutantStatus.INCONCLUSIVE for mutant in result.mutants)
-        and not any(cause in place.reason for place in result.unmeasured for cause in passing_causes)
+        and not any(cause in place.reason for place in result.unmeasured for cause in transient_causes)
     )

@@ -125,13 +125,14 @@ def _identify(function: Function, edits: list[tuple[int, int, list[str]]]) -> It
             mutated = list(statements(parse_definition("\n".join(_splice(function.lines, start, removed, added)))))
         except SyntaxError:
             continue
-        pairs = (
-            (old, dump, new)
+        line = function.first_line + start
+        differing = (
+            (old, new)
             for old, dump, new in zip(originals, exact, mutated, strict=False)
-            if (old.end_lineno or 0)
-            >= function.first_line + start - 1  # those that end above the edit are as they were
+            # Those that end above the edit are as they were.
+            if (old.end_lineno or 0) >= line - 1 and dump != ast.dump(header(new))
         )
-        found = next(((old, new) for old, dump, new in pairs if dump != ast.dump(header(new))), None)
+        found = next(differing, None)
         if found is None:
             continue  # another spelling of the same code
         old, new = found
@@ -142,7 +143,7 @@ def _identify(function: Function, edits: list[tuple[int, int, list[str]]]) -> It
         change = _digest(*(code_of(part, function.local_names, aliases) for part in parts))
         yield Mutant(
             function=function,
-            line=function.first_line + start,
+            line=line,
             removed=removed,
             added=tuple(added),
             statement=old,

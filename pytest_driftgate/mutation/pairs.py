@@ -26,6 +26,11 @@ class Pair:
     in_changed_code: bool
 
     @property
+    def by_side(self) -> list[tuple[Side, Judged]]:
+        """Only the sides that have the mutant."""
+        return [(side, judged) for side, judged in ((Side.PRE, self.pre), (Side.POST, self.post)) if judged]
+
+    @property
     def latest(self) -> Mutant:
         judged = self.post or self.pre
         assert judged
@@ -33,9 +38,8 @@ class Pair:
 
     @property
     def fate(self) -> Fate:
-        return Fate(
-            self.pre.status if self.pre else None, self.post.status if self.post else None, self.in_changed_code
-        )
+        pre, post = (judged.status if judged else None for judged in (self.pre, self.post))
+        return Fate(pre, post, self.in_changed_code)
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class Excuses:
     cosmetic: bool
 
     def cover(self, pair: Pair) -> bool:
-        survived = any(judged and not judged.status.is_kill for judged in (pair.pre, pair.post))
+        survived = any(not judged.status.is_kill for _, judged in pair.by_side)
         return survived and ((self.cosmetic and pair.latest.cosmetic) or self.is_approved(pair.latest.fingerprint))
 
 
@@ -74,9 +78,7 @@ def pair_up(pre: Sequence[Judged], post: Sequence[Judged], in_changed_code: bool
 def describe(pair: Pair, excuses: Excuses) -> Iterator[MutantResult]:
     """Both sides carry the fingerprint of the later one."""
     fingerprint, excused = pair.latest.fingerprint, excuses.cover(pair)
-    for side, judged in ((Side.PRE, pair.pre), (Side.POST, pair.post)):
-        if judged is None:
-            continue
+    for side, judged in pair.by_side:
         mutant = judged.mutant
         approved = not judged.status.is_kill and excuses.is_approved(fingerprint)
         yield MutantResult(

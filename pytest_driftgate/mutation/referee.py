@@ -34,7 +34,9 @@ class Referee:
 
     def prepare(self, meanwhile: Callable[[], object]) -> None:
         """Start the sides that have a function of which nothing is known."""
-        fresh = [s for s in self.sides if any(_name(f) not in self.ledgers[s].unreached for f in self._functions[s])]
+        fresh = [
+            s for s in self.sides if any(_function_key(f) not in self.ledgers[s].unreached for f in self._functions[s])
+        ]
         if fresh:
             self._start(fresh, meanwhile)
         else:
@@ -76,24 +78,24 @@ class Referee:
 
     def runner(self, side: Side) -> SideRunner | None:
         """None for a base whose tests cannot run."""
-        self._start([] if side in self.runners else [side])
+        if side not in self.runners:
+            self._start([side])
         return self.runners.get(side)
 
     def is_reused(self, side: Side, mutant: Mutant) -> bool:
         return mutant not in self._asked[side] and entry_key(mutant) in self._known[side]
 
     def unreached_lines(self, side: Side, function: Function) -> tuple[int, ...]:
-        return self.ledgers[side].unreached.get(_name(function), ())
+        return self.ledgers[side].unreached.get(_function_key(function), ())
 
     def write_ledgers(self) -> list[Side]:
         """Enter the finished verdicts. Returns the sides that gained any: none that a flaky test may have swayed."""
         steady = [side for side, runner in self.runners.items() if not runner.flaky]
         for side in steady:
-            entries = ((mutant, self.entry(side, mutant)) for mutant in self._asked[side])
-            sure = {
-                entry_key(m): entry for m, entry in entries if entry and entry.status is not MutantStatus.INCONCLUSIVE
-            }
-            self.ledgers[side].entries.update(sure)
+            for mutant in self._asked[side]:
+                entry = self.entry(side, mutant)
+                if entry and entry.status is not MutantStatus.INCONCLUSIVE:
+                    self.ledgers[side].entries[entry_key(mutant)] = entry
             self.ledgers[side].suite = self.suite(side)
         return steady
 
@@ -114,7 +116,9 @@ class Referee:
             self.sides.remove(Side.PRE)
         for side in runners.keys() - failures.keys():
             self.runners[side] = runners[side]
-            self.ledgers[side].unreached.update((_name(f), _unreached(runners[side], f)) for f in self._functions[side])
+            self.ledgers[side].unreached.update(
+                (_function_key(f), _unreached(runners[side], f)) for f in self._functions[side]
+            )
 
 
 def entry_key(mutant: Mutant) -> str:
@@ -131,7 +135,7 @@ def with_reaching_tests(entry: Entry, runner: SideRunner, mutant: Mutant) -> Ent
     return replace(entry, tests=tuple(tests[:_TESTS_NAMED]), test_count=len(tests))
 
 
-def _name(function: Function) -> str:
+def _function_key(function: Function) -> str:
     return f"{function.file.path}:{function.first_line}"
 
 

@@ -54,20 +54,20 @@ def check_snapshot_options(project: Project) -> None:
     if settings.baseline:
         read_snapshot(project, project.locate(settings.baseline))
     path = project.locate(settings.snapshot) if settings.snapshot else None
-    if (
-        path
-        and path.exists()
-        and not (path.is_file() and (not path.stat().st_size or _FORMAT.encode() in path.read_bytes()[:60]))
-    ):
+    if path and path.exists() and not _may_be_replaced(path):
         raise InputError(f"{settings.snapshot} exists and is not a snapshot, so it is left alone. Choose another path.")
+
+
+def _may_be_replaced(path: Path) -> bool:
+    """An empty file, or an earlier snapshot."""
+    return path.is_file() and (not path.stat().st_size or _FORMAT.encode() in path.read_bytes()[:60])
 
 
 def write_snapshot(path: Path, commit: str, root: Path, differing: Sequence[ChangedFile], verdicts: Ledger) -> None:
     contents = {name: _content(root / name) for file in differing for name in file.names}
     files = {name: None if data is None else base64.b64encode(data).decode() for name, data in contents.items()}
-    write_text(
-        path, json.dumps({"format": _FORMAT, "version": _VERSION, **asdict(Snapshot(commit, files, verdicts))}) + "\n"
-    )
+    document = {"format": _FORMAT, "version": _VERSION, **asdict(Snapshot(commit, files, verdicts))}
+    write_text(path, json.dumps(document) + "\n")
 
 
 def read_snapshot(project: Project, path: Path) -> Snapshot:

@@ -24,16 +24,13 @@ def record_snapshot(workshop: Workshop) -> MutationResult:
         tree = copy_tree(project.git, folder / "pre")
         differing = changed_files(project.git, head, project.is_ours)
         sides = workshop.set_up(folder, dict.fromkeys(Side, tree), ())
-        paths = [
-            path
-            for path in sides.current_sources
-            if not project.implicated or any(covers(e, path) for e in project.implicated)
-        ]
+        paths = sides.current_sources
+        if project.implicated:
+            paths = [path for path in paths if any(covers(entry, path) for entry in project.implicated)]
         functions = [f for file in filter(None, map(sides.pre.get, paths)) for f in file.functions if not f.is_stub]
         mutants: list[Mutant] = []
-        with workshop.judging(
-            {Side.PRE: functions}, {Side.PRE: digest("snapshot", workshop.inputs.of_work_tree)}, {}
-        ) as (referee, generator):
+        key = digest("snapshot", workshop.inputs.of_work_tree)
+        with workshop.judging({Side.PRE: functions}, {Side.PRE: key}, known={}) as (referee, generator):
             for function in functions:
                 with suppress(CannotMutate):  # the later run names it, if it is in scope then
                     mutants += generator.mutants(function)

@@ -56,9 +56,8 @@ class StockReferee(Referee):
             self.lab.run("stock mutmut run", [([lambda: self.lab.budget.receive(process)], 1)])
             failed = process.close(grace=5)
         if failed:
-            raise MeasureError(
-                f"mutmut run failed on the {'base' if side is Side.PRE else 'work tree'}:\n{process.last_words()}"
-            )
+            where = "base" if side is Side.PRE else "work tree"
+            raise MeasureError(f"mutmut run failed on the {where}:\n{process.last_words()}")
         exit_codes = {path: _exit_codes(box.root / "mutants", path) for path in paths}
         box.reset()
         for mutant in mutants:
@@ -74,23 +73,19 @@ class StockReferee(Referee):
             for path in judges.paths or [judges.cwd]
             if path != self._origin and path.is_relative_to(self._origin)
         ]
+        beside = (entry for entry in root.iterdir() if entry.name not in (".git", "mutants"))
         settings = {
             "source_paths": sorted({path.partition("/")[0] for path in paths}),
             "only_mutate": paths,
-            "also_copy": sorted(
-                entry.name
-                for entry in root.iterdir()
-                if entry.name not in (".git", "mutants") and not entry.is_symlink()
-            ),
+            "also_copy": sorted(entry.name for entry in beside if not entry.is_symlink()),
             "process_isolation": "forkserver",
             "forkserver_warmup": "none",
             "use_git_change_detection": False,
             "pytest_add_cli_args": [*judges.options, *(f"--deselect={test}" for test in self.suite(side).red)],
             "pytest_add_cli_args_test_selection": folders,
         }
-        return "\n[tool.mutmut]\n" + "".join(
-            f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in settings.items()
-        )
+        lines = (f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in settings.items())
+        return "\n[tool.mutmut]\n" + "".join(lines)
 
 
 def _is_plain(function: Function) -> bool:

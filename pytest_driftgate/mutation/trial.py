@@ -76,9 +76,9 @@ class Trial:
 
     def is_measured(self, target: Target) -> bool:
         sides = self._mutants.get(target)
-        return sides is not None and all(
-            self.referee.entry(side, m) for side in self.referee.sides for m in sides[side]
-        )
+        if sides is None:
+            return False
+        return all(self.referee.entry(side, mutant) for side in self.referee.sides for mutant in sides[side])
 
     def pairs(self) -> list[Pair]:
         return [

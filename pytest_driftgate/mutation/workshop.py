@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from pytest_driftgate.errors import MeasureError
@@ -30,9 +30,8 @@ class Workshop:
 
     def __init__(self, project: Project, judges: Judges, progress: Progress) -> None:
         if project.git.head is None:
-            raise MeasureError(
-                f"The mutation floor needs git and a commit. {project.git.missing or 'There is none yet.'}"
-            )
+            why = project.git.missing or "There is none yet."
+            raise MeasureError(f"The mutation floor needs git and a commit. {why}")
         self.project = project
         self.progress = progress
         self.cache = Cache(project)
@@ -57,9 +56,8 @@ class Workshop:
         """However it ends, the finished verdicts go to the cache, so that the next run resumes."""
         ledgers = {side: self.cache.load(Ledger, key) or known.get(side) or Ledger() for side, key in keys.items()}
         with ExitStack() as stack:
-            generator = stack.enter_context(
-                closing(MutantGenerator(self._folder / "mutmut", self._sides.config, self._budget))
-            )
+            generator = MutantGenerator(self._folder / "mutmut", self._sides.config, self._budget)
+            stack.callback(generator.close)
             referee = self._referee(functions, ledgers, stack)
             try:
                 yield referee, generator

@@ -14,16 +14,14 @@ import pytest
 _NEUTRAL = {
     **dict.fromkeys(("lf", "stepwise", "stepwise_skip", "usepdb", "trace", "runxfail"), False),
     **dict.fromkeys(("xmlpath", "htmlpath", "report_log", "pastebin", "basetemp"), None),
-    **{
-        "maxfail": 0,
-        "keyword": "",
-        "verbose": 2,
-        "color": "no",
-        "numprocesses": 0,
-        "dist": "no",
-        "no_cov": True,
-        "cov_fail_under": None,
-    },
+    "maxfail": 0,
+    "keyword": "",
+    "verbose": 2,
+    "color": "no",
+    "numprocesses": 0,
+    "dist": "no",
+    "no_cov": True,
+    "cov_fail_under": None,
 }
 
 
@@ -42,9 +40,8 @@ class Outcomes:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
             lines = [line[1:].strip() for line in report.longreprtext.splitlines() if line.startswith("E ")]
-            self._write(
-                report.nodeid, "error" if report.failed else "skipped", message="\n".join(lines) or report.longreprtext
-            )
+            status = "error" if report.failed else "skipped"
+            self._write(report.nodeid, status, message="\n".join(lines) or report.longreprtext)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._write(nodeid, "started")
@@ -70,9 +67,8 @@ def _details(item: pytest.Item, error: pytest.ExceptionInfo[BaseException]) -> d
     frames = [entry for entry in error.traceback if isinstance(entry.path, Path)]
     own = [entry for entry in frames if entry.path == item.path]
     failures = getattr(error.value, "failures", None) or [error.value]
-    differences = [
-        f"Expected {failure.example.want}Got {failure.got}" for failure in failures if hasattr(failure, "got")
-    ]
+    doctest_failures = (failure for failure in failures if hasattr(failure, "got"))
+    differences = [f"Expected {failure.example.want}Got {failure.got}" for failure in doctest_failures]
     return {
         "message": "\n".join(differences) or error.exconly(tryshort=True),
         "exception": "AssertionError" if differences else error.typename,

@@ -23,7 +23,10 @@ from .swap import LiveFunctions
 _NEUTRAL = {
     **dict.fromkeys(("lf", "failedfirst", "newfirst", "stepwise", "stepwise_skip", "usepdb", "trace"), False),
     **dict.fromkeys(("xmlpath", "htmlpath", "report_log", "pastebin", "basetemp", "durations"), None),
-    **{"maxfail": 0, "continue_on_collection_errors": True, "tbstyle": "native", "showlocals": False},
+    "maxfail": 0,
+    "continue_on_collection_errors": True,
+    "tbstyle": "native",
+    "showlocals": False,
 }
 
 

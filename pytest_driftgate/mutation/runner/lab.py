@@ -86,15 +86,12 @@ class Lab:
 
     def judge(self, label: str, work: Mapping[SideRunner, Sequence[Mutant]]) -> None:
         """Until every mutant has a verdict that rests on no flaky test."""
-        while todo := {
-            runner: waiting
-            for runner, mutants in work.items()
-            if (waiting := [mutant for mutant in mutants if runner.verdict(mutant) is None])
-        }:
+        while todo := _unjudged(work):
             # The work tree goes first: its killers are the likeliest at the base.
-            for r in sorted(todo, key=lambda runner: runner.side is Side.PRE):
-                self.run(label, [([partial(r.judge, m) for m in todo[r]], r.useful_workers(todo[r]))], counted=True)
-                self._complete_survey(r)
+            for runner in sorted(todo, key=lambda runner: runner.side is Side.PRE):
+                tasks = [partial(runner.judge, mutant) for mutant in todo[runner]]
+                self.run(label, [(tasks, runner.useful_workers(todo[runner]))], counted=True)
+                self._complete_survey(runner)
             self.run(label, [(runner.audits(), 1) for runner in work])
             if self.jobs > 1 and any(runner.flaky for runner in work):
                 self.jobs = 1  # tests that share a port or a file are flaky only side by side
@@ -163,3 +160,8 @@ class Lab:
             except BaseException:
                 self.budget.cancel()
                 raise
+
+
+def _unjudged(work: Mapping[SideRunner, Sequence[Mutant]]) -> dict[SideRunner, list[Mutant]]:
+    waiting = {runner: [mutant for mutant in work[runner] if runner.verdict(mutant) is None] for runner in work}
+    return {runner: mutants for runner, mutants in waiting.items() if mutants}

@@ -264,8 +264,9 @@ class SideRunner:
         """One fork for all. A failure there may come from their order, so then each gets its own, twice."""
         with self._worker() as worker:
             failed = self._run(worker, None, [tests[0] for tests, _ in controls], False, _MOST_PATIENCE).culprit
-        for control in 2 * controls if failed else ():
-            self._audit(control)
+        if failed:
+            for control in 2 * controls:
+                self._audit(control)
 
     def _audit(self, control: _Control) -> None:
         with self._worker() as worker:

@@ -51,7 +51,7 @@ def fixture_names(function: Function) -> set[str]:
     return names if is_fixture(function) else set()
 
 
-def is_automatic(function: Function) -> bool:
+def is_autouse(function: Function) -> bool:
     return is_fixture(function) and "'autouse'" in code_of(function.node.decorator_list)
 
 

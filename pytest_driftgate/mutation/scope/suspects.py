@@ -14,7 +14,7 @@ from pytest_driftgate.mutation.scope.edits import (
     examples,
     fails_on_less,
     fixture_names,
-    is_automatic,
+    is_autouse,
     is_hook,
     is_kept,
     pytest_settings,
@@ -147,9 +147,8 @@ class Suspects:
         if self.sides.is_test(path):
             self.tests.add((path, "", _EVERY))  # a plugin may collect it
             if not users and file.suffix not in (".md", ".rst") and not file.name.startswith((".", "requirements")):
-                self.folders.add(
-                    next(p for p in file.parents if any(t.startswith(f"{p}/") for t in self._texts) or not p.name)
-                )
+                with_tests = (p for p in file.parents if any(t.startswith(f"{p}/") for t in self._texts) or not p.name)
+                self.folders.add(next(with_tests))
         for user in sorted(users):
             if source := self.sides.pre.get(user):
                 self._follow_text(source, {file.name, *words})
@@ -186,11 +185,12 @@ class Suspects:
         names = {name for name in before if not is_kept(before[name], after[name])}
         for name in [name for name in after if not before[name]]:
             function = after[name][0]
-            if is_automatic(function) or is_hook(function) or _IMPLICIT.fullmatch(name[1]):
-                self._add_implicit(old, name, is_plugin=is_automatic(function) or is_hook(function))
-            elif name[1] in {each for _, each in bindings(old)} or (
-                self._mentioning(name[1]) and (name[0] or not name[1].startswith("test"))
-            ):
+            owner, word = name
+            is_plugin = is_autouse(function) or is_hook(function)
+            is_plain_test = not owner and word.startswith("test")
+            if is_plugin or _IMPLICIT.fullmatch(word):
+                self._add_implicit(old, name, is_plugin=is_plugin)
+            elif word in {each for _, each in bindings(old)} or (not is_plain_test and self._mentioning(word)):
                 names.add(name)  # it may override or shadow something
             self.fixtures |= set(filter(self._mentioning, fixture_names(function)))
         names |= rebound(old, new)
@@ -247,9 +247,8 @@ class Suspects:
         passing_on = [path for path in importers if b"import *" in self._texts[path]]
         importers = [*importers, *(user for path in passing_on for user in self._mentioning(module_name(path)))]
         for path in {file.path, *importers}:
-            if any(word.encode() in self._texts.get(path, b"") for word in words) and (
-                user := self.sides.pre.get(path)
-            ):
+            has_a_word = any(word.encode() in self._texts.get(path, b"") for word in words)
+            if has_a_word and (user := self.sides.pre.get(path)):
                 self._follow(user, set(_users(user, words)))
 
     def _follow_binding(self, file: SourceFile, name: str) -> None:
