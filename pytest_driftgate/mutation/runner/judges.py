@@ -45,8 +45,3 @@ class Judge:
     def file(self) -> str:
         """The one that it was collected from. Empty for a test that lies wholly outside the project."""
         return self.paths[0] if self.paths else ""
-
-    @property
-    def group(self) -> str:
-        """The node id without its parameters."""
-        return self.key.rpartition("#")[0]
