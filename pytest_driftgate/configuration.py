@@ -46,9 +46,8 @@ def load_settings(
         value = options.get(option.dest)
         if value is not None:
             with _blame(option.flag):
-                _assign(
-                    settings, option.setting, _anchor(value, invoked_from, root) if option.metavar == "PATH" else value
-                )
+                is_path = option.metavar == "PATH"
+                _assign(settings, option.setting, _anchor(value, invoked_from, root) if is_path else value)
     mutation = settings.mutation
     if mutation.snapshot and (mutation.baseline or mutation.shard):
         raise InputError("--mutation-snapshot records a whole side, so it goes with neither a baseline nor a shard.")

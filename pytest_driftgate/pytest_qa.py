@@ -60,11 +60,8 @@ class QaRun:
 
     def write(self, session: pytest.Session, gates: Report) -> QaResult:
         facts = self._facts
-        if (
-            self._finished < session.testscollected
-            or session.exitstatus == pytest.ExitCode.INTERRUPTED
-            or not self._finished
-        ):
+        ran_all = self._finished >= max(session.testscollected, 1)
+        if not ran_all or session.exitstatus == pytest.ExitCode.INTERRUPTED:
             facts.gaps.append(f"The run ended after {self._finished} tests.")
         if self._foreign and self._found > session.testscollected:
             facts.gaps.append(

@@ -11,6 +11,7 @@ _TITLE = r"(?:acceptance|success[ _]criteria|definition of done|done when|manual
 _HEADING = re.compile(rf"[\W\d]*{_TITLE}(?:\b|_)")
 _LABEL = re.compile(rf"[*_]*{_TITLE}(?: criteria| scenarios| tests)?[*_]*(?::[*_]*|$)\s*", re.IGNORECASE)
 _SCENARIO = re.compile(r"^\s*(?:Given|When|Then)\b", re.MULTILINE)
+_CHECKBOX = re.compile(r"^\[[ xX]] ")
 _TOOLS = "pytest|unittest|tox|nox|ruff|mypy|flake8|pylint|pyright|eslint|jest|vitest|rspec|rubocop|bats|xcodebuild|grep"
 _AUTOMATED = re.compile(
     "|".join(
@@ -59,6 +60,10 @@ def _stated_by(block: Block, *, is_lead: bool) -> Iterator[str]:
     elif block.kind is BlockKind.FENCE:
         yield from [block.text] if _SCENARIO.search(block.text) else ()
     elif not (is_lead and block.text.rstrip("* ").endswith(":")):
-        topic = block.lead.text if block.lead and block.lead.marker and not _LABEL.match(block.lead.text) else ""
         text = block.text[label.end() :] if label else block.text
-        yield f"{topic * topic.endswith(':')} {re.sub(r'^.[ xX]] ', '', text)}"
+        yield f"{_topic(block.lead)} {_CHECKBOX.sub('', text)}"
+
+
+def _topic(lead: Block | None) -> str:
+    """The item above a nested one, where it ends in a colon and so belongs to the sentence."""
+    return lead.text if lead and lead.marker and lead.text.endswith(":") and not _LABEL.match(lead.text) else ""

@@ -41,11 +41,8 @@ class DebugSession:
         for checkpoint, reply, reading in answers:
             lines += [_BOXES[reading.result].format(one_line(checkpoint.title)), f"  > {reply}"]
         if problems:
-            lines += [
-                "",
-                "**Issues found:**",
-                *(f"- [{problem.severity}] {problem.description}" for problem in problems),
-            ]
+            lines += ["", "**Issues found:**"]
+            lines += [f"- [{problem.severity}] {problem.description}" for problem in problems]
         document = self.document
         document.append_to_section("UAT", lines)
         status, now = "uat_failed" if problems else "complete", datetime.now().strftime("%Y-%m-%d %H:%M:%S")
@@ -67,8 +64,7 @@ def waiting_session(planning: Planning) -> DebugSession | None:
     named = Path(read_text(pointer, "session pointer").strip()).name if pointer.is_file() else ""
     newest_first = sorted([*folder.glob("active/*.md"), *folder.glob("*.md")], key=lambda path: path.name, reverse=True)
     statuses = {path: Document(path).value("status").lower() for path in newest_first}
-    candidates = [path for path in newest_first if named in (path.name, path.stem)] or [
-        p for p in newest_first if statuses[p] != "complete"
-    ]
+    active = [path for path in newest_first if named in (path.name, path.stem)]
+    candidates = active or [path for path in newest_first if statuses[path] != "complete"]
     is_waiting = candidates and statuses[candidates[0]] in ("uat_pending", "uat_failed")
     return DebugSession(planning, candidates[0]) if is_waiting else None

@@ -46,24 +46,14 @@ def unaccepted_deviations(phase: Phase) -> list[Deviation]:
 def accept_deviation(phase: Phase, signature: str, text: str) -> None:
     data = _read(phase)
     if not any(isinstance(entry, dict) and entry.get("signature") == signature for entry in data["accepted"]):
-        data["accepted"].append(
-            {
-                "signature": signature,
-                "text": text,
-                "disposition": "accepted-process-exception",
-                "date": str(date.today()),
-            }
-        )
+        decision = {"disposition": "accepted-process-exception", "date": str(date.today())}
+        data["accepted"].append({"signature": signature, "text": text, **decision})
         write_text(phase.folder / _ACCEPTED, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
 
 
 def _reported(summary: Document) -> list[str]:
-    blocks = [
-        b
-        for section in sections_titled(summary.parsed, "deviations?")
-        for b in section.blocks
-        if b.kind is BlockKind.TEXT
-    ]
+    sections = sections_titled(summary.parsed, "deviations?")
+    blocks = [block for section in sections for block in section.blocks if block.kind is BlockKind.TEXT]
     listed = [block.text for block in blocks if block.marker and not any(lead.marker for lead in block.leads())]
     texts = [*map(str, summary.items("deviations")), *(listed or [block.text for block in blocks[:1]])]
     described = [" ".join(text.split()) for text in texts if not _NONE.match(text) and not text.isdecimal()]
@@ -73,11 +63,9 @@ def _reported(summary: Document) -> list[str]:
 
 def _read(phase: Phase) -> dict[str, Any]:
     path = phase.folder / _ACCEPTED
-    data = (
-        read_data(path, "list of accepted deviations")
-        if path.exists()
-        else {"schema_version": 1, "phase": phase.number, "accepted": []}
-    )
+    if not path.exists():
+        return {"schema_version": 1, "phase": phase.number, "accepted": []}
+    data = read_data(path, "list of accepted deviations")
     if not isinstance(data, dict) or not isinstance(data.get("accepted"), list):
         raise InputError(f"{path} must hold a list under 'accepted'.")
     return data

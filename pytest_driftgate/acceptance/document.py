@@ -66,9 +66,8 @@ class Document:
         if start is None:
             self.lines += ["", f"## {title}", *lines]
         else:
-            self.insert_before(
-                next((i for i, depth, _ in headings if i > start and depth <= level), len(self.lines)), lines
-            )
+            end = next((i for i, depth, _ in headings if i > start and depth <= level), len(self.lines))
+            self.insert_before(end, lines)
 
     def insert_before(self, index: int, lines: list[str]) -> None:
         """Above the blank lines that precede that index."""

@@ -46,15 +46,12 @@ def why_stale(project: Project, report: QaReport) -> str | None:
         if report.value("product_digest") == product_digest(project, stated):
             return None
         if stated and verified is None:
-            return (
-                f"it was made at {stated[:10]}, which this clone does not hold"
-                + " (run: git fetch --unshallow)" * git.is_shallow
-            )
+            advice = " (run: git fetch --unshallow)" if git.is_shallow else ""
+            return f"it was made at {stated[:10]}, which this clone does not hold{advice}"
         if verified and last_product_commit(project, verified) != last:
             return f"it was made at {verified[:10]}, and the product last changed in {last[:10]}"
-        if not stated and int(git.text("log", "-1", "--format=%ct", last or "HEAD")) >= int(
-            report.path.stat().st_mtime
-        ):
+        written = int(report.path.stat().st_mtime)
+        if not stated and written <= int(git.text("log", "-1", "--format=%ct", last or "HEAD")):
             return f"it names no commit, and is older than {last[:10]}"
     except MeasureError as error:
         return f"git cannot say what it describes: {error}"

@@ -15,12 +15,8 @@ from pytest_driftgate.results.acceptance import AcceptanceState as State
 
 def check_acceptance(project: Project, phase: Phase) -> AcceptanceResult:
     uat = Uat(phase.current_uat) if phase.current_uat else None
-    objections = list(
-        filter(
-            None,
-            (qa_objection(project, phase), _build_objection(project, phase), *_uat_objections(project, phase, uat)),
-        )
-    )
+    raised = qa_objection(project, phase), _build_objection(project, phase), *_uat_objections(project, phase, uat)
+    objections = [objection for objection in raised if objection]
     return AcceptanceResult(
         phase=phase.argument,
         state=objections[0].state if objections else State.ACCEPTED,

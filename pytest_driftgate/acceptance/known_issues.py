@@ -35,10 +35,9 @@ def read_issue_file(path: Path) -> dict[Issue, dict[str, Any]] | None:
         data = read_data(path, "registry") if path.exists() else {"issues": []}
     except InputError:
         return None
-    is_sound = (
-        isinstance(data, dict) and isinstance(data.get("issues"), list) and type(data.get("schema_version", 1)) is int
-    )
-    return records_in(data["issues"]) if isinstance(data, dict) and is_sound else None
+    if not isinstance(data, dict) or not isinstance(data.get("issues"), list):
+        return None
+    return records_in(data["issues"]) if type(data.get("schema_version", 1)) is int else None
 
 
 def issues_of_summaries(phase: Phase) -> list[Issue]:
@@ -57,7 +56,9 @@ class Registry:
 
     def open_issues(self) -> list[Issue] | None:
         """A missing registry stands for what a rebuild would give. None where it is malformed."""
-        return self._reported() if not self.path.exists() else None if self.records is None else list(self.records)
+        if not self.path.exists():
+            return self._reported()
+        return None if self.records is None else list(self.records)
 
     def restore(self, planning_folder: Path) -> None:
         """Rebuild one that is missing. A malformed one may hold what nothing else does, so it is left to a person."""
@@ -66,24 +67,20 @@ class Registry:
 
     def replace(self, kinds: dict[Issue, str], planning_folder: Path) -> None:
         phase, earlier = self._phase, self.records or {}
-        source, number = (
-            phase.qa_report.relative_to(phase.folder).as_posix(),
-            phase.qa_round.number if phase.qa_round else 0,
-        )
+        source = phase.qa_report.relative_to(phase.folder).as_posix()
+        number = phase.qa_round.number if phase.qa_round else 0
         self.records = {}
         for issue, kind in sorted(kinds.items()):
-            first = dict(zip(("test", "file", "error"), issue, strict=True)) | {
+            self.records[issue] = {
+                **dict(zip(("test", "file", "error"), issue, strict=True)),
                 "first_seen_in": source,
                 "first_seen_round": number,
-            }
-            record = {
-                **first,
                 "source_kind": kind,
                 **earlier.get(issue, {}),
                 "last_seen_in": source,
                 "last_seen_round": number,
+                "times_seen": _times_seen(earlier.get(issue)) + 1,
             }
-            self.records[issue] = record | {"times_seen": _times_seen(earlier.get(issue)) + 1}
         if not self.records:
             self.path.unlink(missing_ok=True)
             return

@@ -139,10 +139,9 @@ class Phase:
         file = self.folder / "remediation/qa/.qa-remediation-stage"
         values = _read_stage(file)
         number = _number(values)
-        known = values.get("stage") in _QA_STAGES
-        return (
-            Round(file, values["stage"], number, file.parent / f"round-{number:02}", False, values) if known else None
-        )
+        if values.get("stage") not in _QA_STAGES:
+            return None
+        return Round(file, values["stage"], number, file.parent / f"round-{number:02}", False, values)
 
     @property
     def uat_round(self) -> Round | None:
@@ -154,10 +153,8 @@ class Phase:
         values = _read_stage(file)
         if values.get("stage") not in _UAT_STAGES:
             return None
-        is_legacy, number = (
-            values.get("layout", "round-dir" if file == files[0] else "legacy") == "legacy",
-            _number(values),
-        )
+        is_legacy = values.get("layout", "round-dir" if file == files[0] else "legacy") == "legacy"
+        number = _number(values)
         if is_legacy and number == 1:
             number += max((int(path.stem.rpartition("-")[2]) for path in self.archived_uats), default=0)
         folder = self.folder / ("remediation" if is_legacy else "remediation/uat") / f"round-{number:02}"
@@ -166,9 +163,9 @@ class Phase:
 
 def _read_stage(file: Path) -> dict[str, str]:
     """`key=value` lines, or in the oldest layout a bare stage word."""
-    lines = (
-        [line.strip() for line in read_text(file, "stage file").split("\n") if line.strip()] if file.is_file() else []
-    )
+    if not file.is_file():
+        return {}
+    lines = [line.strip() for line in read_text(file, "stage file").split("\n") if line.strip()]
     pairs = [line.split("=", 1) if "=" in line else ["stage", line] for line in lines if not line.startswith("#")]
     values = {key.strip(): value.strip() for key, value in reversed(pairs)}
     return {key: value.lower() if key in ("stage", "layout") else value for key, value in reversed(values.items())}

@@ -46,11 +46,8 @@ class Planning:
         plan = next((path for path in (Path(name).resolve(), self.project.locate(name)) if path.is_file()), None)
         if plan is not None and not plan.is_relative_to(self.folder):
             return Phase(plan.with_suffix(RECORDS_SUFFIX), "01", self.project.relative(plan), lone_plan=plan)
-        known = (
-            f"The phases are {', '.join(phase.number for phase in self.phases)}."
-            if self.phases
-            else "Name a plan's file."
-        )
+        numbers = ", ".join(phase.number for phase in self.phases)
+        known = f"The phases are {numbers}." if numbers else "Name a plan's file."
         raise InputError(
             f"'{name}' is neither a phase in {self.project.settings.planning_dir} nor a plan outside it. {known}"
         )
@@ -68,11 +65,8 @@ class Planning:
         git = self.project.git
         if self.config.get("planning_tracking") != "commit":
             return None
-        paths = [
-            path
-            for path in (self.project.relative(self.folder), "CLAUDE.md")
-            if git.text("status", "--porcelain", "--", path)
-        ]
+        planning_paths = self.project.relative(self.folder), "CLAUDE.md"
+        paths = [path for path in planning_paths if git.text("status", "--porcelain", "--", path)]
         if not paths:
             return None
         git.run("add", "-A", "--", *paths)

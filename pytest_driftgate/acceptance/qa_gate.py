@@ -31,10 +31,9 @@ def qa_objection(
     objection = (None if skip_report else _of_report(project, phase, rerun)) or _of_known_issues(project, phase, rerun)
     if objection or skip_report or not need_fresh:
         return objection
-    stale = why_stale(project, QaReport(phase.qa_report))
-    return (
-        Objection(State.QA_STALE, f"{project.relative(phase.qa_report)} is stale: {stale}. {rerun}") if stale else None
-    )
+    if stale := why_stale(project, QaReport(phase.qa_report)):
+        return Objection(State.QA_STALE, f"{project.relative(phase.qa_report)} is stale: {stale}. {rerun}")
+    return None
 
 
 def _of_report(project: Project, phase: Phase, rerun: str) -> Objection | None:
@@ -47,7 +46,7 @@ def _of_report(project: Project, phase: Phase, rerun: str) -> Objection | None:
     if report.result is None:
         return Objection(State.QA_NEEDED, f"{name} has no result of PASS, FAIL or PARTIAL. {rerun}")
     if report.result != "PASS" or report.failed_ids:
-        rows = f", with FAIL in {', '.join(report.failed_ids[:5])}" * bool(report.failed_ids)
+        rows = f", with FAIL in {', '.join(report.failed_ids[:5])}" if report.failed_ids else ""
         return Objection(State.QA_FAILED, f"{name} has the result {report.result}{rows}. Mend what it lists. {rerun}")
     if qa is not None and (broken := next(broken_round_rules(project, phase, qa), None)):
         return Objection(State.QA_FAILED, f"QA round {qa.number} is not complete: {broken}.")

@@ -35,10 +35,8 @@ class QaRecord:
         if project.git.head is None:
             raise MeasureError("A QA report names the commit that it describes, so --drift-qa needs git and a commit.")
         if phase.qa_round is not None and phase.qa_round.stage in ("plan", "execute"):
-            raise MeasureError(
-                f"QA round {phase.qa_round.number} is not at the stage 'verify' yet. Run: driftgate round "
-                f"{phase.argument}"
-            )
+            advice = f"Run: driftgate round {phase.argument}"
+            raise MeasureError(f"QA round {phase.qa_round.number} is not at the stage 'verify' yet. {advice}")
         self._commit, self._dirty = last_product_commit(project) or project.git.head, dirty_product_files(project)
         self._digest = product_digest(project, self._commit)
 
@@ -73,16 +71,11 @@ class QaRecord:
         earlier = {issue: str(record.get("source_kind")) for issue, record in (registry.records or {}).items()}
         summaries = [] if self._phase.qa_round else issues_of_summaries(self._phase)
         reported = dict.fromkeys([*(registry.open_issues() or ()), *summaries], "verification") | earlier
-        passed = {name for node_id in facts.passed for name in (node_id, node_id.rpartition("::")[2])}
-        still_red = {name for node_id in facts.failed for name in (node_id, node_id.rpartition("::")[2])}
-        kept = {
-            i: kind
-            for i, kind in reported.items()
-            if i[0] not in passed | still_red and (kind != FAILED_TEST or facts.gaps)
-        }
-        return kept | {
-            (test, test.partition("::")[0], one_line(error)): FAILED_TEST for test, error in facts.failed.items()
-        }
+        ran = {name for node_id in (*facts.passed, *facts.failed) for name in (node_id, node_id.rpartition("::")[2])}
+        unseen = {issue: kind for issue, kind in reported.items() if issue[0] not in ran}
+        kept = {issue: kind for issue, kind in unseen.items() if kind != FAILED_TEST or facts.gaps}
+        red = [(test, test.partition("::")[0], one_line(error)) for test, error in facts.failed.items()]
+        return kept | dict.fromkeys(red, FAILED_TEST)
 
 
 def _test_checks(facts: RunFacts) -> Iterator[Check]:

@@ -31,9 +31,8 @@ def broken_round_rules(project: Project, phase: Phase, qa: Round) -> Iterator[st
     types = {entry.get("type") for entry in classified}
     if not types <= set(_TYPES):
         yield f"each of its fail_classifications needs a type: {', '.join(_TYPES)}"
-    yield from _unproven_fixes(
-        project, phase, qa, classified, [str(path) for path in _items(summaries, "files_modified")]
-    )
+    modified = [str(path) for path in _items(summaries, "files_modified")]
+    yield from _unproven_fixes(project, phase, qa, classified, modified)
     yield from _uncarried_issues(qa, plans, summaries)
 
 

@@ -1,13 +1,15 @@
 """Reads a tester's free-text reply. A pure function."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 _SEPARATOR = re.compile(r"\b(?:but|however|also|although|though)\b|[,;:\n—–]|[.!?](?=\s|$)|\s-+|-+\s")
 _SKIP = r"skip(?:ped|ping)?|next|n/a|na|later|defer(?:red)?"
 _PASS = r"pass(?:ed|es)?|works|correct|confirmed|yes|good|fine|ok(?:ay)?"
-_INTENT = re.compile(rf"\b(?:(?P<idiom>not bad|can(?:'?t|not) complain)|(?P<skip>{_SKIP})|(?P<passes>{_PASS}))\b")
+_IDIOM = re.compile(r"not bad|can(?:'?t|not) complain")
+_INTENT = re.compile(rf"\b(?:(?P<idiom>{_IDIOM.pattern})|(?P<skip>{_SKIP})|(?P<passes>{_PASS}))\b")
 _DEFERS = re.compile(
     r"\bskip(?:ping)? (?:this|it|for now)\b|\b(?:can(?:'?t|not| not)|unable to) (?:test|check|verify)\b"
 )
@@ -16,8 +18,10 @@ _NEGATION = (
 )
 _NEGATED = re.compile(rf"\b(?:{_NEGATION})\b(?:\s+\S+){{0,3}}\s*$")
 _SEVERITIES = {
-    "critical": r"crash(?:es|ed|ing)?|broken?|breaks|errors?|errored|do(?:es)?(?:n'?t| not) "
-    "work|fail(?:s|ed|ing|ures?)?|exceptions?",
+    "critical": (
+        r"crash(?:es|ed|ing)?|broken?|breaks|errors?|errored|do(?:es)?(?:n'?t| not) work"
+        r"|fail(?:s|ed|ing|ures?)?|exceptions?"
+    ),
     "major": r"wrong(?:ly)?|incorrect(?:ly)?|missing|(?:not|isn't) working|bug(?:s|gy)?",
     "minor": r"minor|cosmetic|nitpicks?|small|typos?|polish",
 }
@@ -80,17 +84,12 @@ def _blank(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda found: "_" * len(found[0]), text)
 
 
-def _intents(clause: str) -> list[tuple[str, bool]]:
+def _intents(clause: str) -> Iterator[tuple[str, bool]]:
     """Each word of intent, and whether it is negated within four words."""
-    rest = re.sub(r"not bad|can(?:'?t|not) complain", lambda idiom: "_" * len(idiom[0]), clause)
-    found = _INTENT.finditer(clause)
-    return [
-        (
-            "skip" if m["skip"] else "pass",
-            not m["idiom"] and bool(_NEGATED.search(rest, max(m.start() - 120, 0), m.start())),
-        )
-        for m in found
-    ]
+    without_idioms = _blank(_IDIOM, clause)
+    for word in _INTENT.finditer(clause):
+        negation = _NEGATED.search(without_idioms, max(word.start() - 120, 0), word.start())
+        yield "skip" if word["skip"] else "pass", bool(negation) and not word["idiom"]
 
 
 def _first_intent(clauses: list[str]) -> str | None:

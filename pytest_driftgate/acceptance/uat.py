@@ -65,10 +65,8 @@ class Uat:
             "---",
         ]
         body = ["", f"# UAT: {one_line(title)}", "", "## Tests", *(line for one in checkpoints for line in one.lines())]
-        uat = cls(
-            path,
-            "\n".join([*head, *body, "", "## Summary", "", "- Passed: 0", "- Skipped: 0", "- Issues: 0", "- Total: 0"]),
-        )
+        summary = ["", "## Summary", "", "- Passed: 0", "- Skipped: 0", "- Issues: 0", "- Total: 0"]
+        uat = cls(path, "\n".join([*head, *body, *summary]))
         uat.save()
         return uat
 
@@ -120,10 +118,8 @@ class Uat:
             raise InputError(f"{self.path} has no front matter, so its status is unknown. It was not changed.")
         if unknown := next((entry for entry in self.entries if entry.result is None), None):
             where = f"{self.path}:{unknown.result_index + 1}"
-            raise InputError(
-                f"{where}: {unknown.checkpoint.id} needs a Result that is blank, pass, skip or issue. The file was "
-                "not changed."
-            )
+            fault = f"{unknown.checkpoint.id} needs a Result that is blank, pass, skip or issue"
+            raise InputError(f"{where}: {fault}. The file was not changed.")
 
     def record(self, entry: Entry, reading: Reading) -> str | None:
         """Save one answer. Returns the id of the issue that was discovered with it, if any."""

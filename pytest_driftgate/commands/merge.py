@@ -22,11 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     project = current_project(arguments)
     check_report_paths(project)
+    paths = arguments.shards
+    names = [f"{path} (again)" if path in paths[:n] else path for n, path in enumerate(paths)]
     try:
-        names = [
-            name if name not in arguments.shards[:n] else f"{name} (again)" for n, name in enumerate(arguments.shards)
-        ]
-        reports = [read_report(Path(name)) for name in arguments.shards]
+        reports = [read_report(Path(path)) for path in paths]
         if stopped := [report for report in reports if report.mutation is None and not report.passed]:
             return finish(project, stopped[0])  # by a start gate, whose block is the verdict
         floor = merge_shards({name: report.mutation for name, report in zip(names, reports, strict=True)})
@@ -35,6 +34,5 @@ def run(arguments: argparse.Namespace) -> int:
         raise
     # Every shard ran the start gates. One that they blocked speaks for all.
     report = min(reports, key=lambda report: report.passed)
-    return finish(
-        project, replace(report, mutation=floor, rules=report.rules and with_merged_floor(report.rules, floor))
-    )
+    rules = with_merged_floor(report.rules, floor) if report.rules else None
+    return finish(project, replace(report, mutation=floor, rules=rules))

@@ -16,6 +16,14 @@ from pytest_driftgate.rules import templates
 from pytest_driftgate.rules.literals import stated_literals
 from pytest_driftgate.rules.red_test_run import run_on_work_tree
 
+_LEAN_SETTING = """\
+A lean plan needs this in pyproject.toml:
+
+  [tool.driftgate]
+  skip_rules = [7, 8, 9, 10, 11]
+"""
+_ASSERTION = re.compile(r"(?:self\.|pytest\.)(?:assert|raises|approx)")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("kind", choices=("bug", "plan"))
@@ -44,27 +52,15 @@ def run(arguments: argparse.Namespace) -> int:
         signature = _record(project, test_file, name) if path else templates.SIGNATURE
         text = templates.bug_plan(slug, signature, test_file, lean=arguments.lean)
         data = templates.bug_state(slug, signature, "::".join(filter(None, (test_file, name))))
-        show([Line(f"Recorded: {signature['actual_output']}")] if path else [])
+        if path:
+            show([Line(f"Recorded: {signature['actual_output']}")])
     write_text(plan, text)
     write_text(state, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
     show([Line(f"Wrote {project.relative(plan)} and {project.relative(state)}. Replace each <fill-in: ...> in them.")])
     if arguments.lean and not {7, 9, 10, 11} <= set(project.settings.skip_rules):
-        show(
-            [
-                Line(
-                    "A lean plan needs this in pyproject.toml:\n\n  [tool.driftgate]\n  skip_rules = [7, 8, 9, 10, "
-                    "11]\n"
-                )
-            ]
-        )
-    show(
-        [
-            Line(
-                f"Then {'make the fix, and ' * (arguments.kind == 'bug')}run: pytest "
-                f"--debug-state={project.relative(state)}"
-            )
-        ]
-    )
+        show([Line(_LEAN_SETTING)])
+    then = "Then make the fix, and run" if arguments.kind == "bug" else "Then run"
+    show([Line(f"{then}: pytest --debug-state={project.relative(state)}")])
     return 0
 
 
@@ -97,6 +93,4 @@ def _call_under_test(statement: str) -> str:
     """The first that is not itself an assertion."""
     tree = parse_python(statement)
     calls = [ast.unparse(node) for node in ast.walk(tree) if isinstance(node, ast.Call)] if tree else []
-    return next(
-        (call for call in calls if not re.match(r"(?:self\.|pytest\.)(?:assert|raises|approx)", call)), statement
-    )
+    return next((call for call in calls if not _ASSERTION.match(call)), statement)

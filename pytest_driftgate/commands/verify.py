@@ -33,7 +33,8 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         if (arguments.session or not (arguments.phase or planning.phases)) and (session := waiting_session(planning)):
             return _verify_session(session)
-        show([Line("No debug session waits for a tester.", Tone.WARN)] * arguments.session)
+        if arguments.session:
+            show([Line("No debug session waits for a tester.", Tone.WARN)])
         show(map(Line, planning.rename_misnamed()))
         return _verify_phase(planning, _chosen_phase(planning, arguments.phase), skip_qa=arguments.skip_qa)
     except EOFError:
@@ -66,19 +67,14 @@ def _verify_phase(planning: Planning, phase: Phase, *, skip_qa: bool) -> int:
     try:
         next_round = close_round(planning, phase, uat, just_ended=was_open)
     finally:  # the answers are committed even where the cap refuses another round
-        if (
-            was_open
-            and phase.lone_plan is None
-            and (committed := planning.commit(f"chore(vbw): verify phase {phase.number}"))
-        ):
+        has_new_records = was_open and phase.lone_plan is None
+        if has_new_records and (committed := planning.commit(f"chore(vbw): verify phase {phase.number}")):
             show([Line(committed)])
     steps = [next_round] if next_round else check_acceptance(planning.project, phase).reasons
     if uat.issues and all(issue.get("Severity").lower() == "minor" for issue in uat.issues):
         show([Line("Every issue is minor, so a quick fix may do.")])
-    show(
-        Line(f"Next: {step}")
-        for step in steps or [f"It is accepted. In CI, run: pytest --drift-acceptance={phase.argument}"]
-    )
+    accepted = f"It is accepted. In CI, run: pytest --drift-acceptance={phase.argument}"
+    show(Line(f"Next: {step}") for step in steps or [accepted])
     return 1 if uat.has_issues else 0
 
 
@@ -89,17 +85,14 @@ def _show_unasked(phase: Phase) -> None:
     criteria = criteria_of(plan) or must_haves_of(plan)
     if not criteria:
         show([Line(f"{phase.argument} has no 'Acceptance criteria', so it gets a regression check.", Tone.WARN)])
-    show(
-        Line(f"Not asked, as a machine can check it: {text}", Tone.DIM)
-        for text in criteria
-        if not is_for_a_person(text)
-    )
+    automated = (text for text in criteria if not is_for_a_person(text))
+    show(Line(f"Not asked, as a machine can check it: {text}", Tone.DIM) for text in automated)
 
 
 def _answer(phase: Phase, uat: Uat) -> None:
-    if done := uat.counts.total() - uat.counts[""]:
-        show([Line(f"Resuming: {done}/{uat.counts.total()} are answered.")])
-    total = uat.counts[""] + done
+    total = uat.counts.total()
+    if done := total - uat.counts[""]:
+        show([Line(f"Resuming: {done}/{total} are answered.")])
     while entry := next((entry for entry in uat.entries if entry.result == ""), None):
         _, reading = _ask(entry.checkpoint, total - uat.counts[""] + 1, total)
         _accept_if_deviation(phase, entry.checkpoint, reading)
@@ -130,14 +123,8 @@ def _verify_session(session: DebugSession) -> int:
         _echo(reading, None)
     accepted = session.finish(checkpoints)
     ending = "The fix is verified." if accepted else "Issues were found. Fix them, then run: driftgate verify --session"
-    show(
-        [
-            Line(
-                f"\nDebug session {session.document.path.stem}, round {session.round}. {ending}",
-                Tone.GOOD if accepted else Tone.BAD,
-            )
-        ]
-    )
+    heading = f"\nDebug session {session.document.path.stem}, round {session.round}."
+    show([Line(f"{heading} {ending}", Tone.GOOD if accepted else Tone.BAD)])
     return 0 if accepted else 1
 
 
@@ -163,7 +150,7 @@ def _echo(reading: Reading, discovered_id: str | None) -> None:
 
 def _show_summary(planning: Planning, phase: Phase, uat: Uat) -> None:
     counts = uat.counts
-    tally = f"{counts['pass']} passed, {counts['skip']} skipped, {counts['issue']} issues, in " * bool(counts)
+    tally = f"{counts['pass']} passed, {counts['skip']} skipped, {counts['issue']} issues, in " if counts else ""
     show([Line(f"\n{phase.title}: UAT {uat.status}", Tone.BAD if uat.has_issues else Tone.GOOD)])
     show([Line(f"  {tally}{planning.project.relative(uat.path)}")])
     show(
