@@ -72,9 +72,10 @@ class Project:
         return path.as_posix()
 
     def is_ours(self, path: str) -> bool:
-        """Whether driftgate itself writes this file."""
+        """Whether a run of ours writes this file. That includes bytecode, which some projects commit."""
         return (
             f"{RECORDS_SUFFIX}/" in path
+            or "__pycache__/" in path
             or path == approvals.FILE_NAME
             or path.startswith(self._output_prefixes)
             or path in self._reports

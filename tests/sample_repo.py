@@ -1,5 +1,6 @@
 """A throwaway git project, and the outcome of running pytest or driftgate in it."""
 
+import glob
 import json
 import os
 import subprocess
@@ -30,7 +31,7 @@ class SampleRepo:
         self.write({"pyproject.toml": PYPROJECT})
 
     def environment(self, extra=None):
-        outside = ("GITHUB_", "GIT_", "CI", "PYTEST_", "COV_", "DRIFTGATE_")
+        outside = ("GITHUB_", "GIT_", "CI", "PYTEST_", "COV_", "DRIFTGATE_", "PYTHONDONTWRITEBYTECODE")
         env = {name: value for name, value in os.environ.items() if not name.startswith(outside)}
         return env | {"COLUMNS": "200", "GIT_CONFIG_GLOBAL": os.devnull} | (extra or {})
 
@@ -43,6 +44,8 @@ class SampleRepo:
         """Text is dedented, bytes are written as they are, and None deletes."""
         for name, content in files.items():
             path = self.root / name
+            for stale in path.parent.glob(f"__pycache__/{glob.escape(path.stem)}.*"):
+                stale.unlink()  # Python misses an edit of the same size within one second
             if content is None:
                 path.unlink()
                 continue

@@ -68,7 +68,7 @@ def _product(project: Project) -> list[str]:
     settings = project.settings
     named = (settings.planning_dir, "CLAUDE.md", CACHE_FOLDER, approvals.FILE_NAME, *settings.reports)
     inside = [path for name in named if not (path := project.relative(project.locate(name))).startswith("/")]
-    patterns = (f"**/{LOG_PREFIX}*.md", f"**/*{RECORDS_SUFFIX}/**")
+    patterns = (f"**/{LOG_PREFIX}*.md", f"**/*{RECORDS_SUFFIX}/**", "**/__pycache__/**")
     return [
         ".",
         *(f":(exclude,literal){path}" for path in inside),

@@ -132,6 +132,15 @@ def test_a_malformed_registry_blocks_and_is_kept(accepted):
     assert accepted.read(REGISTRY) == '{"issues": "many"}'
 
 
+def test_committed_bytecode_is_no_part_of_the_product(passed_qa):
+    passed_qa.git("add", "--force", "tests/__pycache__")
+    passed_qa.commit()
+    assert acceptance_of(passed_qa)["state"] == "uat_needed"
+    for compiled in passed_qa.root.glob("tests/__pycache__/*"):
+        compiled.write_bytes(b"from another Python")
+    assert acceptance_of(passed_qa)["state"] == "uat_needed"
+
+
 def test_only_the_product_makes_qa_stale(accepted):
     accepted.check("plans/sound.md")
     accepted.commit({"CLAUDE.md": "notes", "driftgate-approvals.yaml": "version: 1\napprovals: []\n"})
