@@ -57,10 +57,17 @@ class Redirect:
 
 
 def _run_the_sitecustomize_that_this_one_hides() -> None:
+    """With this folder off the path: one that looks for others too would run this one again, without end."""
     here = os.path.dirname(__file__)
-    spec = PathFinder.find_spec("sitecustomize", [entry for entry in sys.path if entry != here])
-    if spec and spec.loader:
-        spec.loader.exec_module(module_from_spec(spec))
+    positions = [position for position, entry in enumerate(sys.path) if entry == here]
+    sys.path[:] = [entry for entry in sys.path if entry != here]
+    try:
+        spec = PathFinder.find_spec("sitecustomize")
+        if spec and spec.loader:
+            spec.loader.exec_module(module_from_spec(spec))
+    finally:
+        for position in positions:
+            sys.path.insert(position, here)
 
 
 if __name__ == "sitecustomize":

@@ -18,6 +18,16 @@ class Finder:
 
 sys.meta_path.append(Finder)
 """
+CHAINING_SITECUSTOMIZE = """
+import os, sys
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
+
+os.environ["RUNS"] = os.environ.get("RUNS", "") + "x"
+others = [entry for entry in sys.path if entry != os.path.dirname(__file__)]
+if len(os.environ["RUNS"]) < 3 and (spec := PathFinder.find_spec("sitecustomize", others)):
+    spec.loader.exec_module(module_from_spec(spec))
+"""
 
 
 @pytest.fixture
@@ -69,6 +79,13 @@ def test_no_way_of_importing_reaches_the_work_tree(repo, base, tmp_path, monkeyp
         monkeypatch.setenv("PYTHONPATH", str(source))
     box = Sandbox(copy_tree(Git(repo.root), tmp_path / "old", base), tmp_path / "box")
     assert python(box, repo, f"{prelude}\nimport shop._version; print(shop.AGE)") == "old"
+
+
+def test_a_hidden_sitecustomize_runs_once_even_if_it_looks_for_others_too(repo, base, tmp_path, monkeypatch):
+    repo.write({"startup/sitecustomize.py": CHAINING_SITECUSTOMIZE})
+    monkeypatch.setenv("PYTHONPATH", str(repo.root / "startup"))
+    box = Sandbox(copy_tree(Git(repo.root), tmp_path / "new"), tmp_path / "box")
+    assert python(box, repo, "import os, sys; print(os.environ['RUNS'], sys.path[1])") == f"x {box.modules}"
 
 
 def test_installed_copy_of_the_project_is_noticed(repo, base, tmp_path, monkeypatch):
