@@ -118,6 +118,12 @@ def test_bad_input_gets_one_message_and_exit_code_4(shop, option, message):
     assert (run.code, run.output.count(message), run.tests_ran) == (4, 1, False)
 
 
+def test_a_broken_link_is_named_as_one(shop):
+    (shop.root / "plans/link.md").symlink_to("gone.md")
+    run = shop.pytest("--drift-spec=plans/link.md")
+    assert (run.code, "plans/link.md is a broken link, to gone.md." in run.output) == (4, True)
+
+
 def test_without_git_a_plan_is_checked_but_the_floor_cannot_be(shop):
     shutil.rmtree(shop.root / ".git")
     assert shop.pytest(SOUND).code == 0

@@ -58,6 +58,8 @@ class PlanLibrary:
         project, place = self._project, self._project.locate(pattern)
         if place.is_file():
             return [place]
+        if place.is_symlink() and not place.exists():
+            raise InputError(f"The {what} {pattern} is a broken link, to {place.readlink()}.")
         if not place.is_dir() and not glob.has_magic(pattern):
             neighbours = (project.relative(path) for path in place.parent.glob(f"*{place.suffix}"))
             raise InputError(f"The {what} {pattern} does not exist.{did_you_mean(pattern, neighbours, 0.8)}")
