@@ -84,6 +84,8 @@ class Sandbox:
     def replaced(self, path: str, content: bytes) -> Iterator[None]:
         """Give a file other content for a while."""
         file = self.root / path
+        if not file.parent.resolve().is_relative_to(self._top.resolve()):
+            raise OSError(f"{path} lies behind a link that leaves the copy")
         file.unlink(missing_ok=True)  # it may be a link to a file outside
         file.write_bytes(content)
         # Bytecode is keyed by size and whole seconds, so each version needs a time of its own.

@@ -5,7 +5,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,14 +41,16 @@ def copy_tree(git: Git, target: Path, commit: str | None = None) -> TreeCopy:
     whole = Git(origin)
     tree = TreeCopy(origin, target, git.prefix)
     target.mkdir(parents=True)
-    copier = _Copier(tree)
+    changes = _changes_since(whole, commit) if commit else {}
+    new_code = [name for name in whole.untracked_files() if name.endswith(".py")]
+    copier = _Copier(tree, to_edit=[*changes, *new_code])
     for name in whole.tracked_files():
         copier.copy(name)
     for name in whole.untracked_or_ignored():
         copier.copy(name.rstrip("/"), link_if_bulky=True)
     index = _start_repository(whole, target, commit or whole.head)
     if commit:
-        _undo_changes(whole, tree, commit, index)
+        _undo_changes(whole, tree, dict.fromkeys(new_code, "A") | changes, index)
     tree.root.mkdir(parents=True, exist_ok=True)
     return tree
 
@@ -74,8 +76,10 @@ def _copy_file(source: str, target: str, status: os.stat_result) -> None:
 
 
 class _Copier:
-    def __init__(self, tree: TreeCopy) -> None:
+    def __init__(self, tree: TreeCopy, to_edit: Iterable[str]) -> None:
         self._tree = tree
+        # An edit through a link would land in the work tree.
+        self._never_linked = {path.as_posix() for name in to_edit for path in (Path(name), *Path(name).parents)}
         self._origin, self._top = str(tree.origin), str(tree.top)
         self._folders = {"": True}
 
@@ -99,12 +103,12 @@ class _Copier:
             destination = Path(os.path.normpath(os.path.join(folder, os.readlink(source))))
             inside = destination.is_relative_to(self._origin)
             os.symlink(os.path.relpath(destination, folder) if inside else destination, target)
-        elif link_if_bulky and not is_there and _is_bulky(Path(source)):
+        elif link_if_bulky and not is_there and name not in self._never_linked and _is_bulky(Path(source)):
             os.symlink(source, target)
         elif stat.S_ISDIR(status.st_mode):
             self._make_folder(name)
             for child in os.listdir(source) if os.access(source, os.R_OK | os.X_OK) else ():
-                self.copy(f"{name}/{child}")
+                self.copy(f"{name}/{child}", link_if_bulky=link_if_bulky and name in self._never_linked)
         elif stat.S_ISREG(status.st_mode) and os.access(source, os.R_OK):
             _copy_file(source, target, status)
 
@@ -165,11 +169,14 @@ def _start_repository(whole: Git, top: Path, commit: str | None) -> dict[str, st
     return index
 
 
-def _undo_changes(whole: Git, tree: TreeCopy, commit: str, index: dict[str, str]) -> None:
+def _changes_since(whole: Git, commit: str) -> dict[str, str]:
+    """git's status letter for each path."""
     fields = split_paths(whole.run("diff-index", "-z", "--name-status", "--ignore-submodules", commit))
-    changed = dict(zip(fields[1::2], fields[::2], strict=True))
-    new_code = [name for name in whole.untracked_files() if name.endswith(".py")]
-    for name in (*changed, *new_code):
+    return dict(zip(fields[1::2], fields[::2], strict=True))
+
+
+def _undo_changes(whole: Git, tree: TreeCopy, changed: dict[str, str], index: dict[str, str]) -> None:
+    for name in changed:
         _remove(tree, tree.top / name)
     if restore := [name for name, status in changed.items() if status != "A"]:
         names = os.fsencode("".join(f"{name}\0" for name in restore))

@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -116,3 +117,14 @@ def test_closing_ends_what_the_process_started(repo, base, tmp_path):
         with pytest.raises(TimeoutError):
             process.receive(0.01)
     assert process._lines.get(timeout=60) is None  # the pipe closes only when both have ended
+
+
+def test_new_source_in_a_folder_too_big_to_copy_is_never_edited_through_a_link(repo, base, tmp_path):
+    repo.write({"ml/deep/model.py": "NEW = 1", "ml/weights.bin": ""})
+    os.truncate(repo.root / "ml/weights.bin", 60_000_000)
+    old, new = copy_tree(Git(repo.root), tmp_path / "old", base), copy_tree(Git(repo.root), tmp_path / "new")
+    with Sandbox(new, tmp_path / "box").replaced("ml/deep/model.py", b"MUTATED = 1"):
+        assert repo.read("ml/deep/model.py") == "NEW = 1"
+    assert repo.read("ml/deep/model.py") == "NEW = 1"
+    assert not (old.root / "ml/deep").exists()
+    assert (new.root / "ml/weights.bin").is_symlink()
