@@ -64,14 +64,25 @@ def dump_yaml(data: object) -> str:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Replace a file in one step, so that a reader or a crash never meets half of it."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    """For a file that the user asked for. What a gate writes on its own account goes through `OwnFolder`."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        replace_file(path, as_bytes(text))
     except OSError as error:
         raise MeasureError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def as_bytes(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """In one step, so that a reader or a crash never meets half of it."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise

@@ -18,7 +18,7 @@ from pytest_driftgate.rules.paths import clean_path
 from pytest_driftgate.rules.rule import Rule
 from pytest_driftgate.rules.state import Intensity
 from pytest_driftgate.rules.templates import unfilled
-from pytest_driftgate.sandbox.test_run import Invocation
+from pytest_driftgate.sandbox.invocation import Invocation
 
 if TYPE_CHECKING:
     from pytest_driftgate.rules.gate import RulesGate
@@ -52,6 +52,9 @@ class Gates:
             # No base is no way to measure, and that is best said before the tests run.
             if self._rules or settings.base or (settings.mutation.enabled and not settings.mutation.baseline):
                 _ = self._project.change
+        if invocation and settings.mutation.fence == "required" and (self._rules or settings.mutation.enabled):
+            with self.noting_errors():
+                self._require_fence()
         if settings.acceptance:
             self._check_acceptance(settings.acceptance)
         self._loosened = tuple(loosenings(self._project))
@@ -94,6 +97,11 @@ class Gates:
         selection = self._library.select()
         self._skipped += selection.skipped
         self._specs += check_plans(self._project, self._library, selection.plans, progress)
+
+    def _require_fence(self) -> None:
+        from pytest_driftgate.sandbox.fence import fence_of
+
+        fence_of(self._project)
 
     def _check_acceptance(self, phase: str) -> None:
         from pytest_driftgate.acceptance.gate import check_acceptance

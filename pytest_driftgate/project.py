@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 
 from pytest_driftgate import approvals
-from pytest_driftgate.files import first_bytes, write_text
+from pytest_driftgate.files import first_bytes
 from pytest_driftgate.repo.base import find_base
 from pytest_driftgate.repo.change import Change, changed_files
 from pytest_driftgate.repo.git import Git
 from pytest_driftgate.settings import Settings
+from pytest_driftgate.store import CACHE_FOLDER, Store
 
-CACHE_FOLDER = ".driftgate"
 LOG_PREFIX = "spec-verify-"
 RECORDS_SUFFIX = ".acceptance"  # of the folder beside a lone plan that holds its QA report and UAT
 REPORT_MARK = "<!-- driftgate report -->"  # the first line in Markdown and HTML
@@ -35,6 +35,7 @@ class Project:
         self.root = root
         self.settings = settings
         self.git = Git(root)
+        self.store = Store(root)
         self.typed = typed  # the names of the settings that the command line gave
         self.implicated: list[str] = []  # the files of a bug's confirmed cause, once its state has been read
 
@@ -52,21 +53,13 @@ class Project:
     def approvals(self) -> approvals.Approvals:
         return approvals.Approvals(self.root)
 
-    @cached_property
-    def cache_dir(self) -> Path:
-        """Made on first use, with a .gitignore that covers all of it."""
-        folder = self.root / CACHE_FOLDER
-        if not (folder / ".gitignore").exists():
-            write_text(folder / ".gitignore", "*\n")
-        return folder
-
     def locate(self, path: str) -> Path:
         """Where a path from the settings or a state file points."""
         return Path(os.path.normpath(self.root / os.path.expanduser(path)))  # noqa: PTH111
 
     def relative(self, path: Path) -> str:
         """A path as reports show it: from the root where it lies inside."""
-        for spelling in (path, path.resolve()):
+        for spelling in (path, Path(os.path.realpath(path))):
             if spelling.is_relative_to(self.root):
                 return spelling.relative_to(self.root).as_posix()
         return path.as_posix()

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pytest_driftgate.project import Project
-from pytest_driftgate.sandbox.test_run import Invocation
+from pytest_driftgate.sandbox.invocation import Invocation
 
 # One process, no tracer, and the same random choices in every run, so that a kill can be repeated.
 _FOR_PLUGINS = {

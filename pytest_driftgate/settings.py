@@ -48,6 +48,11 @@ class MutationSettings(_Table):
     snapshot: str | None = _setting(None, values.text)
     baseline: str | None = _setting(None, values.text)
     pytest_args: list[str] | None = _setting(None, values.texts)
+    fence: str = _setting("auto", values.one_of("auto", "required", "fallback"))
+    writable: list[str] = _setting([], values.texts)
+    memory_limit: int = _setting(1024, values.count)
+    process_limit: int = _setting(64, values.count)
+    write_limit: int = _setting(1024, values.count)
 
 
 def _mutation_table(value: object) -> MutationSettings:

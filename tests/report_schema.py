@@ -11,6 +11,17 @@ from pytest_driftgate.results.report import SCHEMA_VERSION, Report
 
 SHIPPED = files("pytest_driftgate.report") / "report.schema.json"
 SIMPLE = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
+# A report that the first release wrote lacks these keys, and must stay valid.
+ADDED_LATER = {
+    "Report": {"notes"},
+    "MutationResult": {"fence"},
+    "MutantResult": {"stopped_by"},
+    "LeftOutTest": {"refused"},
+}
+
+
+def required(kind, properties):
+    return [name for name in properties if name not in ADDED_LATER.get(kind.__name__, ())]
 
 
 def describe(hint):
@@ -22,7 +33,7 @@ def describe(hint):
         return {"type": "array", "items": describe(get_args(hint)[0])}
     if is_dataclass(hint):
         properties = {field.name: describe(get_type_hints(hint)[field.name]) for field in fields(hint)}
-        return {"type": "object", "required": list(properties), "properties": properties}
+        return {"type": "object", "required": required(hint, properties), "properties": properties}
     assert issubclass(hint, Enum), hint
     return {"enum": [member.value for member in hint]}
 
@@ -35,7 +46,7 @@ def derived_schema():
         "title": "pytest-driftgate report",
         "description": "Later releases may add keys. A gate that is off is null, or an empty list.",
         "type": "object",
-        "required": list(properties),
+        "required": required(Report, properties),
         "properties": properties,
     }
 

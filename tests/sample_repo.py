@@ -35,6 +35,10 @@ class SampleRepo:
         env = {name: value for name, value in os.environ.items() if not name.startswith(outside)}
         return env | {"COLUMNS": "200", "GIT_CONFIG_GLOBAL": os.devnull} | (extra or {})
 
+    def set_mutation(self, **settings):
+        lines = [f"{name} = {json.dumps(value)}\n" for name, value in settings.items()]
+        self.write({"pyproject.toml": self.read("pyproject.toml") + "[tool.driftgate.mutation]\n" + "".join(lines)})
+
     def git(self, *args):
         command = ["git", "-c", "user.name=tests", "-c", "user.email=tests@example.invalid", *args]
         done = subprocess.run(command, cwd=self.root, env=self.environment(), check=True, capture_output=True)

@@ -9,7 +9,10 @@ from pytest_driftgate.acceptance.document import Document, one_line
 from pytest_driftgate.acceptance.planning import Planning
 from pytest_driftgate.acceptance.replies import read_reply
 from pytest_driftgate.acceptance.uat import Checkpoint
-from pytest_driftgate.files import read_text, write_text
+from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.files import read_text
+from pytest_driftgate.own_folder import OwnFolder
+from pytest_driftgate.store import CACHE_FOLDER
 
 _BOXES = {"pass": "- [x] {}", "skip": "- [-] {} (**SKIPPED**)", "issue": "- [ ] {} (**ISSUE**)"}
 
@@ -21,12 +24,19 @@ class DebugSession:
         self.round = int(done) + 1 if (done := self.document.value("uat_round")).isdecimal() else 1
         # The session's file gains a round only when it is whole. Until then the replies wait here.
         key = hashlib.sha256(f"{path.name} {self.round}".encode()).hexdigest()[:16]
-        self._draft = planning.project.cache_dir / "replies" / key
+        self._store = planning.project.store
+        self._draft = planning.project.root / CACHE_FOLDER / "replies" / key
         self.replies = read_text(self._draft, "draft").splitlines() if self._draft.exists() else []
 
     def add_reply(self, reply: str) -> None:
         self.replies.append(one_line(reply))
-        write_text(self._draft, "\n".join(self.replies))
+        try:
+            self._drafts().store(self._draft.name, "\n".join(self.replies))
+        except OSError as error:
+            raise MeasureError(f"Cannot write {self._draft}: {error.strerror or error}.") from None
+
+    def _drafts(self) -> OwnFolder:
+        return self._store.cache().folder(self._draft.parent.name)
 
     def finish(self, checkpoints: Sequence[Checkpoint]) -> bool:
         """Writes the counter, the round and the status in one step. Returns whether the fix is accepted."""
@@ -48,7 +58,8 @@ class DebugSession:
         status, now = "uat_failed" if problems else "complete", datetime.now().strftime("%Y-%m-%d %H:%M:%S")
         document.set({"uat_round": self.round, "uat_last_result": result, "updated": now, "status": status})
         document.save()
-        self._draft.unlink(missing_ok=True)
+        with self._store.noting_failure():
+            self._drafts().remove(self._draft.name)
         completed = self._folder / "completed" / document.path.name
         if not problems and not completed.exists():
             completed.parent.mkdir(exist_ok=True)

@@ -7,8 +7,9 @@ from pytest_driftgate import approvals
 from pytest_driftgate.acceptance.qa_report import QaReport
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.files import first_bytes
-from pytest_driftgate.project import CACHE_FOLDER, LOG_PREFIX, RECORDS_SUFFIX, Project, is_our_report
+from pytest_driftgate.project import LOG_PREFIX, RECORDS_SUFFIX, Project, is_our_report
 from pytest_driftgate.repo.git import split_paths
+from pytest_driftgate.store import CACHE_FOLDER
 
 _LEFT_BY_TESTS = re.compile(r"(?:^|/)(?:\.coverage(?:\.[^/]*)?$|coverage\.(?:json|lcov|md)$|htmlcov/|[^/]+\.egg-info/)")
 _JUNIT_OR_COVERAGE = re.compile(rb"<\?xml[^>]*>\s*<(?:testsuites|coverage)\b")

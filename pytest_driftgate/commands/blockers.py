@@ -8,12 +8,13 @@ from pathlib import Path
 
 from pytest_driftgate.approvals import Approval, Choice
 from pytest_driftgate.errors import InputError
-from pytest_driftgate.project import CACHE_FOLDER, Project
+from pytest_driftgate.project import Project
 from pytest_driftgate.report.publish import LAST_REPORT
 from pytest_driftgate.report.saved import read_report
 from pytest_driftgate.results.mutation import Side
 from pytest_driftgate.results.report import Report
 from pytest_driftgate.results.spec import Severity
+from pytest_driftgate.store import CACHE_FOLDER
 
 
 @dataclass(frozen=True)

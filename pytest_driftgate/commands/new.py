@@ -12,6 +12,7 @@ from pytest_driftgate.files import write_text
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.python import parse_python
 from pytest_driftgate.report.lines import Line
+from pytest_driftgate.results.mutation import refusal_advice
 from pytest_driftgate.rules import templates
 from pytest_driftgate.rules.literals import stated_literals
 from pytest_driftgate.rules.red_test_run import run_on_work_tree
@@ -77,6 +78,8 @@ def _record(project: Project, path: str, name: str) -> dict[str, str]:
             else f"did not run ({first.status}): {first.message}"
         )
         raise MeasureError(f"Nothing was written, as the test {why}.")
+    if failure.refused:
+        raise MeasureError(f"Nothing was written, as {refusal_advice(failure.refused)}.")
     symptom = " ".join(failure.message.strip().partition("\n")[0].split())[:300]
     statement = " ".join(failure.statement.split()) or failure.node_id
     # A test that loops over cases shows no value in the statement that fails.

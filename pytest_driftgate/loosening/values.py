@@ -14,8 +14,9 @@ from pytest_driftgate.settings import Settings
 
 _HOOKS = ("pytest_driftgate_configure", "pytest_driftgate_rules")
 _SCOPES = ("changed", "files", "all")
+_FENCES = ("fallback", "auto", "required")
 _LOOSER_WHEN_OFF = ("strict", "mutation.enabled", "debug_state", "acceptance")
-_LOOSER_WHEN_LONGER = ("ignore_paths", "ignore_names", "skip_rules")
+_LOOSER_WHEN_LONGER = ("ignore_paths", "ignore_names", "skip_rules", "mutation.writable")
 _LOOSER_WHEN_SET = (
     *("changed", "base", "planned_at", "planning_dir", "qa_writer"),
     *("mutation.pytest_args", "mutation.baseline", "mutation.snapshot", "mutation.shard"),
@@ -67,6 +68,8 @@ def _is_looser(project: Project, name: str, old: Any, new: Any) -> bool:
         return any(now < was for was, now in zip(old or STANDARD_THRESHOLDS, new or STANDARD_THRESHOLDS, strict=True))
     if name == "mutation.scope":
         return _SCOPES.index(new.lower()) < _SCOPES.index(old.lower())
+    if name == "mutation.fence":
+        return _FENCES.index(new.lower()) < _FENCES.index(old.lower())
     if name == "stage":
         return bool(old == "after")
     if name in _LOOSER_WHEN_LONGER:

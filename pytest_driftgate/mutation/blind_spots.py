@@ -9,7 +9,7 @@ from pytest_driftgate.mutation.scope.targets import Scope, Target
 from pytest_driftgate.mutation.source import SourceFile, code_of, does_nothing, header
 from pytest_driftgate.mutation.trial import Trial
 from pytest_driftgate.mutation.unreached import reportable_lines
-from pytest_driftgate.results.mutation import LeftOutTest, Side, Unmeasured, UntestedLines
+from pytest_driftgate.results.mutation import LeftOutTest, Side, Unmeasured, UntestedLines, refusal_advice
 
 
 def blind_spots(scope: Scope, trial: Trial, followed: Collection[str]) -> Iterator[Unmeasured]:
@@ -22,8 +22,10 @@ def blind_spots(scope: Scope, trial: Trial, followed: Collection[str]) -> Iterat
         yield Unmeasured(first, 1, f"the base's tests cannot run, so only the thresholds apply: {referee.base_failure}")
     for side in referee.sides:
         where = "at the base" if side is Side.PRE else "in a copy of the work tree"
-        for path in referee.suite(side).uncollected:
-            yield Unmeasured(path, 1, f"its tests cannot be collected {where}")
+        suite = referee.suite(side)
+        for path in suite.uncollected:
+            cause = f", as {refusal_advice(suite.refused[path])}" if path in suite.refused else ""
+            yield Unmeasured(path, 1, f"its tests cannot be collected {where}{cause}")
     if len(referee.sides) == len(Side):
         yield from _silenced_tests(scope, referee, followed)
 
@@ -32,7 +34,7 @@ def left_out(referee: Referee) -> Iterator[LeftOutTest]:
     for side in referee.sides:
         suite = referee.suite(side)
         for tests, reason in ((suite.red, "fails unmutated"), (suite.flaky, "is flaky")):
-            yield from (LeftOutTest(side, test, reason) for test in tests)
+            yield from (LeftOutTest(side, test, reason, suite.refused.get(test)) for test in tests)
 
 
 def _in_function(target: Target, trial: Trial) -> Iterator[Unmeasured]:

@@ -35,14 +35,15 @@ class Budget:
             self._end = end
 
     def receive(
-        self, process: Process, timeout: float = float("inf"), give_up: Callable[[], bool] = lambda: False
+        self, process: Process, timeout: float = float("inf"), check: Callable[[], None] = lambda: None
     ) -> bytes | None:
-        """`Process.receive` that also raises `OutOfTime`, and soon after a `cancel`. `give_up` ends the wait early."""
+        """`Process.receive` that also raises `OutOfTime`, and soon after a `cancel`. `check` may raise too."""
         end = monotonic() + timeout
         while True:
             self.check()
+            check()
             try:
                 return process.receive(min(end - monotonic(), 0.1))
             except TimeoutError:
-                if monotonic() >= end or give_up():
+                if monotonic() >= end:
                     raise

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from pytest_driftgate.errors import MeasureError
-from pytest_driftgate.files import write_text
-from pytest_driftgate.project import CACHE_FOLDER, Project
+from pytest_driftgate.own_folder import OwnFolder
+from pytest_driftgate.project import Project
 from pytest_driftgate.results.load import rebuild
+from pytest_driftgate.store import CACHE_FOLDER
 
 T = TypeVar("T")
 _FILES_KEPT = 60
@@ -29,17 +29,22 @@ class Cache:
         with suppress(OSError, ValueError):
             checksum, _, text = path.read_text(encoding="ascii").partition("\n")
             if checksum == _checksum(key, text) and not self._is_committed:
-                path.touch()
+                with suppress(OSError):  # the files that were used last are kept
+                    self._own_folder().touch(key)
                 return rebuild(kind, json.loads(text))
         return None
 
     def store(self, key: str, value: Any) -> None:
         text = json.dumps(asdict(value))
-        with suppress(MeasureError, OSError):  # a cache that cannot be written costs only time
-            _ = self._project.cache_dir  # asking for it makes the folder, and hides it from git
-            write_text(self._folder / key, f"{_checksum(key, text)}\n{text}")
-            for stale in sorted(self._folder.iterdir(), key=lambda path: path.stat().st_mtime)[:-_FILES_KEPT]:
-                stale.unlink()
+        with self._project.store.noting_failure():
+            folder = self._own_folder()
+            folder.store(key, f"{_checksum(key, text)}\n{text}")
+            with suppress(FileNotFoundError):  # another run is clearing up too
+                for stale in sorted(folder.path.iterdir(), key=lambda path: path.lstat().st_mtime)[:-_FILES_KEPT]:
+                    folder.remove(stale.name)
+
+    def _own_folder(self) -> OwnFolder:
+        return self._project.store.cache().folder(self._folder.name)
 
 
 def _checksum(key: str, text: str) -> str:

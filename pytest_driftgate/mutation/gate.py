@@ -23,8 +23,7 @@ from pytest_driftgate.mutation.workshop import Workshop
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.mutation import Fate, MutantStatus, MutationResult, MutationVerdict, Shard, Side
-from pytest_driftgate.sandbox.box import scratch_folder
-from pytest_driftgate.sandbox.tree import copy_tree
+from pytest_driftgate.sandbox.workspace import open_workspace
 
 
 def measure_floor(project: Project, judges: Judges, policy: Policy, progress: Progress) -> MutationResult:
@@ -61,15 +60,15 @@ def _compare(workshop: Workshop, policy: Policy) -> MutationResult:
     key = digest(keys, question, settings.shard)
     if known := workshop.cache.load(MutationResult, key):
         return replace(known, reused=len(known.mutants))
-    with scratch_folder() as folder:
+    with open_workspace(project) as workspace:
         trees = {
-            Side.PRE: copy_tree(project.git, folder / "pre", base),
-            Side.POST: copy_tree(project.git, folder / "post"),
+            Side.PRE: workspace.copy_tree("pre", base, to_edit=snapshot.files if snapshot else ()),
+            Side.POST: workspace.copy_tree("post"),
         }
         if snapshot:
-            snapshot.lay_over(trees[Side.PRE].root)
+            snapshot.lay_over(trees[Side.PRE])
         files = snapshot.changes(project, trees[Side.PRE].root) if snapshot else project.change.files
-        sides = workshop.set_up(folder, trees, files)
+        sides = workshop.set_up(workspace, trees, files)
         scope = find_scope(sides, settings.scope)
         followed: set[str] = set()
         if suspects := find_suspects(sides):
@@ -77,7 +76,7 @@ def _compare(workshop: Workshop, policy: Policy) -> MutationResult:
             followed = widen(scope, suspects, workshop.lab)
         known_verdicts = {Side.PRE: snapshot.verdicts} if snapshot else {}
         result, fates = _measure(workshop, scope, followed, policy, keys, known_verdicts)
-    result = replace(result, base=base)
+    result = replace(result, base=base, fence=workspace.fence.layers)
     if settings.shard:
         result = _as_shard(result, fates, settings.shard, question, scope, policy)
     if _is_repeatable(result):

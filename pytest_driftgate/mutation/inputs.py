@@ -127,7 +127,9 @@ class Inputs:
         files = (path for package in ("mutation", "sandbox") for path in sorted((ours / package).rglob("*.py")))
         our_code = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
         machine = sys.version, sys.platform, platform.machine()
-        runner = self._project.settings.mutation.runner
+        settings = self._project.settings.mutation
+        limits = settings.memory_limit, settings.process_limit, settings.write_limit
+        runner = settings.runner, settings.fence, settings.writable, limits
         return digest(our_code, machine, sorted(self._packages()), runner, self._selection)
 
     def _packages(self) -> Iterator[str]:

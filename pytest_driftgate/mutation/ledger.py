@@ -14,6 +14,7 @@ class Entry:
     test_count: int = 0
     confirmed: bool = False
     """It also survived the whole suite in a new process."""
+    stopped_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Suite:
     red: tuple[str, ...] = ()
     flaky: tuple[str, ...] = ()
     uncollected: tuple[str, ...] = ()
+    refused: dict[str, str] = field(default_factory=dict)
+    """For a red test or an uncollected file, a write that the fence refused."""
 
 
 @dataclass

@@ -89,7 +89,6 @@ class MutantGenerator:
         return list(_identify(function, self.answers[key]["edits"]))
 
     def _start(self) -> Process:
-        self._folder.mkdir()
         command = [sys.executable, "-P", str(Path(__file__).with_name("mutmut_adapter.py"))]
         process = Process(command, cwd=self._folder, env=os.environ, log=self._folder / "log")
         names = ("do_not_mutate_patterns", "disable_mutation_types")

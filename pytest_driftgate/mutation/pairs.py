@@ -96,4 +96,5 @@ def describe(pair: Pair, excuses: Excuses) -> Iterator[MutantResult]:
             counted=not excused,
             tests=judged.entry.tests,
             test_count=judged.entry.test_count,
+            stopped_by=judged.entry.stopped_by,
         )

@@ -61,7 +61,7 @@ class Referee:
         if verdict is None:
             return None
         killer = verdict.killer and runner.node_id(verdict.killer)
-        entry = Entry(verdict.status, killer, confirmed=verdict.on_whole_suite)
+        entry = Entry(verdict.status, killer, confirmed=verdict.on_whole_suite, stopped_by=verdict.stopped_by)
         return entry if verdict.status.is_kill else with_reaching_tests(entry, runner, mutant)
 
     def suite(self, side: Side) -> Suite:
@@ -74,6 +74,7 @@ class Referee:
             red=tuple(sorted(map(runner.node_id, runner.survey.red))),
             flaky=tuple(sorted(map(runner.node_id, runner.flaky))),
             uncollected=tuple(runner.collection_errors),
+            refused=runner.refusals(),
         )
 
     def runner(self, side: Side) -> SideRunner | None:

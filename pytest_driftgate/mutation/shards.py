@@ -55,6 +55,7 @@ def merge_shards(results: Mapping[str, MutationResult | None]) -> MutationResult
     return replace(
         conclude([fate for _, shard in in_order for fate in shard.fates], tuple(mutants), unmeasured, policy),
         base=first.base,
+        fence=min((result.fence for result, _ in in_order), key=len),  # the weakest
         untested=first.untested,
         left_out=tuple(dict.fromkeys(test for result, _ in in_order for test in result.left_out)),
     )

@@ -10,9 +10,11 @@ from pathlib import Path
 from pytest_driftgate.errors import InputError, MeasureError
 from pytest_driftgate.files import read_text, write_text
 from pytest_driftgate.mutation.ledger import Ledger
+from pytest_driftgate.own_folder import OutsideFolder, OwnFolder
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.change import ChangedFile, changed_files
 from pytest_driftgate.results.load import rebuild
+from pytest_driftgate.sandbox.tree import TreeCopy
 
 _FORMAT, _VERSION = "driftgate-snapshot", 1
 _MAX_BYTES = 200_000_000
@@ -25,16 +27,17 @@ class Snapshot:
     """In base64, those that differed from the commit. None for one that had been deleted."""
     verdicts: Ledger
 
-    def lay_over(self, root: Path) -> None:
+    def lay_over(self, tree: TreeCopy) -> None:
         """Turn a copy of the commit into the tree that was recorded."""
+        root = OwnFolder(tree.root)
         for name, content in self.files.items():
-            path = root / name
-            if not path.parent.resolve().is_relative_to(root.resolve()):
-                raise InputError(f"The snapshot names {name}, which lies outside the project.")
-            path.unlink(missing_ok=True)
-            if content is not None:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(base64.b64decode(content))
+            try:
+                if content is not None:
+                    root.write(name, base64.b64decode(content))
+                elif not (tree.root / name).is_dir():
+                    root.remove(name)
+            except OutsideFolder:
+                raise InputError(f"The snapshot names {name}, which lies outside the project.") from None
 
     def changes(self, project: Project, recorded: Path) -> tuple[ChangedFile, ...]:
         """How the work tree differs from the recorded tree, which has been laid out at `recorded`."""

@@ -12,18 +12,17 @@ from pytest_driftgate.mutation.workshop import Workshop
 from pytest_driftgate.repo.change import changed_files
 from pytest_driftgate.repo.paths import covers
 from pytest_driftgate.results.mutation import MutationResult, MutationVerdict, Score, Side
-from pytest_driftgate.sandbox.box import scratch_folder
-from pytest_driftgate.sandbox.tree import copy_tree
+from pytest_driftgate.sandbox.workspace import open_workspace
 
 
 def record_snapshot(workshop: Workshop) -> MutationResult:
     project = workshop.project
     name, head = str(project.settings.mutation.snapshot), str(project.git.head)
-    with scratch_folder() as folder:
+    with open_workspace(project) as workspace:
         # The tree plays the base's part, where a red test is left out and casts no doubt on a survivor.
-        tree = copy_tree(project.git, folder / "pre")
+        tree = workspace.copy_tree("pre")
         differing = changed_files(project.git, head, project.is_ours)
-        sides = workshop.set_up(folder, dict.fromkeys(Side, tree), ())
+        sides = workshop.set_up(workspace, dict.fromkeys(Side, tree), ())
         paths = sides.current_sources
         if project.implicated:
             paths = [path for path in paths if any(covers(entry, path) for entry in project.implicated)]
@@ -49,4 +48,5 @@ def record_snapshot(workshop: Workshop) -> MutationResult:
         pre=score,
         mutants=tuple(row for one in judged for row in describe(Pair(one, None, in_changed_code=False), excuses)),
         left_out=tuple(left_out(referee)),
+        fence=workspace.fence.layers,
     )

@@ -4,6 +4,8 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,8 @@ from pytest_driftgate.mutation.runner.judges import Judges
 from pytest_driftgate.mutation.source import Function, SourceFile, code_of, parse_definition
 from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.results.mutation import MutantStatus, Side
-from pytest_driftgate.sandbox.box import Sandbox
+from pytest_driftgate.sandbox.box import PACKAGE, Sandbox
+from pytest_driftgate.sandbox.limits import OverLimit, Usage, UsageWatch
 
 # mutmut's other exit codes, "no tests" for a mutant that a test does reach included, prove nothing.
 _STATUSES = {0: MutantStatus.SURVIVED, 1: MutantStatus.KILLED} | dict.fromkeys((36, 24, -24, 152), MutantStatus.TIMEOUT)
@@ -53,8 +56,19 @@ class StockReferee(Referee):
         command = [sys.executable, "-P", "-c", start, "run", "--max-children", str(self.lab.jobs), *names]
         box.remember()
         with box.replaced("pyproject.toml", text.encode()), box.start(command, self._origin) as process:
-            self.lab.run("stock mutmut run", [([lambda: self.lab.budget.receive(process)], 1)])
-            failed = process.close(grace=5)
+            most = Usage(*(self.lab.jobs * limit for limit in astuple(self.runners[side].most_usage)))
+            watch = UsageWatch(process.members, most)
+            ended: list[bytes | None] = []
+
+            def wait() -> None:
+                with suppress(OverLimit):
+                    ended.append(self.lab.budget.receive(process, check=watch.check))
+
+            self.lab.run("stock mutmut run", [([wait], 1)])
+            failed = process.close(grace=5 if ended else 0)
+        if not ended:  # our own runner takes over, and can tell which mutant went over the limit
+            box.reset()
+            return
         if failed:
             where = "base" if side is Side.PRE else "work tree"
             raise MeasureError(f"mutmut run failed on the {where}:\n{process.last_words()}")
@@ -74,6 +88,8 @@ class StockReferee(Referee):
             if path != self._origin and path.is_relative_to(self._origin)
         ]
         beside = (entry for entry in root.iterdir() if entry.name not in (".git", "mutants"))
+        neutral = ["-p", f"{PACKAGE}.neutral_options"]
+        deselected = [f"--deselect={test}" for test in self.suite(side).red]
         settings = {
             "source_paths": sorted({path.partition("/")[0] for path in paths}),
             "only_mutate": paths,
@@ -81,7 +97,7 @@ class StockReferee(Referee):
             "process_isolation": "forkserver",
             "forkserver_warmup": "none",
             "use_git_change_detection": False,
-            "pytest_add_cli_args": [*judges.options, *(f"--deselect={test}" for test in self.suite(side).red)],
+            "pytest_add_cli_args": [*neutral, *judges.options, *deselected],
             "pytest_add_cli_args_test_selection": folders,
         }
         lines = (f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in settings.items())

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.budget import Budget
@@ -21,8 +20,9 @@ from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.change import ChangedFile
 from pytest_driftgate.results.mutation import Side
-from pytest_driftgate.sandbox.box import Sandbox, shadowed_roots
+from pytest_driftgate.sandbox.box import shadowed_roots
 from pytest_driftgate.sandbox.tree import TreeCopy
+from pytest_driftgate.sandbox.workspace import Workspace
 
 
 class Workshop:
@@ -39,14 +39,14 @@ class Workshop:
         self._judges = judges
         self._budget = Budget(project.settings.mutation.budget)
 
-    def set_up(self, folder: Path, trees: Mapping[Side, TreeCopy], files: Sequence[ChangedFile]) -> Sides:
+    def set_up(self, workspace: Workspace, trees: Mapping[Side, TreeCopy], files: Sequence[ChangedFile]) -> Sides:
         project = self.project
         paths = [*project.git.tracked_files(), *project.git.untracked_files()]
         self._sides = Sides(trees[Side.PRE].root, trees[Side.POST].root, paths, files, self._judges.file_patterns)
-        self._folder, self._trees = folder, trees
+        self._workspace, self._trees = workspace, trees
         roots = shadowed_roots(project.root, self._sides.current_sources)
         jobs = project.settings.mutation.jobs or _cores()
-        self.lab = Lab(folder, trees, roots, self._judges, self._budget, jobs, self.progress)
+        self.lab = Lab(workspace, trees, roots, self._judges, self._budget, jobs, self.progress)
         return self._sides
 
     @contextmanager
@@ -56,7 +56,7 @@ class Workshop:
         """However it ends, the finished verdicts go to the cache, so that the next run resumes."""
         ledgers = {side: self.cache.load(Ledger, key) or known.get(side) or Ledger() for side, key in keys.items()}
         with ExitStack() as stack:
-            generator = MutantGenerator(self._folder / "mutmut", self._sides.config, self._budget)
+            generator = MutantGenerator(self._workspace.folder.folder("mutmut").path, self._sides.config, self._budget)
             stack.callback(generator.close)
             referee = self._referee(functions, ledgers, stack)
             try:
@@ -70,7 +70,7 @@ class Workshop:
     ) -> Referee:
         if self.project.settings.mutation.runner != "mutmut":
             return Referee(self.lab, functions, ledgers, stack)
-        boxes = {side: Sandbox(self._trees[side], self._folder / f"stock-{side}") for side in functions}
+        boxes = {side: self._workspace.sandbox(self._trees[side]) for side in functions}
         return StockReferee(
             self.lab, functions, ledgers, stack, boxes=boxes, judges=self._judges, origin=self.project.root
         )

@@ -1,14 +1,12 @@
 """The files that differ between a commit and the work tree."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from pytest_driftgate.repo.git import Git, split_paths
+from pytest_driftgate.scratch import scratch_folder
 
 NAME_STATUS = ("--name-status", "-z", "--find-renames", "--relative", "--no-ext-diff")
 
@@ -55,12 +53,12 @@ def parse_name_status(output: bytes) -> list[ChangedFile]:
 def _scratch_index(git: Git, untracked: Sequence[str]) -> Iterator[dict[str, str]]:
     """A copy of the index that knows the untracked files: git sees a plain `mv` as a rename, and writes only here."""
     index, objects = (git.root / git.text("rev-parse", "--git-path", name) for name in ("index", "objects"))
-    with tempfile.TemporaryDirectory(prefix="driftgate-index-") as folder:
+    with scratch_folder() as (folder, _):
         if index.exists():
-            shutil.copy2(index, Path(folder, "index"))
+            folder.copy_in(index.resolve(), "index")
         env = {
-            "GIT_INDEX_FILE": str(Path(folder, "index")),
-            "GIT_OBJECT_DIRECTORY": folder,
+            "GIT_INDEX_FILE": str(folder.path / "index"),
+            "GIT_OBJECT_DIRECTORY": str(folder.path),
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{objects.as_posix()}"',
             "GIT_LITERAL_PATHSPECS": "1",
         }

@@ -29,6 +29,7 @@ class Gate(StrEnum):
     ACCEPTANCE = "Acceptance"
     QA = "QA"
     LOOSENED = "Loosened"
+    NOTES = "Notes"
     ERRORS = "Errors"
 
 
@@ -86,6 +87,9 @@ def parts_of(report: Report) -> Iterator[Part]:
         lines = [Line("This change loosens the gates. A reviewer should agree to each:", Tone.WARN)]
         lines += [Line(f"  {one.path}:{one.line}: {one.what}") for one in report.loosened]
         yield Part(Gate.LOOSENED, "", f"{len(report.loosened)} to review", Standing.WARNED, tuple(lines))
+    if report.notes:
+        lines = [Line(f"Note: {note}", Tone.WARN) for note in report.notes]
+        yield Part(Gate.NOTES, "", f"{len(report.notes)} to read", Standing.SKIPPED, tuple(lines))
     if report.errors:
         lines = [Line(f"ERROR: {error}", Tone.BAD) for error in report.errors]
         yield Part(Gate.ERRORS, "", "ERROR", Standing.ERROR, tuple(lines))

@@ -28,11 +28,19 @@ def check_report_paths(project: Project) -> None:
 
 def publish(project: Project, report: Report) -> Report:
     """The report, with an error for each file that could not be written. `driftgate approve` reads the last copy."""
+    _keep_last(project, report)
+    report = replace(report, notes=project.store.notes)
     errors = _write_all(project, report)
     if errors:
         report = replace(report, errors=(*report.errors, *errors))
         _write_all(project, report)  # those that can be written must not say that the run passed
+        _keep_last(project, report)
     return report
+
+
+def _keep_last(project: Project, report: Report) -> None:
+    with project.store.noting_failure():
+        project.store.cache().store(LAST_REPORT, as_json(report))
 
 
 def _is_a_users_file(project: Project, path: Path) -> bool:
@@ -44,9 +52,9 @@ def _is_a_users_file(project: Project, path: Path) -> bool:
 
 def _write_all(project: Project, report: Report) -> list[str]:
     errors = []
-    for name in (*project.settings.reports, None):
+    for name in project.settings.reports:
         try:
-            path = project.locate(name) if name else project.cache_dir / LAST_REPORT
+            path = project.locate(name)
             write_text(path, _in_format(path.name.lower(), report, Sources(project)))
         except MeasureError as error:
             errors.append(str(error))

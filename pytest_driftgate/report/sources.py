@@ -1,7 +1,9 @@
 """The files that a report speaks of, for the formats that show or locate them."""
 
+import os
 import tokenize
 from contextlib import suppress
+from pathlib import Path
 
 from pytest_driftgate.project import Project
 
@@ -15,7 +17,7 @@ class Sources:
         project, path = self._project, self._project.locate(name)
         places = (project.root, *map(project.locate, project.settings.specs))
         with suppress(OSError, ValueError, SyntaxError):
-            if any(path.resolve().is_relative_to(place.resolve()) for place in places):
+            if any(Path(os.path.realpath(path)).is_relative_to(place.resolve()) for place in places):
                 with tokenize.open(path) if path.suffix == ".py" else path.open(encoding="utf-8-sig") as file:
                     return file.read()
         return None

@@ -3,7 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from pytest_driftgate.report.lines import Line, Tone
-from pytest_driftgate.results.mutation import MutantResult, MutantStatus, MutationResult, MutationVerdict, Score, Side
+from pytest_driftgate.results.mutation import (
+    LeftOutTest,
+    MutantResult,
+    MutantStatus,
+    MutationResult,
+    MutationVerdict,
+    Score,
+    Side,
+    refusal_advice,
+)
 
 _SURVIVORS_SHOWN = 10
 _NOTES_SHOWN = 10
@@ -21,6 +30,8 @@ def mutation_lines(result: MutationResult) -> Iterator[Line]:
     yield Line(f"Mutation floor: {result.verdict}", _TONES.get(result.verdict, Tone.DIM))
     if result.post and (result.post.total or result.mutants):
         yield Line(f"  {scores(result, result.post)}")
+    if result.fence and result.mutants:
+        yield Line(f"  {fence_of(result)}", Tone.DIM if len(result.fence) > 1 else Tone.WARN)
     for reason in result.reasons:
         yield from (Line(f"  {line}") for line in reason.splitlines())
     yield from _survivors(result)
@@ -31,12 +42,24 @@ def mutation_lines(result: MutationResult) -> Iterator[Line]:
 
 
 def mutation_notes(result: MutationResult) -> dict[str, list[str]]:
-    where = {Side.PRE: "at the base", Side.POST: "in a copy of the work tree"}
+    stopped = [mutant for mutant in result.mutants if mutant.stopped_by and mutant.side is Side.POST]
     return {
         "Changed lines that no test runs": [f"{f.path}: {', '.join(map(str, f.lines))}" for f in result.untested],
         "Not measured": [f"{place.path}:{place.line}: {place.reason}" for place in result.unmeasured],
-        "Tests left out": [f"{test.test} {test.reason} {where[test.side]}" for test in result.left_out],
+        "Tests left out": [_left_out(test) for test in result.left_out],
+        "Stopped, and counted as killed": [f"{m.path}:{m.line} in {m.function}, by {m.stopped_by}" for m in stopped],
     }
+
+
+def fence_of(result: MutationResult) -> str:
+    caveat = " alone, which sees only Python's own writes" if len(result.fence) == 1 else ""
+    return f"Fence: {', '.join(result.fence)}{caveat}."
+
+
+def _left_out(test: LeftOutTest) -> str:
+    where = "at the base" if test.side is Side.PRE else "in a copy of the work tree"
+    cause = f", as {refusal_advice(test.refused)}" if test.refused else ""
+    return f"{test.test} {test.reason} {where}{cause}"
 
 
 def reached_by(mutant: MutantResult) -> str:

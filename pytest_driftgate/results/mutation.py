@@ -78,6 +78,8 @@ class MutantResult:
     tests: tuple[str, ...] = ()
     """For a mutant that was not killed, the first few of the `test_count` tests that reach it."""
     test_count: int = 0
+    stopped_by: str | None = None
+    """The limit, or the fence with the path that it refused, at which a killed mutant's test ended."""
 
     @property
     def approve_command(self) -> str:
@@ -106,6 +108,8 @@ class LeftOutTest:
     side: Side
     test: str
     reason: str
+    refused: str | None = None
+    """A write of the test's that the fence refused."""
 
 
 @dataclass(frozen=True)
@@ -158,6 +162,8 @@ class MutationResult:
     reused: int = 0
     """How many of the verdicts came from the cache or a snapshot."""
     shard: Shard | None = None
+    fence: tuple[str, ...] = ()
+    """The layers of the fence that were up."""
 
     @property
     def survivors(self) -> list[MutantResult]:
@@ -169,3 +175,7 @@ class MutationResult:
     def survivors_to_mend(self) -> list[MutantResult]:
         old_ones_matter = self.strict_ratchet and self.verdict is MutationVerdict.BLOCK
         return [mutant for mutant in self.survivors if mutant.new or old_ones_matter]
+
+
+def refusal_advice(refused: str) -> str:
+    return f"the fence refused a write ({refused}); the setting mutation.writable opens the path"

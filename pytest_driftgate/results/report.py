@@ -31,6 +31,7 @@ class Report:
     qa: QaResult | None = None  # a record, which blocks nothing itself
     loosened: tuple[Loosening, ...] = ()
     errors: tuple[str, ...] = ()  # gates that could not look
+    notes: tuple[str, ...] = ()  # of the run itself; they block nothing
 
     @property
     def passed(self) -> bool:

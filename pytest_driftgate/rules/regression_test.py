@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.results.mutation import refusal_advice
 from pytest_driftgate.rules.paths import clean_path
 from pytest_driftgate.rules.red_test_run import run_on_both_sides
 from pytest_driftgate.rules.red_test_text import check_signature_agrees, check_test_text
@@ -46,7 +47,12 @@ def check_regression_test(case: Case) -> Iterator[str]:
         before, after = run_on_both_sides(project, case.invocation, tests)
     except MeasureError as error:
         raise Unchecked(f"The test could not be run. {error}") from error
-    yield from _judge_runs(before, after, state.signature["actual_output"])
+    symptom = state.signature["actual_output"]
+    is_shown = any(shows_symptom(outcome, symptom) for outcome in before)
+    for outcome in after if is_shown else (*after, *before):
+        if outcome.refused:
+            raise Unchecked(f"{outcome.node_id or 'The test'} cannot run, as {refusal_advice(outcome.refused)}.")
+    yield from _judge_runs(before, after, symptom)
 
 
 def _judge_runs(before: Sequence[TestOutcome], after: Sequence[TestOutcome], symptom: str) -> Iterator[str]:

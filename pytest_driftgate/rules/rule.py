@@ -8,7 +8,7 @@ from pytest_driftgate.plan.model import Plan
 from pytest_driftgate.plan.tasks import Task, tasks_of
 from pytest_driftgate.project import Project
 from pytest_driftgate.rules.state import Intensity, State
-from pytest_driftgate.sandbox.test_run import Invocation
+from pytest_driftgate.sandbox.invocation import Invocation
 
 
 class Unchecked(Exception):

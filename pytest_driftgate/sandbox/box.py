@@ -1,34 +1,46 @@
-"""A private copy of a tree, with its own temp folder, in which processes see no path of the work tree."""
+"""A private copy of a tree, with its own temp folder and home, in which fenced processes run."""
 
 import itertools
 import os
-import shutil
-import stat
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import dataclass
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from pytest_driftgate.sandbox.process import Process, termination_as_interrupt
-from pytest_driftgate.sandbox.redirect import Redirect
-from pytest_driftgate.sandbox.tree import TreeCopy, copy_folder
-from pytest_driftgate.sandbox.writes import Writes
+from pytest_driftgate.own_folder import OwnFolder
+from pytest_driftgate.sandbox.fence import Fence
+from pytest_driftgate.sandbox.inside import startup
+from pytest_driftgate.sandbox.inside.redirect import Redirect
+from pytest_driftgate.sandbox.process import Process
+from pytest_driftgate.sandbox.restore import Restorer
+from pytest_driftgate.sandbox.tree import TreeCopy
 
+PACKAGE = "_driftgate_inner"
+"""The name under which the processes of a sandbox import `inside/`."""
 # What the surrounding pytest, coverage or git hook set for itself would misdirect the inner run.
 _NOT_INHERITED = (
-    *("PYTEST_CURRENT_TEST", "PYTEST_XDIST_", "PYTEST_DEBUG_TEMPROOT", "COV_CORE_", "COVERAGE_PROCESS_"),
+    *("PYTEST_CURRENT_TEST", "PYTEST_XDIST_", "PYTEST_DEBUG_TEMPROOT", "PYTHONPYCACHEPREFIX"),
+    *("COV_CORE_", "COVERAGE_PROCESS_", "COVERAGE_FILE"),
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
 )
-_Stamp = tuple[int, int, int]
+_PLACES_IN_HOME = (
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
+    *("USERPROFILE", "APPDATA", "LOCALAPPDATA"),
+)
 
 
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    """A folder for trees and sandboxes that is removed on every exit, termination included."""
-    with termination_as_interrupt(), tempfile.TemporaryDirectory(prefix="driftgate-", ignore_cleanup_errors=True) as at:
-        yield Path(at).resolve()
+@dataclass(frozen=True)
+class Shared:
+    """What the sandboxes of a workspace have in common. None of them can write to it."""
+
+    fence: Fence
+    modules: Path
+    """On the import path of every process."""
+    real_home: Path
+    pristine_home: Path
+    running: set[Process]
 
 
 def shadowed_roots(root: Path, paths: Sequence[str]) -> list[str]:
@@ -47,24 +59,26 @@ def shadowed_roots(root: Path, paths: Sequence[str]) -> list[str]:
 
 
 class Sandbox:
-    def __init__(self, tree: TreeCopy, folder: Path, import_roots: Sequence[str] = ()) -> None:
-        self.folder = folder
-        self.temp = folder / "tmp"
-        self.modules = folder / "modules"
-        """On the import path of every process."""
+    def __init__(self, tree: TreeCopy, folder: OwnFolder, shared: Shared, import_roots: Sequence[str] = ()) -> None:
+        self.fence = shared.fence
         self._tree = tree
-        self._top = folder / "tree" / tree.origin.name
+        self._shared = shared
+        self._folder = folder
+        self._top = folder.path / "tree" / tree.origin.name
         self.root = self._top / tree.prefix
+        self._home = folder.path / "home"
+        folder.copy_in(tree.top, self._name(self._top))
+        folder.copy_in(shared.pristine_home, "home")
+        self.temp = folder.folder("tmp").path
+        self._memory = folder.folder("shm").path
+        self.output = folder.folder("out")
+        """For the files by which its processes answer us."""
+        watched = [self._top.parent, self._home, self.temp, self._memory]
+        self._writable = [*watched, self.output.path]
+        self._restorer = Restorer(folder, watched, {self._top: tree.top, self._home: shared.pristine_home})
         self._import_roots = [str(self.root / name) for name in import_roots]
         self._redirect = Redirect(str(tree.origin), str(self._top))
         self._serial = itertools.count(1)
-        self._known: dict[str, _Stamp] = {}
-        self._writes = Writes()
-        self._put_back: set[str] = set()
-        copy_folder(tree.top, self._top)
-        self.temp.mkdir()
-        self.modules.mkdir()
-        shutil.copy(Path(__file__).with_name("redirect.py"), self.modules / "sitecustomize.py")
 
     def moved(self, text: str) -> str:
         """An absolute path into the work tree, as the same path in the copy. Other text is left alone."""
@@ -74,82 +88,53 @@ class Sandbox:
         """A path on a command line may follow `--option=`."""
         return "=".join(map(self.moved, argument.split("=")))
 
+    def twin_folder(self, path: Path) -> Path:
+        """The copy's counterpart of a folder of the work tree. One that the base lacks is made."""
+        twin = Path(self.moved(str(path)))
+        if not twin.exists() and twin.is_relative_to(self._top):
+            self._folder.folder(self._name(twin))
+        return twin
+
     def start(self, command: Sequence[str], cwd: Path) -> Process:
         """`cwd` names a folder of the work tree; the process starts in its twin."""
-        folder = Path(self.moved(str(cwd)))
-        folder.mkdir(parents=True, exist_ok=True)
-        return Process(command, cwd=folder, env=self._environment(), log=self.folder / f"{next(self._serial)}.log")
+        folder = self.twin_folder(cwd)
+        fenced = self.fence.around(command, folder, self._writable, self._memory)
+        log = self.output.write(f"{next(self._serial)}.log", b"")
+        return Process(fenced, cwd=folder, env=self._environment(), log=log, running=self._shared.running)
 
     @contextmanager
     def replaced(self, path: str, content: bytes) -> Iterator[None]:
         """Give a file other content for a while."""
-        file = self.root / path
-        if not file.parent.resolve().is_relative_to(self._top.resolve()):
-            raise OSError(f"{path} lies behind a link that leaves the copy")
-        file.unlink(missing_ok=True)  # it may be a link to a file outside
-        file.write_bytes(content)
+        file, pristine = self.root / path, self._tree.root / path
+        name = self._name(file)
         # Bytecode is keyed by size and whole seconds, so each version needs a time of its own.
         moment = 1_000_000_000 + 2 * next(self._serial)
-        os.utime(file, (moment, moment))
-        with suppress(OSError):
-            shutil.copymode(self._tree.root / path, file)
+        self._folder.write(name, content, mode=pristine.stat().st_mode if pristine.exists() else None, time=moment)
         try:
             yield
         finally:
-            self._restore(file, self._tree.root / path)
-            self._put_back.add(str(file))
+            try:
+                self._put_back(pristine, name)
+            except OSError:  # the run has left a link or a locked folder on the way there
+                self.reset()
+                self._put_back(pristine, name)
+            self._restorer.expect(file)
 
     def remember(self) -> None:
         """Take the files as they are now for the state that `reset` returns to."""
-        self._known = dict(self._scan())
-        self._put_back.clear()
-        self._watch()
+        self._restorer.remember()
 
     def reset(self) -> None:
-        """Undo what a run left in the copy and the temp folder, so that it cannot fail the next run."""
-        expected, self._put_back = self._put_back, set()
-        if not self._writes.happened(expected):
-            return
-        found = dict(self._scan())
-        for name in found.keys() - self._known.keys():
-            with suppress(OSError):
-                if stat.S_ISDIR(found[name][0]):
-                    shutil.rmtree(name)
-                else:
-                    Path(name).unlink()
-        for name, stamp in self._known.items():
-            if found.get(name) == stamp:
-                continue
-            file = Path(name)
-            with suppress(OSError):
-                if stat.S_ISDIR(stamp[0]):
-                    file.mkdir(parents=True, exist_ok=True)
-                elif file.is_relative_to(self._top):
-                    pristine = self._tree.top / file.relative_to(self._top)
-                    if _stamp(pristine.lstat()) == stamp:
-                        self._restore(file, pristine)
-        self._watch()
+        self._restorer.reset()
 
-    def _watch(self) -> None:
-        folders = (name for name, stamp in self._known.items() if stat.S_ISDIR(stamp[0]))
-        self._writes.watch([str(self._top), str(self.temp), *folders])
-
-    @staticmethod
-    def _restore(file: Path, pristine: Path) -> None:
-        file.unlink(missing_ok=True)
+    def _put_back(self, pristine: Path, name: Path) -> None:
         if os.path.lexists(pristine):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(pristine, file, follow_symlinks=False)
+            self._folder.copy_in(pristine, name)
+        else:
+            self._folder.remove(name)
 
-    def _scan(self) -> Iterator[tuple[str, _Stamp]]:
-        folders = [str(self._top), str(self.temp)]
-        while folders:
-            with suppress(OSError), os.scandir(folders.pop()) as entries:
-                for entry in entries:
-                    if entry.name not in ("__pycache__", ".git"):
-                        yield entry.path, _stamp(entry.stat(follow_symlinks=False))
-                        if entry.is_dir(follow_symlinks=False):
-                            folders.append(entry.path)
+    def _name(self, path: Path) -> Path:
+        return path.relative_to(self._folder.path)
 
     def _environment(self) -> dict[str, str]:
         env = {
@@ -157,18 +142,23 @@ class Sandbox:
             for name, value in os.environ.items()
             if not name.startswith(_NOT_INHERITED)
         }
-        import_path = [str(self.modules), env.get("PYTHONPATH"), *self._import_roots]
+        import_path = [str(self._shared.modules), env.get("PYTHONPATH"), *self._import_roots]
         env["PYTHONPATH"] = os.pathsep.join(filter(None, import_path))
         env.setdefault("PYTHONHASHSEED", "0")  # tests made from a set must come in one order in every process
         env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.temp))
-        return env | {
-            "DRIFTGATE_INNER": "1",
-            "DRIFTGATE_ORIGIN": str(self._tree.origin),
-            "DRIFTGATE_COPY": str(self._top),
-        }
-
-
-def _stamp(status: os.stat_result) -> _Stamp:
-    if stat.S_ISDIR(status.st_mode):
-        return status.st_mode, 0, 0
-    return status.st_mode, status.st_size, status.st_mtime_ns
+        env["HOME"] = str(self._home)
+        for name in env.keys() & _PLACES_IN_HOME:
+            place = Path(os.path.realpath(env[name]))
+            if place.is_relative_to(self._shared.real_home):
+                env[name] = str(self._home / place.relative_to(self._shared.real_home))
+        env["DRIFTGATE_INNER"] = "1"
+        env[startup.VARIABLE] = startup.describe(
+            origin=str(self._tree.origin),
+            copy=str(self._top),
+            real_home=str(self._shared.real_home),
+            home=str(self._home),
+            refusals=str(self.output.path / "refusals"),
+            layers=",".join(self.fence.kernel_layers),
+            writable="\n".join(self.fence.writable(self._writable)),
+        )
+        return env

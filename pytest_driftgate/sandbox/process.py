@@ -1,54 +1,63 @@
 """A child process in a group of its own, so that all it started can be ended with it."""
 
-import mmap
 import os
 import queue
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from types import FrameType
+
+import psutil
+
+_SECONDS_TO_END = 10
+_LAST_BYTES = 20_000
 
 
-def family(pid: int) -> list[int]:
-    """The process and, on Linux, all below it, whatever group they have moved to."""
+def descendants(pid: int) -> list[int]:
+    """All processes below one, whatever group they have moved to."""
+    if sys.platform != "linux":
+        with suppress(psutil.Error):
+            return [child.pid for child in psutil.Process(pid).children(recursive=True)]
+        return []
+    # psutil would read every process of the machine, and this runs ten times a second.
     found = [pid]
     for member in found:
         with suppress(OSError):
             for thread in Path(f"/proc/{member}/task").iterdir():
                 found += map(int, (thread / "children").read_bytes().split())
-    return found
-
-
-def resident_bytes(pid: int) -> int:
-    """Of the largest process in the family; 0 where the system has no /proc."""
-    pages = 0
-    for member in family(pid):
-        with suppress(OSError, IndexError):
-            pages = max(pages, int(Path(f"/proc/{member}/statm").read_bytes().split()[1]))
-    return pages * mmap.PAGESIZE
+    return found[1:]
 
 
 def kill_group(pid: int) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-    else:
-        below = family(pid)[1:]
+    below = descendants(pid)
+    if sys.platform != "win32":
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
-        for member in below:
-            with suppress(ProcessLookupError, PermissionError):
-                os.kill(member, signal.SIGKILL)
+    for member in (pid, *below):
+        with suppress(psutil.Error):
+            psutil.Process(member).kill()
 
 
 class Process:
     """Its stdin and stdout carry lines; its stderr goes to `log`."""
 
-    def __init__(self, command: Sequence[str], *, cwd: Path, env: Mapping[str, str], log: Path) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        *,
+        cwd: Path,
+        env: Mapping[str, str],
+        log: Path,
+        running: "set[Process] | None" = None,
+    ) -> None:
+        """A sandbox passes `running`, which holds the process until it is closed."""
         self._log = log
+        self._running = set() if running is None else running
+        # On Linux, what a sandbox starts is `inside/launch.py`, with the command below it.
+        self._is_supervised = running is not None and sys.platform == "linux"
         self._lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._closed = False
         pipe = subprocess.PIPE
@@ -57,6 +66,7 @@ class Process:
                 command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=errors, start_new_session=True
             )
         self.pid = self._child.pid
+        self._running.add(self)
         threading.Thread(target=self._read, daemon=True).start()
 
     def __enter__(self) -> "Process":
@@ -85,7 +95,7 @@ class Process:
         return line
 
     def close(self, grace: float = 0) -> int:
-        """Close its input, allow it `grace` seconds to leave, and kill the group. Returns the exit code."""
+        """Close its input, allow it `grace` seconds to leave, and end all that it started. Returns the exit code."""
         assert self._child.stdin
         if not self._closed:
             try:
@@ -94,15 +104,33 @@ class Process:
                         self._child.stdin.close()
                         self._child.wait(grace)
             finally:
-                kill_group(self._child.pid)
+                self._end()
                 self._closed = True
+                self._running.discard(self)
                 with suppress(OSError):
                     self._child.stdin.close()
         return self._child.wait()
 
+    def members(self) -> list[int]:
+        """The command's own process, and then those below it."""
+        below = descendants(self.pid)
+        return below if self._is_supervised else [self.pid, *below]
+
     def last_words(self, lines: int = 6) -> str:
-        text = self._log.read_text("utf-8", errors="replace")
-        return "\n".join([line for line in text.splitlines() if line.strip()][-lines:])
+        """A mutant may have written a huge log, or removed it."""
+        with suppress(OSError), self._log.open("rb") as log:
+            log.seek(max(0, self._log.stat().st_size - _LAST_BYTES))
+            text = log.read().decode(errors="replace")
+            return "\n".join([line for line in text.splitlines() if line.strip()][-lines:])
+        return ""
+
+    def _end(self) -> None:
+        if self._is_supervised:  # it also knows the daemons whose parents have ended
+            self._child.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                self._child.wait(_SECONDS_TO_END)
+                return
+        kill_group(self.pid)
 
     def _read(self) -> None:
         assert self._child.stdout
@@ -110,20 +138,3 @@ class Process:
             for line in output:
                 self._lines.put(line)
         self._lines.put(None)
-
-
-@contextmanager
-def termination_as_interrupt() -> Iterator[None]:
-    """Let SIGTERM and SIGHUP unwind like Ctrl-C. Children in other groups would otherwise outlive us."""
-
-    def interrupt(number: int, frame: FrameType | None) -> None:
-        raise KeyboardInterrupt
-
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if on_main_thread and hasattr(signal, name)]
-    before = {n: signal.signal(n, interrupt) for n in numbers if signal.getsignal(n) != signal.SIG_IGN}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler or signal.SIG_DFL)

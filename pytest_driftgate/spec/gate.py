@@ -5,11 +5,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from pytest_driftgate.files import write_text
 from pytest_driftgate.plan.library import PlanLibrary
 from pytest_driftgate.plan.model import Plan
 from pytest_driftgate.progress import Progress
@@ -66,12 +64,13 @@ def _check(scene: Scene, others: Sequence[Scene], log: Path, session: str) -> Sp
         notes=(*empty, *plan.cautions, *scene.witnesses.notes),
         stale_approvals=decide.stale_approvals(plan.path, findings, approvals),
     )
-    write_text(log, log_text(plan, result, adjusted_deliverables(sourced), session))
-    if result.adjusted_plan:
-        write_text(adjusted, adjusted_markdown(plan, result))
-    else:
-        with suppress(OSError):
-            adjusted.unlink()  # an earlier run's would still claim to supersede the plan
+    with project.store.noting_failure(log.parent):
+        logs = project.store.folder(log.parent)
+        logs.store(log.name, log_text(plan, result, adjusted_deliverables(sourced), session))
+        if result.adjusted_plan:
+            logs.store(adjusted.name, adjusted_markdown(plan, result))
+        elif adjusted.is_file():
+            logs.remove(adjusted.name)  # an earlier run's would still claim to supersede the plan
     return result
 
 

@@ -110,13 +110,16 @@ def test_signal_leaves_no_process_and_no_copy(shop, tmp_path, number):
                 pathlib.Path(os.environ["PIDS"], f"{os.getpid()}-{os.getppid()}").touch()
                 time.sleep(600)
     """
+    pids, temp = tmp_path / "pids", tmp_path / "temp"
+    shop.repo.set_mutation(writable=[str(pids)])
     shop.start({"tests/test_hang.py": hanging})
     shop.touch()
-    pids, temp = tmp_path / "pids", tmp_path / "temp"
     pids.mkdir()
     temp.mkdir()
     env = shop.repo.environment({"PIDS": str(pids), "TMPDIR": str(temp)})
-    command = [sys.executable, "-m", "pytest", "--mutation-floor"]
+    # A shell's background job starts with SIGINT ignored, and so would this run.
+    start = "import pytest, signal; signal.signal(2, signal.default_int_handler); raise SystemExit(pytest.main())"
+    command = [sys.executable, "-c", start, "--mutation-floor"]
     with subprocess.Popen(command, cwd=shop.repo.root, env=env, stdout=subprocess.DEVNULL) as run:
         while not any(pids.iterdir()):
             assert run.poll() is None

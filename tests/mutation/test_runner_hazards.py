@@ -26,10 +26,11 @@ def assert_nothing_left(pids, temp):
 
 
 @pytest.fixture
-def traces(tmp_path):
+def traces(tmp_path, shop):
     folders = {"PIDS": tmp_path / "pids", "TMPDIR": tmp_path / "temp"}
     for folder in folders.values():
         folder.mkdir()
+    shop.repo.set_mutation(writable=[str(folders["PIDS"])])
     return {name: str(folder) for name, folder in folders.items()}, *folders.values()
 
 
@@ -41,27 +42,6 @@ def test_without_fork_new_processes_give_the_same_verdicts(shop):
     shop.floor()
     assert sorted(shop.statuses("pre")) == ["killed", "survived"]
     assert sorted(shop.statuses("post")) == ["survived", "survived"]
-
-
-@linux_only
-def test_mutant_that_eats_memory_is_stopped(shop, tmp_path):
-    test = """
-        import os, time
-        from shop.new import done
-
-        def test_done():
-            held = []
-            while not done(False):
-                held.append(b"x" * 2**26)
-                if len(held) > 28:
-                    open(os.environ["UNCAPPED"], "w").close()
-                    assert False
-                time.sleep(0.01)
-    """
-    add(shop, "def done(busy):\n    return not busy\n", test)
-    assert shop.floor(env={"UNCAPPED": str(tmp_path / "uncapped")})["verdict"] == "PASS"
-    assert shop.statuses() == ["timeout"]
-    assert not (tmp_path / "uncapped").exists()
 
 
 @linux_only

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pytest_driftgate.repo.git import Git
-from pytest_driftgate.sandbox.box import Sandbox, shadowed_roots
+from pytest_driftgate.sandbox.box import shadowed_roots
 from pytest_driftgate.sandbox.tree import copy_tree
 
 EDITABLE_FINDER = """
@@ -51,9 +51,9 @@ def files_in(root):
     return {p.relative_to(root).as_posix(): p.read_bytes() for p in root.rglob("*") if p.is_file()}
 
 
-def test_both_copies_hold_ignored_files_and_leave_the_repository_alone(repo, base, tmp_path):
+def test_both_copies_hold_ignored_files_and_leave_the_repository_alone(repo, base, workspace):
     before = files_in(repo.root)
-    old, new = copy_tree(Git(repo.root), tmp_path / "old", base), copy_tree(Git(repo.root), tmp_path / "new")
+    old, new = workspace.copy_tree("old", base), workspace.copy_tree("new")
     assert files_in(old.root / "src") == {"shop/__init__.py": b"AGE = 'old'", "shop/_version.py": b"VERSION = 1"}
     assert not (old.root / "src/extra").exists()
     assert files_in(new.root / "src") == files_in(repo.root / "src")
@@ -62,14 +62,14 @@ def test_both_copies_hold_ignored_files_and_leave_the_repository_alone(repo, bas
     assert files_in(repo.root) == before
 
 
-def test_project_in_a_subfolder_is_copied_with_its_repository(repo, base, tmp_path):
-    tree = copy_tree(Git(repo.root / "src"), tmp_path / "old", base)
+def test_project_in_a_subfolder_is_copied_with_its_repository(repo, base, workspace):
+    tree = copy_tree(Git(repo.root / "src"), workspace.folder.folder("old"), base)
     assert (tree.root / "shop/__init__.py").read_text() == "AGE = 'old'"
     assert (tree.root / "../gone.txt").exists()
 
 
 @pytest.mark.parametrize("way", ["PYTHONPATH", "sys.path", "editable finder"])
-def test_no_way_of_importing_reaches_the_work_tree(repo, base, tmp_path, monkeypatch, way):
+def test_no_way_of_importing_reaches_the_work_tree(repo, base, workspace, monkeypatch, way):
     source = repo.root / "src"
     prelude = {
         "PYTHONPATH": "",
@@ -78,15 +78,15 @@ def test_no_way_of_importing_reaches_the_work_tree(repo, base, tmp_path, monkeyp
     }[way]
     if not prelude:
         monkeypatch.setenv("PYTHONPATH", str(source))
-    box = Sandbox(copy_tree(Git(repo.root), tmp_path / "old", base), tmp_path / "box")
+    box = workspace.sandbox(workspace.copy_tree("old", base))
     assert python(box, repo, f"{prelude}\nimport shop._version; print(shop.AGE)") == "old"
 
 
-def test_a_hidden_sitecustomize_runs_once_even_if_it_looks_for_others_too(repo, base, tmp_path, monkeypatch):
+def test_a_hidden_sitecustomize_runs_once_even_if_it_looks_for_others_too(repo, base, workspace, monkeypatch):
     repo.write({"startup/sitecustomize.py": CHAINING_SITECUSTOMIZE})
     monkeypatch.setenv("PYTHONPATH", str(repo.root / "startup"))
-    box = Sandbox(copy_tree(Git(repo.root), tmp_path / "new"), tmp_path / "box")
-    assert python(box, repo, "import os, sys; print(os.environ['RUNS'], sys.path[1])") == f"x {box.modules}"
+    box = workspace.sandbox(workspace.copy_tree("new"))
+    assert python(box, repo, "import os, sys; print(os.environ['RUNS'], os.path.basename(sys.path[1]))") == "x modules"
 
 
 def test_installed_copy_of_the_project_is_noticed(repo, base, tmp_path, monkeypatch):
@@ -97,8 +97,8 @@ def test_installed_copy_of_the_project_is_noticed(repo, base, tmp_path, monkeypa
     assert shadowed_roots(repo.root, ["src/shop/_version.py"]) == ["src"]
 
 
-def test_reset_undoes_what_a_run_wrote(repo, base, tmp_path):
-    box = Sandbox(copy_tree(Git(repo.root), tmp_path / "old", base), tmp_path / "box")
+def test_reset_undoes_what_a_run_wrote(repo, base, workspace):
+    box = workspace.sandbox(workspace.copy_tree("old", base))
     before = files_in(box.root)
     box.remember()
     mess = "import shutil, tempfile; shutil.move('src', 'moved'); open('gone.txt', 'w'); print(tempfile.mkdtemp())"
@@ -109,8 +109,8 @@ def test_reset_undoes_what_a_run_wrote(repo, base, tmp_path):
     assert not temp.exists()
 
 
-def test_closing_ends_what_the_process_started(repo, base, tmp_path):
-    box = Sandbox(copy_tree(Git(repo.root), tmp_path / "new"), tmp_path / "box")
+def test_closing_ends_what_the_process_started(repo, base, workspace):
+    box = workspace.sandbox(workspace.copy_tree("new"))
     code = "import os, time\nif os.fork() == 0: print('started', flush=True)\ntime.sleep(600)"
     with box.start([sys.executable, "-c", code], repo.root) as process:
         assert process.receive(60) == b"started\n"
@@ -119,11 +119,11 @@ def test_closing_ends_what_the_process_started(repo, base, tmp_path):
     assert process._lines.get(timeout=60) is None  # the pipe closes only when both have ended
 
 
-def test_new_source_in_a_folder_too_big_to_copy_is_never_edited_through_a_link(repo, base, tmp_path):
+def test_new_source_in_a_folder_too_big_to_copy_is_never_edited_through_a_link(repo, base, workspace):
     repo.write({"ml/deep/model.py": "NEW = 1", "ml/weights.bin": ""})
     os.truncate(repo.root / "ml/weights.bin", 60_000_000)
-    old, new = copy_tree(Git(repo.root), tmp_path / "old", base), copy_tree(Git(repo.root), tmp_path / "new")
-    with Sandbox(new, tmp_path / "box").replaced("ml/deep/model.py", b"MUTATED = 1"):
+    old, new = workspace.copy_tree("old", base), workspace.copy_tree("new")
+    with workspace.sandbox(new).replaced("ml/deep/model.py", b"MUTATED = 1"):
         assert repo.read("ml/deep/model.py") == "NEW = 1"
     assert repo.read("ml/deep/model.py") == "NEW = 1"
     assert not (old.root / "ml/deep").exists()

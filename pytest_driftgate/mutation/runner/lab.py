@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 from pytest_driftgate.mutation.budget import Budget, OutOfTime
 from pytest_driftgate.mutation.mutants import Mutant
@@ -19,8 +18,8 @@ from pytest_driftgate.mutation.runner.worker import CannotRun
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.results.mutation import Side
-from pytest_driftgate.sandbox.box import Sandbox
 from pytest_driftgate.sandbox.tree import TreeCopy
+from pytest_driftgate.sandbox.workspace import Workspace
 
 Task = Callable[[], object]
 
@@ -28,7 +27,7 @@ Task = Callable[[], object]
 class Lab:
     def __init__(
         self,
-        folder: Path,
+        workspace: Workspace,
         trees: Mapping[Side, TreeCopy],
         import_roots: Sequence[str],
         judges: Judges,
@@ -38,20 +37,18 @@ class Lab:
     ) -> None:
         self.budget = budget
         self.jobs = jobs
-        self._folder = folder
+        self._workspace = workspace
         self._trees = trees
         self._import_roots = import_roots
         self._judges = judges
         self._progress = progress
-        self._numbers = itertools.count(1)
         self._proven: dict[tuple[str, str, str], Verdict] = {}
 
     @contextmanager
     def runner(self, side: Side, functions: Iterable[Function]) -> Iterator[SideRunner]:
-        def make_box() -> Sandbox:
-            return Sandbox(self._trees[side], self._folder / f"worker{next(self._numbers)}", self._import_roots)
-
-        runner = SideRunner(side, make_box, self._judges, Probes(functions), self.budget, self._proven)
+        make_box = partial(self._workspace.sandbox, self._trees[side], self._import_roots)
+        headroom = self._workspace.headroom
+        runner = SideRunner(side, make_box, self._judges, Probes(functions), self.budget, headroom, self._proven)
         try:
             yield runner
             runner.close(gently=True)  # lets plugins undo what they set up at the start

@@ -12,10 +12,10 @@ from typing import Any
 
 import pytest
 
-from pytest_driftgate.mutation.inner.reach import Reach, is_project_file
 from pytest_driftgate.mutation.runner.record import Record
 from pytest_driftgate.mutation.runner.shortlist import PROSE
 from pytest_driftgate.mutation.runner.tripwires import Unsupported, lay_wires
+from pytest_driftgate.sandbox.inside.reach import Reach, is_project_file
 
 _OUTPUT = "driftgate_record"
 _PATH = type(Path())

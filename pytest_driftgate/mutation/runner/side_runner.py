@@ -14,13 +14,13 @@ from pytest_driftgate.mutation.mutants import Mutant
 from pytest_driftgate.mutation.runner.judges import Judge, Judges
 from pytest_driftgate.mutation.runner.probes import Probes
 from pytest_driftgate.mutation.runner.survey import Survey, Surveyor
-from pytest_driftgate.mutation.runner.worker import COLLECTION, Manner, Request, Run, Worker
+from pytest_driftgate.mutation.runner.worker import COLLECTION, Manner, Request, Result, Run, Worker
 from pytest_driftgate.results.mutation import MutantStatus, Side
 from pytest_driftgate.sandbox.box import Sandbox
+from pytest_driftgate.sandbox.limits import Usage, limit_over
 
 _SECONDS_PER_FORK = 0.01
 _SECONDS_OF_A_QUICK_SUITE = 5
-_SPARE_BYTES = 2**30
 _MOST_PATIENCE = 16
 _Control = tuple[tuple[str, ...], bool]
 """The tests, and whether they run in a new process."""
@@ -31,6 +31,7 @@ class Verdict:
     status: MutantStatus
     killer: str | None = None
     on_whole_suite: bool = False
+    stopped_by: str | None = None
 
 
 class SideRunner:
@@ -43,11 +44,13 @@ class SideRunner:
         judges: Judges,
         probes: Probes,
         budget: Budget,
+        headroom: Usage,
         proven: dict[tuple[str, str, str], Verdict],
     ) -> None:
         """`proven` is shared by both sides. It holds the work tree's repeated kills, by `_likeness`."""
         self.side = side
         self._judges = judges
+        self._headroom = headroom
         self._proven = proven
         self._needs_full_survey = False
         self.probes = probes
@@ -72,6 +75,18 @@ class SideRunner:
     @property
     def collection_errors(self) -> list[str]:
         return self._first.collection_errors
+
+    @property
+    def most_usage(self) -> Usage:
+        """What the run of one mutant may take."""
+        return limit_over(self.survey.peak.at_least(self._first.peak), self._headroom)
+
+    def refusals(self) -> dict[str, str]:
+        """The writes that the fence refused, by the red test or the file that could not be collected."""
+        found = {self.node_id(key): self.survey.refused[key] for key in self._fenced_out}
+        if refused := self._first.refused_in_collection:
+            found |= dict.fromkeys(self.collection_errors, refused)
+        return found
 
     def collect(self) -> None:
         """Raises `CannotRun`."""
@@ -102,7 +117,7 @@ class SideRunner:
         verdict = self._verdicts.get(mutant)
         if verdict is None or verdict.killer in self.flaky:
             return None
-        if verdict.status.is_survivor and self._unheard and self._unheard & self.tests_reaching(mutant):
+        if verdict.status.is_survivor and self._may_have_an_unheard_killer(mutant):
             return Verdict(MutantStatus.INCONCLUSIVE)
         return verdict
 
@@ -155,10 +170,20 @@ class SideRunner:
         others = [partial(self._audit, control) for control in controls.difference(alone)]
         return [*others, *([partial(self._audit_together, alone)] if alone else [])]
 
+    def _may_have_an_unheard_killer(self, mutant: Mutant) -> bool:
+        """A test that is red at the base for a reason of its own could not have killed anything."""
+        unheard = self.flaky | self._fenced_out if self.side is Side.PRE else self._left_out
+        if unheard and unheard & self.tests_reaching(mutant):
+            return True
+        if self.side is Side.PRE or not self._fenced_out:
+            return False
+        # The fence may have stopped a test before it got to the code. The user's own run knows.
+        entering = self._judges.record.entering([(mutant.function.file.path, mutant.function.first_line)])
+        return entering is None or any(self.node_id(key) in entering for key in self._fenced_out)
+
     @property
-    def _unheard(self) -> set[str]:
-        """Tests that might have killed a survivor. One that is red at the base could not have."""
-        return self.flaky if self.side is Side.PRE else self._left_out
+    def _fenced_out(self) -> set[str]:
+        return self.survey.red & self.survey.refused.keys()
 
     @property
     def _left_out(self) -> set[str]:
@@ -238,7 +263,7 @@ class SideRunner:
         failed = run.results[culprit].outcome == "failed" and culprit not in self.flaky
         if is_echo and failed and culprit != COLLECTION and self._control(worker, (ran, new_process)):
             self._unaudited.add((ran, new_process))
-            return Verdict(MutantStatus.KILLED, culprit)
+            return _kill(culprit, run.results[culprit])
         for tests in [()] if culprit == COLLECTION else dict.fromkeys([(culprit,), ran]):
             if culprit in self.flaky or not self._control(worker, (tests, new_process)):
                 continue
@@ -249,7 +274,7 @@ class SideRunner:
             if timed_out and self._run(worker, None, tests, new_process, patience, final=True).culprit:
                 continue  # the machine is slow just now
             self._unaudited.add((tests, new_process))
-            return Verdict(MutantStatus.TIMEOUT if timed_out else MutantStatus.KILLED, culprit)
+            return _kill(culprit, again.results[culprit])
         return None
 
     def _control(self, worker: Worker, control: _Control) -> bool:
@@ -301,9 +326,15 @@ class SideRunner:
         if patience < _MOST_PATIENCE:
             request = replace(request, cpu_limit=cpu_limit)
         if mutant or final:  # so a test that outgrows the limit unmutated kills nothing
-            peak = max(self.survey.peak_bytes, self._first.peak_bytes)
-            request = replace(request, memory_limit=_SPARE_BYTES + 2 * peak)
+            request = replace(request, most=self.most_usage)
         return worker.run(request, imported=imported)
+
+
+def _kill(killer: str, result: Result) -> Verdict:
+    if result.outcome == "timeout":
+        return Verdict(MutantStatus.TIMEOUT, killer, stopped_by=result.limit)
+    stopped_by = f"the fence, which refused a write ({result.refused})" if result.refused else None
+    return Verdict(MutantStatus.KILLED, killer, stopped_by=stopped_by)
 
 
 def _likeness(mutant: Mutant) -> tuple[str, str, str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from pytest_driftgate.mutation.runner.worker import COLLECTION, CannotRun, Request, Run, Worker
+from pytest_driftgate.sandbox.limits import Usage
 
 
 @dataclass
@@ -19,7 +20,9 @@ class Survey:
     """Tests that pass only without probes, such as those that read the source."""
     remembered: set[int] = field(default_factory=set)
     """Probes whose effect a hand-written cache may have carried to tests that did not hit them."""
-    peak_bytes: int = 0
+    peak: Usage = field(default_factory=Usage)
+    refused: dict[str, str] = field(default_factory=dict)
+    """For a red test, a write that the fence refused."""
     partial: bool = False
     """Only the tests that can reach the scope were run."""
     forks: bool = True
@@ -31,10 +34,12 @@ class Survey:
 
     def add(self, run: Run) -> None:
         self.shared_seconds = max(self.shared_seconds, run.shared_seconds)
-        self.peak_bytes = max(self.peak_bytes, run.peak_bytes)
+        self.peak = self.peak.at_least(run.peak)
         self.remembered.update(run.remembered)
         for key, result in run.results.items():
             self.seconds[key] = result.seconds
+            if result.refused:
+                self.refused[key] = result.refused
             if result.is_red:
                 self.red.add(key)
             elif result.outcome == "skipped":

@@ -1,8 +1,6 @@
 """One sandbox with one collected pytest in it. It runs tests in a fork of that, or in a new process."""
 
 import json
-import math
-import shutil
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,18 +9,18 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from pytest_driftgate.mutation import inner
 from pytest_driftgate.mutation.budget import Budget
-from pytest_driftgate.mutation.inner.channel import MARK
 from pytest_driftgate.mutation.mutants import Mutant
 from pytest_driftgate.mutation.runner.judges import Judge, Judges
 from pytest_driftgate.mutation.runner.probes import Probes, line_shift
-from pytest_driftgate.sandbox.box import Sandbox
-from pytest_driftgate.sandbox.process import Process, kill_group, resident_bytes
+from pytest_driftgate.sandbox.box import PACKAGE, Sandbox
+from pytest_driftgate.sandbox.fence import SIGNALS
+from pytest_driftgate.sandbox.inside.channel import MARK
+from pytest_driftgate.sandbox.limits import OverLimit, Usage, UsageWatch
+from pytest_driftgate.sandbox.process import Process, kill_group
 
 COLLECTION = "(collection)"
 """Stands for a test where importing the code or collecting the tests is what failed."""
-_PACKAGE = "_driftgate_inner"
 _SECONDS_TO_LEAVE = 5.0
 
 
@@ -43,7 +41,8 @@ class Request:
     keep_going: bool = False
     cpu_limit: Callable[[str], float] | None = None
     """The CPU seconds that a test may take in a fork. Load does not stretch them, so they can be few."""
-    memory_limit: float = math.inf
+    most: Usage | None = None
+    """What the run's processes may take together."""
 
 
 @dataclass
@@ -60,6 +59,10 @@ class Result:
     """passed, skipped, failed or timeout. A test that ends its process has failed; one over a limit timed out."""
     seconds: float = 0.0
     hits: Sequence[int] = ()
+    refused: str | None = None
+    """For a test that failed, a write that the fence refused."""
+    limit: str | None = None
+    """For a test that timed out, the limit other than time that it went over."""
 
     @property
     def is_red(self) -> bool:
@@ -74,7 +77,7 @@ class Run:
     shared_seconds: float = 0.0
     remembered: Sequence[int] = ()
     """The probes of tests that filled a hand-written cache."""
-    peak_bytes: int = 0
+    peak: Usage = field(default_factory=Usage)
     forked: bool = False
 
     @property
@@ -93,17 +96,15 @@ class Worker:
         self._probes = probes
         self._budget = budget
         self._traces = traces
-        self._hits = box.folder / "hits"
-        self._hits.write_bytes(bytes(len(probes) + 1))
+        self._hits = box.output.write("hits", bytes(len(probes) + 1))
         self._server: Process | None = None
         self.tests: list[Judge] = []
         self.collection_errors: list[str] = []
         self.import_hits: set[int] = set()
         self.can_fork = False
         self.startup_seconds = 0.0
-        self.peak_bytes = 0
-        source = Path(inner.__file__).parent
-        shutil.copytree(source, box.modules / _PACKAGE, ignore=shutil.ignore_patterns("__pycache__"))
+        self.peak = Usage()
+        self.refused_in_collection: str | None = None
 
     def start(self) -> None:
         """Raises `CannotRun`."""
@@ -112,7 +113,8 @@ class Worker:
         started = monotonic()
         with self._on_disk(None, probed=self._traces):
             self._server = self._spawn(probed=self._traces)
-            collected = self._next_event(self._server, float("inf"))
+            watch = UsageWatch(self._server.members, None)
+            collected = self._next_event(self._server, float("inf"), watch)
         if self._started_plain and self._traces and collected and collected["errors"]:
             self.manner.plain_asserts = False
             return self.start()
@@ -123,7 +125,8 @@ class Worker:
         self.collection_errors = collected["errors"]
         self.import_hits = set(collected["hits"])
         self.can_fork = collected["can_fork"]
-        self.peak_bytes = collected["peak"]
+        self.peak = watch.peak.at_least(Usage(memory=collected["peak"]))
+        self.refused_in_collection = collected["refused"]
         self._box.remember()
         return None
 
@@ -157,9 +160,7 @@ class Worker:
         judges, box = self._judges, self._box
         paths = []
         for path in judges.paths:
-            twin = Path(box.moved(str(path)))
-            if path.is_dir():  # one that the base lacks holds no test there
-                twin.mkdir(parents=True, exist_ok=True)
+            twin = box.twin_folder(path) if path.is_dir() else Path(box.moved(str(path)))
             if twin.exists():
                 paths.append(str(twin))
         options = [box.moved_argument(option) for option in judges.options]
@@ -168,9 +169,10 @@ class Worker:
             "hits": str(self._hits) if probed else None,
             "root": str(box.root),
             "files": [str(box.root / file.path) for file in self._probes.files],
+            "confine_signals": SIGNALS in box.fence.layers,
         }
         safe_path = () if judges.cwd_is_importable else ("-P",)
-        process = box.start([sys.executable, *safe_path, "-m", _PACKAGE], judges.cwd)
+        process = box.start([sys.executable, *safe_path, "-m", PACKAGE], judges.cwd)
         process.send(json.dumps(setup))
         return process
 
@@ -186,13 +188,15 @@ class Worker:
                 "text": "\n".join(request.mutant.function_lines),
                 "defaults": request.mutant.statement is function.node,
             }
-        self._server.send(_message(request, fork=True, swap=swap))
+        server = self._server
+        server.send(_message(request, fork=True, swap=swap))
+        watch = UsageWatch(lambda: server.members()[1:], request.most)
         run, pid, ended = Run(forked=True), None, False
         try:
             with suppress(TimeoutError):
                 first = self._next_event(self._server, 60)
                 pid = first and first.get("pid")
-                ended = bool(pid) and self._follow(self._server, request, run, pid or 0)
+                ended = bool(pid) and self._follow(self._server, request, run, watch)
                 if pid and not ended:
                     kill_group(pid)
                     while not ended and (event := self._next_event(self._server, 60)):
@@ -207,27 +211,28 @@ class Worker:
     def _in_new_process(self, request: Request) -> Run:
         run = Run()
         with self._spawn(probed=request.trace) as process:
+            watch = UsageWatch(process.members, request.most)
             try:
-                collected = self._next_event(process, 10 + 5 * self.startup_seconds, _bloated(process.pid, request))
-            except TimeoutError:
-                return Run({COLLECTION: Result("timeout")})
+                collected = self._next_event(process, 10 + 5 * self.startup_seconds, watch)
+            except (TimeoutError, OverLimit) as stop:
+                return Run({COLLECTION: _stopped(stop)})
             if collected is None or not set(collected["errors"]) <= set(self.collection_errors):
-                return Run({COLLECTION: Result("failed")})
+                return Run({COLLECTION: Result("failed", refused=collected["refused"] if collected else None)})
             process.send(_message(request, fork=False, swap=None))
-            if self._follow(process, request, run, process.pid):
+            if self._follow(process, request, run, watch):
                 process.close(_SECONDS_TO_LEAVE)
         return run
 
-    def _follow(self, process: Process, request: Request, run: Run, pid: int) -> bool:
+    def _follow(self, process: Process, request: Request, run: Run, watch: UsageWatch) -> bool:
         """Record events until the run ends or hangs. True where it ended in good order."""
         running, last = None, COLLECTION
-        bloated = _bloated(pid, request)
         while True:
             try:
-                event = self._next_event(process, request.limit(last) + (0 if running else _SECONDS_TO_LEAVE), bloated)
-            except TimeoutError:
-                if running:
-                    run.results[running] = Result("timeout")
+                event = self._next_event(process, request.limit(last) + (0 if running else _SECONDS_TO_LEAVE), watch)
+            except (TimeoutError, OverLimit) as stop:
+                # A limit may show only after the test that went over it has ended.
+                if running or isinstance(stop, OverLimit):
+                    run.results[last] = _stopped(stop)
                 return False
             kind = event["event"] if event else None
             if event is None or kind == "end":
@@ -237,27 +242,28 @@ class Worker:
             if kind == "start":
                 running = last = event["test"]
             elif kind == "result" and running:
-                run.results[running] = Result(event["outcome"], event["seconds"], event["hits"])
+                run.results[running] = Result(event["outcome"], event["seconds"], event["hits"], event["refused"])
                 running = None
             elif kind == "shared":
                 run.fixtures, run.shared_seconds = event["fixtures"], event["seconds"]
-                run.remembered, run.peak_bytes = event["remembered"], event["peak"]
+                run.remembered = event["remembered"]
+                run.peak = watch.peak.at_least(Usage(memory=event["peak"]))
 
-    def _next_event(
-        self, process: Process, timeout: float, give_up: Callable[[], bool] = lambda: False
-    ) -> dict[str, Any] | None:
-        while (line := self._budget.receive(process, timeout, give_up)) is not None:
+    def _next_event(self, process: Process, timeout: float, watch: UsageWatch | None = None) -> dict[str, Any] | None:
+        check = watch.check if watch else lambda: None
+        while (line := self._budget.receive(process, timeout, check)) is not None:
             if line.startswith(MARK):
                 with suppress(ValueError):  # cut short by a kill
                     return dict(json.loads(line[len(MARK) :]))
         return None
 
 
-def _bloated(pid: int, request: Request) -> Callable[[], bool]:
-    return lambda: request.memory_limit < math.inf and resident_bytes(pid) > request.memory_limit
+def _stopped(stop: TimeoutError | OverLimit) -> Result:
+    return Result("timeout", limit=str(stop) if isinstance(stop, OverLimit) else None)
 
 
 def _message(request: Request, *, fork: bool, swap: object) -> str:
     fields = {"tests": request.tests, "skip": list(request.skip), "fork": fork, "swap": swap}
     fields["cpu"] = {key: request.cpu_limit(key) for key in request.tests or ()} if fork and request.cpu_limit else {}
+    fields["written"] = request.most.written if request.most else None
     return json.dumps(fields | {"trace": request.trace, "keep_going": request.keep_going or request.trace})

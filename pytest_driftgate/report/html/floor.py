@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from pytest_driftgate.report.html.elements import Child, badge, listed, source_line, table, tag
 from pytest_driftgate.report.sources import Sources
-from pytest_driftgate.report.terminal_mutation import mutation_notes, reached_by, scores
+from pytest_driftgate.report.terminal_mutation import fence_of, mutation_notes, reached_by, scores
 from pytest_driftgate.results.mutation import MutantResult, MutantStatus, MutationResult, Score, Side
 
 _CONTEXT_LINES = 4
@@ -15,6 +15,8 @@ _CONTEXT_LINES = 4
 def floor_section(floor: MutationResult, sources: Sources) -> Iterator[Child]:
     if floor.post and floor.mutants:
         yield tag("p", scores(floor, floor.post))
+    if floor.fence and floor.mutants:
+        yield tag("p", fence_of(floor))
     yield from (tag("p.reason", reason) for reason in floor.reasons)
     if floor.mutants:
         yield table(("Function", "File", "Killed before", "Killed after", "New survivors"), _functions(floor.mutants))

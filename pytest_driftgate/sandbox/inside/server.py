@@ -14,20 +14,15 @@ from typing import Any
 import pytest
 
 from .channel import Channel
-from .children import Orphans
+from .children import Orphans, confine_signals
 from .memos import Memos
+from .neutral_options import set_options
 from .reach import CACHE_TYPE, Hits, Reach
+from .refusals import Refusals
 from .swap import LiveFunctions
 
-# Options of the user's run that would shrink the set of tests, wait for input or write a report.
-_NEUTRAL = {
-    **dict.fromkeys(("lf", "failedfirst", "newfirst", "stepwise", "stepwise_skip", "usepdb", "trace"), False),
-    **dict.fromkeys(("xmlpath", "htmlpath", "report_log", "pastebin", "basetemp", "durations"), None),
-    "maxfail": 0,
-    "continue_on_collection_errors": True,
-    "tbstyle": "native",
-    "showlocals": False,
-}
+_OPTIONS = {"maxfail": 0, "continue_on_collection_errors": True, "tbstyle": "native", "showlocals": False}
+_SPARE_FILE_BYTES = 2**32
 
 
 class Server:
@@ -42,12 +37,13 @@ class Server:
         self._seen: Counter[str] = Counter()
         self._errors: list[str] = []
         self._outcome = "passed"
+        self._refusals = Refusals()
+        self._cwd = ""
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> None:
-        for name, value in _NEUTRAL.items():
-            if hasattr(config.option, name):
-                setattr(config.option, name, value)
+        set_options(config, _OPTIONS)
+        config.pluginmanager.register(self._refusals)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         # Parameter ids can differ between processes; the position among a test's parameters does not.
@@ -73,6 +69,7 @@ class Server:
             "collected",
             tests=[self._describe(key, item) for key, item in items.items()] if self._hits else [],
             errors=self._errors,
+            refused=self._refusals.latest() if self._errors else None,
             hits=sorted(self._hits.take()) if self._hits else [],
             can_fork=hasattr(os, "fork") and threading.active_count() == 1,
             peak=_peak(),
@@ -95,6 +92,7 @@ class Server:
 
     def _prepare_to_fork(self) -> LiveFunctions:
         """Do once what each fork would do again."""
+        self._cwd = os.getcwd()
         live = LiveFunctions(self._setup["files"])
         self._caches = [found for found in gc.get_objects() if type(found) is CACHE_TYPE]
         gc.freeze()  # a collection in the child would touch, and so copy, every page
@@ -126,6 +124,9 @@ class Server:
         if pid == 0:
             try:
                 os.setpgid(0, 0)
+                os.chdir(self._cwd)  # an earlier mutant may have removed it, and then this one is new
+                if self._setup["confine_signals"]:
+                    confine_signals()
                 if request["trace"]:
                     gc.unfreeze()  # a test that looks at the collector's objects must be seen to pass
                 self._channel.send("forked", pid=os.getpid())
@@ -154,10 +155,13 @@ class Server:
         memos = Memos(self._setup["root"]) if reach else None
         remembered: set[int] = set()
         limit_cpu = getattr(signal, "setitimer", None) if request["cpu"] else None
+        if request["written"]:
+            _limit_file_size(request["written"] + _SPARE_FILE_BYTES)
         if reach:
             session.config.pluginmanager.register(reach)
         for number, key in enumerate(keys):
             self._channel.send("start", test=key)
+            self._refusals.begin()
             self._outcome, started = "passed", perf_counter()
             if reach:
                 reach.begin(number)
@@ -171,7 +175,8 @@ class Server:
             hits = reach.end() if reach else []
             if memos and memos.grew():
                 remembered.update(hits)
-            self._channel.send("result", outcome=self._outcome, seconds=seconds, hits=hits)
+            refused = self._refusals.latest() if self._outcome == "failed" else None
+            self._channel.send("result", outcome=self._outcome, seconds=seconds, hits=hits, refused=refused)
             if self._outcome == "failed" and not request["keep_going"]:
                 with suppress(Exception):
                     session._setupstate.teardown_exact(None)
@@ -186,6 +191,16 @@ class Server:
 def _no_traceback(excinfo: pytest.ExceptionInfo[BaseException], *args: object, **options: object) -> str:
     """Nobody reads it, and making one costs more than most tests."""
     return excinfo.typename
+
+
+def _limit_file_size(most: int) -> None:
+    """The controller counts the bytes that are written. This stops one call that takes the whole disk at once."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
+        if soft == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (most, hard))
 
 
 def _peak() -> int:

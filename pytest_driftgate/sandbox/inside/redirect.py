@@ -1,14 +1,11 @@
-"""Make every Python started in a sandbox import the copy wherever it would import the work tree.
+"""Make a Python import the copy wherever it would import the work tree."""
 
-This file is installed as `sitecustomize`, so it runs after the .pth files of editable installs
-and in the subprocesses of tests. It may import only the standard library, and little of it.
-"""
+from __future__ import annotations
 
-# ruff: noqa: PTH110, PTH120
 import os
 import sys
-from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
 
 _ENVIRONMENTS = tuple(os.path.realpath(prefix) + os.sep for prefix in (sys.prefix, sys.base_prefix))
 
@@ -28,7 +25,7 @@ class Redirect:
             return path
         return os.path.normpath(self._copy + real[len(self._origin) :])
 
-    def find_spec(self, name: str, path: "list[str] | None" = None, target: None = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: list[str] | None = None, target: None = None) -> ModuleSpec | None:
         if name in self._asking:  # another finder that also asks all the others
             return None
         self._asking.add(name)
@@ -54,25 +51,3 @@ class Redirect:
         if moved is None or not os.path.exists(file):
             raise ModuleNotFoundError(f"No module named {spec.name!r}", name=spec.name)
         return moved
-
-
-def _run_the_sitecustomize_that_this_one_hides() -> None:
-    """With this folder off the path: one that looks for others too would run this one again, without end."""
-    here = os.path.dirname(__file__)
-    positions = [position for position, entry in enumerate(sys.path) if entry == here]
-    sys.path[:] = [entry for entry in sys.path if entry != here]
-    try:
-        spec = PathFinder.find_spec("sitecustomize")
-        if spec and spec.loader:
-            spec.loader.exec_module(module_from_spec(spec))
-    finally:
-        for position in positions:
-            sys.path.insert(position, here)
-
-
-if __name__ == "sitecustomize":
-    if "DRIFTGATE_COPY" in os.environ:
-        _redirect = Redirect(os.environ["DRIFTGATE_ORIGIN"], os.environ["DRIFTGATE_COPY"])
-        sys.path[:] = [_redirect.moved(entry) for entry in sys.path]
-        sys.meta_path.insert(0, _redirect)  # type: ignore[arg-type]
-    _run_the_sitecustomize_that_this_one_hides()

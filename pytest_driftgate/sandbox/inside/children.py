@@ -9,14 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_SET_CHILD_SUBREAPER = 36
+from .startup import MODULES, VARIABLE
+
+if sys.platform == "linux":
+    from . import kernel
 
 
 def redirect_subprocesses() -> None:
     """A Python that is given an environment of its own, or told to ignore it, would miss our sitecustomize."""
     # Not DRIFTGATE_INNER: a test that starts pytest in a clean environment may be testing a gate.
-    ours = {name: os.environ[name] for name in ("DRIFTGATE_ORIGIN", "DRIFTGATE_COPY")}
-    modules = str(Path(__file__).parent.parent)
+    ours = {VARIABLE: os.environ[VARIABLE]}
     start = subprocess.Popen.__init__
 
     @functools.wraps(start)
@@ -33,8 +35,8 @@ def redirect_subprocesses() -> None:
         is_script = bool(program.name) and os.path.lexists(Path(sys.executable).parent / program.name)
         if is_python or is_script or options.get("shell") or "PYTHONPATH" in env:
             path = str(env.get("PYTHONPATH", ""))
-            if len(more) < 10 and (modules not in path or not ours.keys() <= env.keys()):  # env is not positional
-                options["env"] = env | ours | {"PYTHONPATH": os.pathsep.join(filter(None, [modules, path]))}
+            if len(more) < 10 and (MODULES not in path or not ours.keys() <= env.keys()):  # env is not positional
+                options["env"] = env | ours | {"PYTHONPATH": os.pathsep.join(filter(None, [MODULES, path]))}
         start(self, args, *more, **options)
 
     subprocess.Popen.__init__ = redirected  # type: ignore[method-assign]
@@ -45,10 +47,7 @@ class Orphans:
 
     def __init__(self) -> None:
         if sys.platform == "linux":
-            with suppress(ImportError, OSError, AttributeError):
-                import ctypes
-
-                ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+            kernel.adopt_orphans()
         self._spared = _children()
 
     def reap(self, but: int) -> None:
@@ -68,7 +67,10 @@ class Orphans:
 
 
 def _children() -> set[int]:
-    try:
-        return set(map(int, Path(f"/proc/self/task/{os.getpid()}/children").read_bytes().split()))
-    except OSError:
-        return set()
+    return kernel.children(os.getpid()) if sys.platform == "linux" else set()
+
+
+def confine_signals() -> None:
+    """In a fork: keep a mutant from ending the collected process, which serves the others too."""
+    if sys.platform == "linux":
+        kernel.restrict_signals()

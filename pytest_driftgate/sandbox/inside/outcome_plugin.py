@@ -10,31 +10,31 @@ from typing import Any
 
 import pytest
 
-# Options of the user's run that would drop a test, wait for input, write a report or shorten a message.
-_NEUTRAL = {
-    **dict.fromkeys(("lf", "stepwise", "stepwise_skip", "usepdb", "trace", "runxfail"), False),
-    **dict.fromkeys(("xmlpath", "htmlpath", "report_log", "pastebin", "basetemp"), None),
+from . import neutral_options
+from .refusals import Refusals
+
+# Every chosen test must run, in this process, and fail with its whole message.
+_OPTIONS = {
+    "runxfail": False,
     "maxfail": 0,
     "keyword": "",
     "verbose": 2,
     "color": "no",
     "numprocesses": 0,
     "dist": "no",
-    "no_cov": True,
-    "cov_fail_under": None,
 }
 
 
 class Outcomes:
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._refusals = Refusals()
         path.touch()
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, object, object]:
-        for name, value in _NEUTRAL.items():
-            if hasattr(config.option, name):
-                setattr(config.option, name, value)
+        neutral_options.set_options(config, _OPTIONS)
+        config.pluginmanager.register(self._refusals)
         return (yield)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -44,6 +44,7 @@ class Outcomes:
             self._write(report.nodeid, status, message="\n".join(lines) or report.longreprtext)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._refusals.begin()
         self._write(nodeid, "started")
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -59,6 +60,8 @@ class Outcomes:
         return report
 
     def _write(self, node_id: str, status: str, **details: object) -> None:
+        if status in ("failed", "error"):
+            details["refused"] = self._refusals.latest()
         with self._path.open("a", encoding="utf-8") as file:
             file.write(json.dumps({"node_id": node_id, "status": status, **details}) + "\n")
 
@@ -90,4 +93,4 @@ def _statement(path: Path, line: int) -> str:
 if __name__ == "__main__":
     os.dup(1)  # keeps the pipe open until the end, while pytest's words go to the log
     os.dup2(2, 1)
-    sys.exit(pytest.main(sys.argv[2:], plugins=[Outcomes(Path(sys.argv[1]))]))
+    sys.exit(pytest.main(sys.argv[2:], plugins=[neutral_options, Outcomes(Path(sys.argv[1]))]))

@@ -26,9 +26,9 @@ class LiveFunctions:
             if type(found) is FunctionType:
                 by_name[found.__code__.co_filename].append(found)
         self._by_file: dict[str, list[FunctionType]] = {os.path.realpath(file): [] for file in files}
-        names = {os.path.basename(file) for file in files}  # noqa: PTH119
+        names = {os.path.basename(file) for file in files}
         for name, functions in by_name.items():
-            if os.path.basename(name) in names:  # noqa: PTH119
+            if os.path.basename(name) in names:
                 self._by_file.get(os.path.realpath(name), []).extend(functions)
 
     def prepare(self, request: dict[str, Any]) -> Swap | None:

@@ -11,9 +11,10 @@ if __name__ == "__main__":
         gc.set_threshold(200_000)  # starting and collecting make little garbage
         import pytest
 
+        from . import neutral_options
         from .children import redirect_subprocesses
         from .server import Server
 
         redirect_subprocesses()
         sys.argv[1:] = setup["args"]
-        sys.exit(pytest.main(setup["args"], plugins=[Server(channel, setup, usual)]))
+        sys.exit(pytest.main(setup["args"], plugins=[neutral_options, Server(channel, setup, usual)]))
