@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BASE ?= main
 TESTS ?= tests
-DECIDERS = mutation/floor spec/decide rules/gate rules/floor_half acceptance/gate acceptance/qa_gate
+DECIDERS = mutation/floor drift/decide rules/gate rules/floor_half acceptance/gate acceptance/qa/gate
 
 .PHONY: test lint demo tools matrix floor verdicts
 

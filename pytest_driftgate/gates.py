@@ -92,7 +92,7 @@ class Gates:
             self.errors.append(str(error))
 
     def _check_specs(self, progress: Progress) -> None:
-        from pytest_driftgate.spec.gate import check_plans
+        from pytest_driftgate.drift.gate import check_plans
 
         selection = self._library.select()
         self._skipped += selection.skipped
@@ -105,7 +105,7 @@ class Gates:
 
     def _check_acceptance(self, phase: str) -> None:
         from pytest_driftgate.acceptance.gate import check_acceptance
-        from pytest_driftgate.acceptance.planning import Planning
+        from pytest_driftgate.acceptance.records.planning import Planning
 
         self._acceptance = check_acceptance(self._project, Planning(self._project).phase(phase))
 

@@ -9,9 +9,9 @@ import pluggy
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from pytest_driftgate.config.settings import Settings
     from pytest_driftgate.results.report import Report
     from pytest_driftgate.rules.rule import Rule
-    from pytest_driftgate.settings import Settings
 
 hookspec = pluggy.HookspecMarker("pytest")
 

@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from pytest_driftgate import hookspecs
-from pytest_driftgate.options import PYTEST_OPTIONS, TESTS_FOUND
+from pytest_driftgate.config.options import PYTEST_OPTIONS, TESTS_FOUND
 
 # Set in the test runs that driftgate and mutmut start.
 _INNER_RUN_VARIABLES = ("DRIFTGATE_INNER", "MUTANT_UNDER_TEST")
@@ -32,11 +32,11 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     config.stash[_early_plugins] = set(config.pluginmanager.get_plugins())
     if not hasattr(config, "workerinput") and _may_be_on(config):
-        from pytest_driftgate.pytest_setup import attach
+        from pytest_driftgate.session.setup import attach
 
         attach(config)
     elif root := getattr(config, "workerinput", {}).get(_ROOT_TO_RECORD):
-        from pytest_driftgate.mutation.runner.recorder import Recorder
+        from pytest_driftgate.mutation.preselect.recorder import Recorder
 
         config.pluginmanager.register(Recorder(Path(root)))
 

@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from pytest_driftgate import approvals
+from pytest_driftgate.config.settings import Settings
 from pytest_driftgate.files import first_bytes
 from pytest_driftgate.repo.base import find_base
 from pytest_driftgate.repo.change import Change, changed_files
 from pytest_driftgate.repo.git import Git
-from pytest_driftgate.settings import Settings
-from pytest_driftgate.store import CACHE_FOLDER, Store
+from pytest_driftgate.storage.store import CACHE_FOLDER, Store
 
 LOG_PREFIX = "spec-verify-"
 RECORDS_SUFFIX = ".acceptance"  # of the folder beside a lone plan that holds its QA report and UAT

@@ -8,12 +8,12 @@ import pytest
 from sample_fix import PLAN, PLAN_PATH, STATE, STATE_PATH
 from sample_shop import SOUND_PLAN
 
+from pytest_driftgate.config.settings import Settings
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.files import read_data
 from pytest_driftgate.gates import Gates
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
-from pytest_driftgate.settings import Settings
 
 ODD_VALUES = [
     None,

@@ -11,9 +11,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from pytest_driftgate.cli import build_parser
-from pytest_driftgate.configuration import load_settings
-from pytest_driftgate.options import PYTEST_OPTIONS
-from pytest_driftgate.settings import MutationSettings, Settings
+from pytest_driftgate.config.loading import load_settings
+from pytest_driftgate.config.options import PYTEST_OPTIONS
+from pytest_driftgate.config.settings import MutationSettings, Settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from pytest_driftgate.acceptance.document import Document
-from pytest_driftgate.acceptance.phase import Phase
-from pytest_driftgate.acceptance.qa_gate import Objection, qa_objection
-from pytest_driftgate.acceptance.rounds import is_fixed, open_round
-from pytest_driftgate.acceptance.uat import COMPLETE, Uat
-from pytest_driftgate.acceptance.untested import must_be_tested, skipped
+from pytest_driftgate.acceptance.qa.gate import Objection, qa_objection
+from pytest_driftgate.acceptance.records.document import Document
+from pytest_driftgate.acceptance.records.phase import Phase
+from pytest_driftgate.acceptance.uat.rounds import is_fixed, open_round
+from pytest_driftgate.acceptance.uat.uat_file import COMPLETE, Uat
+from pytest_driftgate.acceptance.uat.untested import must_be_tested, skipped
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.acceptance import AcceptanceResult
 from pytest_driftgate.results.acceptance import AcceptanceState as State

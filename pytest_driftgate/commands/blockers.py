@@ -14,7 +14,7 @@ from pytest_driftgate.report.saved import read_report
 from pytest_driftgate.results.mutation import Side
 from pytest_driftgate.results.report import Report
 from pytest_driftgate.results.spec import Severity
-from pytest_driftgate.store import CACHE_FOLDER
+from pytest_driftgate.storage.store import CACHE_FOLDER
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import sys
 from functools import partial
 
 from pytest_driftgate.commands.console import current_project, finish
+from pytest_driftgate.config.options import DRIFT_OPTIONS
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.gates import Gates
-from pytest_driftgate.options import DRIFT_OPTIONS
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.report.publish import check_report_paths, publish
 

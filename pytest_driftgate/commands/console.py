@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from pytest_driftgate.configuration import find_root, load_settings, typed_settings
+from pytest_driftgate.config.loading import find_root, load_settings, typed_settings
 from pytest_driftgate.project import Project
 from pytest_driftgate.report.github import tell_github
 from pytest_driftgate.report.lines import Line, paint

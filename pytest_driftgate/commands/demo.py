@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from pytest_driftgate.commands import demo_project as shop
 from pytest_driftgate.commands.console import show
 from pytest_driftgate.errors import MeasureError
-from pytest_driftgate.own_folder import OwnFolder
 from pytest_driftgate.repo.git import Git
 from pytest_driftgate.report.lines import Line, Tone
-from pytest_driftgate.scratch import scratch_folder
+from pytest_driftgate.storage.own_folder import OwnFolder
+from pytest_driftgate.storage.scratch import scratch_folder
 
 _GATE = ("-q", f"--drift-spec={shop.PLAN_PATH}", "--drift-stage=after", f"--debug-state={shop.STATE_PATH}")
 

@@ -9,7 +9,7 @@ from typing import Any
 from pytest_driftgate.adoption.survey import our_source, plan_places, toolchain
 from pytest_driftgate.adoption.workflows import workflow_path, workflow_text
 from pytest_driftgate.commands.console import current_project, show
-from pytest_driftgate.configuration import read_pyproject
+from pytest_driftgate.config.loading import read_pyproject
 from pytest_driftgate.errors import InputError, MeasureError
 from pytest_driftgate.files import read_text, write_text
 from pytest_driftgate.project import Project

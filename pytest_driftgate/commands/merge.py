@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_driftgate.commands.console import current_project, finish
+from pytest_driftgate.config.options import DRIFT_OPTIONS
 from pytest_driftgate.errors import DriftgateError
 from pytest_driftgate.mutation.shards import merge_shards
-from pytest_driftgate.options import DRIFT_OPTIONS
 from pytest_driftgate.report.publish import check_report_paths, publish
 from pytest_driftgate.report.saved import read_report
 from pytest_driftgate.results.report import Report

@@ -14,8 +14,8 @@ from pytest_driftgate.repo.python import parse_python
 from pytest_driftgate.report.lines import Line
 from pytest_driftgate.results.mutation import refusal_advice
 from pytest_driftgate.rules import templates
-from pytest_driftgate.rules.literals import stated_literals
-from pytest_driftgate.rules.red_test_run import run_on_work_tree
+from pytest_driftgate.rules.regression.literals import stated_literals
+from pytest_driftgate.rules.regression.run import run_on_work_tree
 
 _LEAN_SETTING = """\
 A lean plan needs this in pyproject.toml:

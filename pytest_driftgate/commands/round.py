@@ -2,8 +2,8 @@
 
 import argparse
 
-from pytest_driftgate.acceptance.planning import Planning
-from pytest_driftgate.acceptance.rounds import advance
+from pytest_driftgate.acceptance.records.planning import Planning
+from pytest_driftgate.acceptance.uat.rounds import advance
 from pytest_driftgate.commands.console import current_project, show
 from pytest_driftgate.report.lines import Line
 

@@ -2,19 +2,19 @@
 
 import argparse
 
-from pytest_driftgate.acceptance.checkpoints import for_debug_session, for_deviations
-from pytest_driftgate.acceptance.criteria import criteria_of, is_for_a_person, must_haves_of
-from pytest_driftgate.acceptance.debug_session import DebugSession, waiting_session
-from pytest_driftgate.acceptance.deviations import accept_deviation, unaccepted_deviations
-from pytest_driftgate.acceptance.document import Document
 from pytest_driftgate.acceptance.gate import check_acceptance
-from pytest_driftgate.acceptance.phase import Phase
-from pytest_driftgate.acceptance.planning import Planning
-from pytest_driftgate.acceptance.replies import Reading, read_reply
-from pytest_driftgate.acceptance.rounds import close_round
-from pytest_driftgate.acceptance.selection import next_phase
-from pytest_driftgate.acceptance.sitting import open_uat
-from pytest_driftgate.acceptance.uat import IN_PROGRESS, Checkpoint, Uat
+from pytest_driftgate.acceptance.records.deviations import accept_deviation, unaccepted_deviations
+from pytest_driftgate.acceptance.records.document import Document
+from pytest_driftgate.acceptance.records.phase import Phase
+from pytest_driftgate.acceptance.records.planning import Planning
+from pytest_driftgate.acceptance.uat.checkpoints import for_debug_session, for_deviations
+from pytest_driftgate.acceptance.uat.criteria import criteria_of, is_for_a_person, must_haves_of
+from pytest_driftgate.acceptance.uat.debug_session import DebugSession, waiting_session
+from pytest_driftgate.acceptance.uat.open_uat import open_uat
+from pytest_driftgate.acceptance.uat.replies import Reading, read_reply
+from pytest_driftgate.acceptance.uat.rounds import close_round
+from pytest_driftgate.acceptance.uat.selection import next_phase
+from pytest_driftgate.acceptance.uat.uat_file import IN_PROGRESS, Checkpoint, Uat
 from pytest_driftgate.commands.console import ask, current_project, show
 from pytest_driftgate.errors import InputError, MeasureError
 from pytest_driftgate.report.lines import Line, Tone

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from pytest_driftgate.configuration import flatten
+from pytest_driftgate.config.loading import flatten
+from pytest_driftgate.config.settings import Settings
 from pytest_driftgate.mutation.floor import STANDARD_THRESHOLDS
 from pytest_driftgate.project import Project
-from pytest_driftgate.settings import Settings
 
 _HOOKS = ("pytest_driftgate_configure", "pytest_driftgate_rules")
 _SCOPES = ("changed", "files", "all")

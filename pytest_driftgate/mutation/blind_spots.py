@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from pytest_driftgate.mutation.referee import Referee
+from pytest_driftgate.mutation.comparison import Trial
+from pytest_driftgate.mutation.run.cached_runner import Referee
 from pytest_driftgate.mutation.scope.sides import outline
 from pytest_driftgate.mutation.scope.targets import Scope, Target
 from pytest_driftgate.mutation.source import SourceFile, code_of, does_nothing, header
-from pytest_driftgate.mutation.trial import Trial
 from pytest_driftgate.mutation.unreached import reportable_lines
 from pytest_driftgate.results.mutation import LeftOutTest, Side, Unmeasured, UntestedLines, refusal_advice
 

@@ -7,19 +7,19 @@ from importlib.metadata import version
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.blind_spots import blind_spots, left_out, untested_lines
 from pytest_driftgate.mutation.budget import OutOfTime
+from pytest_driftgate.mutation.comparison import Trial
+from pytest_driftgate.mutation.context import Workshop
 from pytest_driftgate.mutation.floor import Policy, conclude
-from pytest_driftgate.mutation.inputs import digest
-from pytest_driftgate.mutation.ledger import Ledger
 from pytest_driftgate.mutation.pairs import Excuses, describe
-from pytest_driftgate.mutation.runner.judges import Judges
-from pytest_driftgate.mutation.runner.worker import CannotRun
-from pytest_driftgate.mutation.scope.suspects import find_suspects
+from pytest_driftgate.mutation.run.widen import widen
+from pytest_driftgate.mutation.run.worker import CannotRun
 from pytest_driftgate.mutation.scope.targets import Scope, find_scope
-from pytest_driftgate.mutation.scope.widen import widen
-from pytest_driftgate.mutation.snapshot import read_snapshot
+from pytest_driftgate.mutation.scope.weakened_tests import find_suspects
 from pytest_driftgate.mutation.snapshot_run import record_snapshot
-from pytest_driftgate.mutation.trial import Trial
-from pytest_driftgate.mutation.workshop import Workshop
+from pytest_driftgate.mutation.store.inputs import digest
+from pytest_driftgate.mutation.store.outcomes import Ledger
+from pytest_driftgate.mutation.store.snapshot import read_snapshot
+from pytest_driftgate.mutation.suite import Judges
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.mutation import Fate, MutantStatus, MutationResult, MutationVerdict, Shard, Side

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from pytest_driftgate.mutation.ledger import Entry
-from pytest_driftgate.mutation.mutants import Mutant
+from pytest_driftgate.mutation.generate.mutants import Mutant
+from pytest_driftgate.mutation.store.outcomes import Entry
 from pytest_driftgate.results.mutation import Fate, MutantResult, MutantStatus, Side
 
 

@@ -11,7 +11,7 @@ from pytest_driftgate.mutation.floor import Policy, conclude
 from pytest_driftgate.results.mutation import MutationResult, MutationVerdict, Side
 
 if TYPE_CHECKING:
-    from pytest_driftgate.mutation.mutants import Mutant
+    from pytest_driftgate.mutation.generate.mutants import Mutant
     from pytest_driftgate.mutation.scope.targets import Target
 
 

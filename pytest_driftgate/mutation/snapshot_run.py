@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.blind_spots import left_out
-from pytest_driftgate.mutation.inputs import digest
-from pytest_driftgate.mutation.mutants import CannotMutate, Mutant
+from pytest_driftgate.mutation.context import Workshop
+from pytest_driftgate.mutation.generate.mutants import CannotMutate, Mutant
 from pytest_driftgate.mutation.pairs import Excuses, Judged, Pair, describe
-from pytest_driftgate.mutation.snapshot import write_snapshot
-from pytest_driftgate.mutation.workshop import Workshop
+from pytest_driftgate.mutation.store.inputs import digest
+from pytest_driftgate.mutation.store.snapshot import write_snapshot
 from pytest_driftgate.repo.change import changed_files
 from pytest_driftgate.repo.paths import covers
 from pytest_driftgate.results.mutation import MutationResult, MutationVerdict, Score, Side

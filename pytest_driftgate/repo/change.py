@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from pytest_driftgate.repo.git import Git, split_paths
-from pytest_driftgate.scratch import scratch_folder
+from pytest_driftgate.storage.scratch import scratch_folder
 
 NAME_STATUS = ("--name-status", "-z", "--find-renames", "--relative", "--no-ext-diff")
 

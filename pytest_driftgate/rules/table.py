@@ -1,17 +1,17 @@
 """The built-in rules."""
 
-from pytest_driftgate.rules import adrs, tdd, tracing
-from pytest_driftgate.rules.fix_scope import check_fix_scope
+from pytest_driftgate.rules.checks import adrs, tdd, tracing
+from pytest_driftgate.rules.checks.fix_scope import check_fix_scope
+from pytest_driftgate.rules.checks.mutation_clause import check_mutation_clause
+from pytest_driftgate.rules.checks.orchestration import check_orchestration
+from pytest_driftgate.rules.checks.placeholders import check_placeholders
+from pytest_driftgate.rules.checks.prevention import check_prevention
+from pytest_driftgate.rules.checks.refactoring import check_refactoring
+from pytest_driftgate.rules.checks.task_paths import check_task_paths
 from pytest_driftgate.rules.floor_half import FLOOR_RULE
-from pytest_driftgate.rules.mutation_clause import check_mutation_clause
-from pytest_driftgate.rules.orchestration import check_orchestration
-from pytest_driftgate.rules.placeholders import check_placeholders
-from pytest_driftgate.rules.prevention import check_prevention
-from pytest_driftgate.rules.refactoring import check_refactoring
-from pytest_driftgate.rules.regression_test import check_regression_test
+from pytest_driftgate.rules.regression.check import check_regression_test
 from pytest_driftgate.rules.rule import Rule
 from pytest_driftgate.rules.state import Intensity
-from pytest_driftgate.rules.task_paths import check_task_paths
 
 RULES = (
     Rule(1, "Clarifications are taken up", tracing.check_clarifications),

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from pytest_driftgate.own_folder import OwnFolder
 from pytest_driftgate.sandbox.fence import Fence
 from pytest_driftgate.sandbox.inside import startup
 from pytest_driftgate.sandbox.inside.redirect import Redirect
 from pytest_driftgate.sandbox.process import Process
 from pytest_driftgate.sandbox.restore import Restorer
 from pytest_driftgate.sandbox.tree import TreeCopy
+from pytest_driftgate.storage.own_folder import OwnFolder
 
 PACKAGE = "_driftgate_inner"
 """The name under which the processes of a sandbox import `inside/`."""

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from pytest_driftgate.own_folder import OwnFolder
 from pytest_driftgate.sandbox.inside.stand_ins import MOST_BYTES_COPIED
+from pytest_driftgate.storage.own_folder import OwnFolder
 
 # Where programs make folders of their own.
 _USUAL_PLACES = (".cache", ".config", ".local/share", ".local/state", "Library/Caches")

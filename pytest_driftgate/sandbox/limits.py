@@ -7,7 +7,7 @@ from time import monotonic
 
 import psutil
 
-from pytest_driftgate.settings import MutationSettings
+from pytest_driftgate.config.settings import MutationSettings
 
 _MEGABYTE = 2**20
 _SECONDS_BETWEEN_LOOKS = 0.1

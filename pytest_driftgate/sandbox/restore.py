@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pytest_driftgate.own_folder import OwnFolder
 from pytest_driftgate.sandbox.writes import Writes
+from pytest_driftgate.storage.own_folder import OwnFolder
 
 _Stamp = tuple[int, int, int]
 _NOT_RESTORED = ("__pycache__", ".git")

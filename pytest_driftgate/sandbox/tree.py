@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_driftgate.own_folder import OutsideFolder, OwnFolder
 from pytest_driftgate.repo.git import Git, split_paths
+from pytest_driftgate.storage.own_folder import OutsideFolder, OwnFolder
 
 _TOOL_OUTPUT = frozenset(
     [".git", ".driftgate", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox"]

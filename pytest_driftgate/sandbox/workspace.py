@@ -9,7 +9,6 @@ from pathlib import Path
 
 import psutil
 
-from pytest_driftgate.own_folder import OwnFolder
 from pytest_driftgate.project import Project
 from pytest_driftgate.sandbox.box import PACKAGE, Sandbox, Shared
 from pytest_driftgate.sandbox.fence import fence_of
@@ -17,7 +16,8 @@ from pytest_driftgate.sandbox.home import mirror_home
 from pytest_driftgate.sandbox.limits import headroom_of
 from pytest_driftgate.sandbox.process import Process
 from pytest_driftgate.sandbox.tree import TreeCopy, copy_tree
-from pytest_driftgate.scratch import scratch_folder
+from pytest_driftgate.storage.own_folder import OwnFolder
+from pytest_driftgate.storage.scratch import scratch_folder
 
 _SITECUSTOMIZE = f"from {PACKAGE}.startup import start\n\nstart()\n"
 _CLOCK_SLACK_SECONDS = 2

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from pytest_driftgate.acceptance.criteria import criteria_of, is_for_a_person
-from pytest_driftgate.acceptance.document import Document
+from pytest_driftgate.acceptance.records.document import Document
+from pytest_driftgate.acceptance.uat.criteria import criteria_of, is_for_a_person
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from pytest_driftgate.acceptance.replies import read_reply
-from pytest_driftgate.acceptance.uat import Checkpoint, Uat
+from pytest_driftgate.acceptance.uat.replies import read_reply
+from pytest_driftgate.acceptance.uat.uat_file import Checkpoint, Uat
 
 
 @pytest.mark.parametrize(

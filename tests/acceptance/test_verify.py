@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from sample_phase import BUILT, CONFIG, PHASE, PLAN, SUMMARY, UAT, acceptance_of, uat_text
 
-from pytest_driftgate.acceptance.uat import Uat
+from pytest_driftgate.acceptance.uat.uat_file import Uat
 
 SESSION = "20260102-030405-total.md"
 

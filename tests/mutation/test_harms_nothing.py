@@ -7,9 +7,9 @@ import pytest
 from sample_files import state_of
 from sample_repo import SampleRepo
 
+from pytest_driftgate.config.settings import Settings
 from pytest_driftgate.project import Project
 from pytest_driftgate.sandbox.fence import MOUNTS, fence_of
-from pytest_driftgate.settings import Settings
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's fence")
 OUR_OUTPUT = (".driftgate", "__pycache__", ".pytest_cache")

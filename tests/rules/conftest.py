@@ -3,10 +3,10 @@ import json
 import pytest
 from sample_fix import BASE, FIX, PLAN_PATH, STATE, STATE_PATH
 
+from pytest_driftgate.config.settings import Settings
 from pytest_driftgate.gates import Gates
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
-from pytest_driftgate.settings import Settings
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import json
 import pytest
 from sample_fix import OPTION, PLAN_PATH, STATE, STATE_PATH
 
-from pytest_driftgate.rules.symptom import shows_symptom
+from pytest_driftgate.rules.regression.symptom import shows_symptom
 from pytest_driftgate.sandbox.test_run import TestOutcome
 
 HEAD = "import unittest\nimport pytest\nfrom shop.shipping import fee\n\n"

@@ -1,8 +1,8 @@
 import pytest
 
+from pytest_driftgate.config.settings import Settings
 from pytest_driftgate.project import Project
 from pytest_driftgate.sandbox.workspace import open_workspace
-from pytest_driftgate.settings import Settings
 
 
 @pytest.fixture

@@ -4,11 +4,11 @@ import pytest
 from sample_phase import BUILT, PHASE, PLAN, QA, STAGE, SUMMARY, UAT, uat_text
 
 from pytest_driftgate.acceptance.gate import check_acceptance
-from pytest_driftgate.acceptance.planning import Planning
-from pytest_driftgate.acceptance.qa_gate import qa_objection
+from pytest_driftgate.acceptance.qa.gate import qa_objection
+from pytest_driftgate.acceptance.records.planning import Planning
+from pytest_driftgate.config.settings import Settings
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.acceptance import AcceptanceResult
-from pytest_driftgate.settings import Settings
 
 RERUN, VERIFY, ROUND = "Run: pytest --drift-qa=01", "Run: driftgate verify 01", "run: driftgate round 01"
 REPORT = "---\nresult: PASS\nwriter: driftgate\nverified_at_commit: HEAD\nplans_verified: [a]\n---\n"

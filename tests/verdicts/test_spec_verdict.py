@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 
 from pytest_driftgate.approvals import Approval
+from pytest_driftgate.drift.checks.outcome import Outcome
+from pytest_driftgate.drift.checks.verify import Checked
+from pytest_driftgate.drift.decide import findings_of, stale_approvals, unverified_of, verdict_of
+from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.parse import parse_plan
 from pytest_driftgate.results.spec import Category, Finding, Unverified
-from pytest_driftgate.spec.decide import findings_of, stale_approvals, unverified_of, verdict_of
-from pytest_driftgate.spec.mention import Kind, Mention
-from pytest_driftgate.spec.outcome import Outcome
-from pytest_driftgate.spec.verify import Checked
 
 BLOCKS = parse_plan("x.md", "one\n\nthree\n\nfive\n").blocks
 STRAY = Checked(None, "b.py", Outcome(Category.UNDECLARED_SCOPE, "changed"))

@@ -6,8 +6,8 @@ from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
-from pytest_driftgate.mutation.layout import Layout
-from pytest_driftgate.mutation.mutmut_config import read_mutmut_config
+from pytest_driftgate.mutation.generate.mutmut_config import read_mutmut_config
+from pytest_driftgate.mutation.scope.layout import Layout
 from pytest_driftgate.mutation.scope.renames import Renames
 from pytest_driftgate.mutation.source import Function, SourceFile, Sources, code_of, header, is_prose
 from pytest_driftgate.repo.change import ChangedFile

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pytest_driftgate.errors import InputError
-from pytest_driftgate.mutation.layout import Layout
-from pytest_driftgate.mutation.mutmut_config import read_mutmut_config
+from pytest_driftgate.mutation.generate.mutmut_config import read_mutmut_config
 from pytest_driftgate.mutation.scope.constants import follow_constants
 from pytest_driftgate.mutation.scope.indirect import follow_data, follow_deletions
+from pytest_driftgate.mutation.scope.layout import Layout
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.repo.paths import is_code_path

@@ -1,0 +1,1 @@
+"""The QA report: recording it, and whether it can be believed."""

@@ -1,0 +1,134 @@
+"""A phase's registry of known issues, and their place among the project's todos."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from pytest_driftgate.acceptance.records.document import Document, one_line
+from pytest_driftgate.acceptance.records.phase import Phase
+from pytest_driftgate.acceptance.records.qa_report import Issue, QaReport
+from pytest_driftgate.errors import InputError
+from pytest_driftgate.files import read_data, write_text
+
+FAILED_TEST = "failed-test"  # the source_kind of what our own run saw fail
+
+
+def records_in(items: Iterable[object]) -> dict[Issue, dict[str, Any]]:
+    """Issues as objects, or as strings of JSON, by their key."""
+    records = {}
+    for item in items:
+        with suppress(ValueError, RecursionError):
+            record = json.loads(item) if isinstance(item, str) else item
+            if isinstance(record, dict) and record.get("test"):
+                records[str(record["test"]), str(record.get("file", "")), str(record.get("error", ""))] = record
+    return records
+
+
+def read_issue_file(path: Path) -> dict[Issue, dict[str, Any]] | None:
+    """None where it is malformed."""
+    try:
+        data = read_data(path, "registry") if path.exists() else {"issues": []}
+    except InputError:
+        return None
+    if not isinstance(data, dict) or not isinstance(data.get("issues"), list):
+        return None
+    return records_in(data["issues"]) if type(data.get("schema_version", 1)) is int else None
+
+
+def issues_of_summaries(phase: Phase) -> list[Issue]:
+    """Less those that a report of ours has weighed already, lest an issue that was closed come back."""
+    report = QaReport(phase.qa_report) if phase.qa_report.is_file() else None
+    weighed = set(map(str, report.items("summaries_weighed"))) if report else set()
+    summaries = (Document(path) for path in phase.summaries if path.name not in weighed)
+    return [issue for summary in summaries for issue in records_in(summary.items("pre_existing_issues"))]
+
+
+class Registry:
+    def __init__(self, phase: Phase) -> None:
+        self._phase = phase
+        self.path = phase.folder / "known-issues.json"
+        self.records = read_issue_file(self.path)
+
+    def open_issues(self) -> list[Issue] | None:
+        """A missing registry stands for what a rebuild would give. None where it is malformed."""
+        if not self.path.exists():
+            return self._reported()
+        return None if self.records is None else list(self.records)
+
+    def restore(self, planning_folder: Path) -> None:
+        """Rebuild one that is missing. A malformed one may hold what nothing else does, so it is left to a person."""
+        if not self.path.exists() and (issues := self._reported()):
+            self.replace(dict.fromkeys(issues, "verification"), planning_folder)
+
+    def replace(self, kinds: dict[Issue, str], planning_folder: Path) -> None:
+        phase, earlier = self._phase, self.records or {}
+        source = phase.qa_report.relative_to(phase.folder).as_posix()
+        number = phase.qa_round.number if phase.qa_round else 0
+        self.records = {}
+        for issue, kind in sorted(kinds.items()):
+            self.records[issue] = {
+                **dict(zip(("test", "file", "error"), issue, strict=True)),
+                "first_seen_in": source,
+                "first_seen_round": number,
+                "source_kind": kind,
+                **earlier.get(issue, {}),
+                "last_seen_in": source,
+                "last_seen_round": number,
+                "times_seen": _times_seen(earlier.get(issue)) + 1,
+            }
+        if not self.records:
+            self.path.unlink(missing_ok=True)
+            return
+        data = {"schema_version": 1, "phase": phase.number, "issues": list(self.records.values())}
+        write_text(self.path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
+        if phase.lone_plan is None:
+            _list_as_todos(phase, list(self.records.values()), planning_folder / "STATE.md")
+
+    def _reported(self) -> list[Issue]:
+        path = self._phase.qa_report
+        if not path.is_file():
+            return []
+        of_summaries = issues_of_summaries(self._phase) if path.parent == self._phase.folder else []
+        return list(dict.fromkeys([*QaReport(path).preexisting_issues, *of_summaries]))
+
+
+def _times_seen(record: dict[str, Any] | None) -> int:
+    times = record.get("times_seen") if record else 0
+    return times if isinstance(times, int) else 1
+
+
+def _list_as_todos(phase: Phase, records: Sequence[dict[str, Any]], state_file: Path) -> None:
+    if not state_file.is_file():
+        return
+    state = Document(state_file)
+    suppressed = {key for folder in (phase.folder, state_file.parent) for key in _suppressions(folder)}
+    known, todos = "\n".join(state.lines), []
+    for record in records:
+        test, file, error = key = record["test"], record["file"], record["error"]
+        ref = hashlib.sha1(f"{phase.number}|{test}|{file}|{error}".encode()).hexdigest()[:8]
+        if f"(ref:{ref})" not in known and key not in suppressed:
+            short = error if len(error) <= 80 else f"{error[:77]}..."
+            seen = f"(phase {phase.number}, seen {record['times_seen']}x) (see {record['last_seen_in']})"
+            todos.append(
+                one_line(f"- [KNOWN-ISSUE] {test} ({file}): {short} {seen} (added {date.today()}) (ref:{ref})")
+            )
+    if todos:
+        state.append_to_section("Todos", todos)
+        state.lines = [
+            line
+            for n, line in enumerate(state.lines)
+            if not (re.fullmatch(r"None\.?", line) and state.lines[n + 1 : n + 2] == todos[:1])
+        ]
+        state.save()
+
+
+def _suppressions(folder: Path) -> list[Issue]:
+    path = folder / "known-issue-suppressions.json"
+    data = read_data(path, "list of suppressions") if path.exists() else []
+    lists = data.values() if isinstance(data, dict) else [data]
+    return [issue for items in lists if isinstance(items, list) for issue in records_in(items)]

@@ -1,0 +1,102 @@
+"""Makes the checkpoints of a UAT: one to three for each plan, and only what a person can judge."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from pytest_driftgate.acceptance.records.deviations import Deviation
+from pytest_driftgate.acceptance.records.document import Document
+from pytest_driftgate.acceptance.records.phase import plan_id
+from pytest_driftgate.acceptance.uat.criteria import criteria_of, is_for_a_person, must_haves_of
+from pytest_driftgate.acceptance.uat.uat_file import Checkpoint
+
+_MOST = 3
+RETEST = "Repeat what went wrong"
+_SEEN = re.compile(
+    r"\b(?:users?|shows?|display\w*|sees?|screen|page|button|output|render\w*|message|reads?|readme|docs?|flow)\b",
+    re.IGNORECASE,
+)
+_UNCHANGED = "Everything that you use here works as it did before."
+
+
+def for_plans(plans: Sequence[Path]) -> list[Checkpoint]:
+    checkpoints: list[Checkpoint] = []
+    own = [path for path in plans if not _round_of(path)]
+    numbers = [int(("0", *re.findall(r"\d{1,4}", plan_id(path)))[-1]) for path in own]
+    if 0 in numbers or len(set(numbers)) < len(numbers):
+        numbers = list(range(1, len(own) + 1))
+    for path in plans:
+        prefix = f"PR{_round_of(path)}" if _round_of(path) else f"P{numbers[own.index(path)]:02}"
+        plan = Document(path)
+        human = list(filter(is_for_a_person, must_haves_of(plan) or criteria_of(plan)))
+        visible = sorted(human, key=lambda text: not _SEEN.search(text))[:_MOST]
+        for expected in [text for text in human if text in visible] or [_UNCHANGED]:
+            number = sum(checkpoint.id.startswith(f"{prefix}-") for checkpoint in checkpoints) + 1
+            checkpoints.append(_of_plan(f"{prefix}-T{number:02}", plan, expected))
+    return checkpoints
+
+
+def for_lone_plan(path: Path, wanted: Callable[[str], bool] = bool) -> list[Checkpoint]:
+    """Criteria share a checkpoint where there are over three, so that none is dropped."""
+    plan = Document(path)
+    human = list(filter(is_for_a_person, criteria_of(plan) or must_haves_of(plan))) or [_UNCHANGED]
+    asked = list(filter(wanted, human))
+    groups = (asked[n * len(asked) // _MOST : (n + 1) * len(asked) // _MOST] for n in range(_MOST))
+    return [_of_plan(f"P01-T{n:02}", plan, "; ".join(group)) for n, group in enumerate(filter(None, groups), 1)]
+
+
+def for_issues(issues: Sequence[Checkpoint]) -> Iterator[Checkpoint]:
+    """For a round with no plan of its own: each issue that opened it."""
+    for issue in issues:
+        fields = {
+            "Plan": f"(fixes {issue.id})",
+            "Scenario": f"{RETEST}: {issue.get('Description') or issue.title}",
+            "Expected": ("" if issue.id.startswith("D") else issue.get("Expected")) or "The issue is gone.",
+        }
+        yield Checkpoint(issue.id, issue.title, fields)
+
+
+def asked_in_round(checkpoints: Sequence[Checkpoint], round_number: int) -> Iterator[Checkpoint]:
+    for number, old in enumerate(checkpoints, 1):
+        fields = {label: old.get(label) for label in ("Plan", "Scenario", "Expected")}
+        yield Checkpoint(f"PR{round_number:02}-T{number:02}", old.title, fields)
+
+
+def for_deviations(deviations: Sequence[Deviation]) -> Iterator[Checkpoint]:
+    for number, deviation in enumerate(deviations, 1):
+        fields = {
+            "Source": "Summary deviation review",
+            "Deviation Signature": deviation.signature,
+            "Source Plan": deviation.plan,
+            "Source Summary": deviation.summary,
+            "Deviation": deviation.text,
+        }
+        yield Checkpoint(f"D{number:02}", _short(deviation.text), fields)
+
+
+def for_debug_session(session: Document) -> list[Checkpoint]:
+    title = session.value("title") or session.path.stem
+    asks = {
+        f"Repeat the steps of the bug: {title}.": "The bug is gone.",
+        "Use the features around the fix.": _UNCHANGED,
+    }
+    return [
+        Checkpoint(f"C{n}", ask, {"Scenario": ask, "Expected": expected})
+        for n, (ask, expected) in enumerate(asks.items(), 1)
+    ]
+
+
+def _round_of(path: Path) -> str:
+    found = re.match(r"R(\d+)-", path.name)
+    return found[1] if found and path.parent.name.startswith("round-") else ""
+
+
+def _of_plan(checkpoint_id: str, plan: Document, expected: str) -> Checkpoint:
+    title = plan.value("title") or next((text for _, _, text in plan.headings()), plan.path.stem)
+    action = f"{RETEST} before this fix" if _round_of(plan.path) else "Use it as its users would"
+    fields = {"Plan": f"{plan_id(plan.path)} -- {title}", "Scenario": f"{action}: {title}.", "Expected": expected}
+    return Checkpoint(checkpoint_id, _short(expected), fields)
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 70 else text[:67].rpartition(" ")[0] + "..."

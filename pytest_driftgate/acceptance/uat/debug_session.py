@@ -1,0 +1,81 @@
+"""Acceptance of a debug session's fix, which is recorded in the session's own file."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from pytest_driftgate.acceptance.records.document import Document, one_line
+from pytest_driftgate.acceptance.records.planning import Planning
+from pytest_driftgate.acceptance.uat.replies import read_reply
+from pytest_driftgate.acceptance.uat.uat_file import Checkpoint
+from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.files import read_text
+from pytest_driftgate.storage.own_folder import OwnFolder
+from pytest_driftgate.storage.store import CACHE_FOLDER
+
+_BOXES = {"pass": "- [x] {}", "skip": "- [-] {} (**SKIPPED**)", "issue": "- [ ] {} (**ISSUE**)"}
+
+
+class DebugSession:
+    def __init__(self, planning: Planning, path: Path) -> None:
+        self.document = Document(path)
+        self._folder = planning.folder / "debugging"
+        self.round = int(done) + 1 if (done := self.document.value("uat_round")).isdecimal() else 1
+        # The session's file gains a round only when it is whole. Until then the replies wait here.
+        key = hashlib.sha256(f"{path.name} {self.round}".encode()).hexdigest()[:16]
+        self._store = planning.project.store
+        self._draft = planning.project.root / CACHE_FOLDER / "replies" / key
+        self.replies = read_text(self._draft, "draft").splitlines() if self._draft.exists() else []
+
+    def add_reply(self, reply: str) -> None:
+        self.replies.append(one_line(reply))
+        try:
+            self._drafts().store(self._draft.name, "\n".join(self.replies))
+        except OSError as error:
+            raise MeasureError(f"Cannot write {self._draft}: {error.strerror or error}.") from None
+
+    def _drafts(self) -> OwnFolder:
+        return self._store.cache().folder(self._draft.parent.name)
+
+    def finish(self, checkpoints: Sequence[Checkpoint]) -> bool:
+        """Writes the counter, the round and the status in one step. Returns whether the fix is accepted."""
+        answers = [
+            (c, reply, reading)
+            for c, reply in zip(checkpoints, self.replies, strict=False)
+            if (reading := read_reply(reply))
+        ]
+        problems = [problem for _, _, reading in answers for problem in (reading.issue, reading.discovered) if problem]
+        result = "issues_found" if problems else "pass"
+        lines = ["", f"### Round {self.round} — {result}", "", "**Checkpoints:**"]
+        for checkpoint, reply, reading in answers:
+            lines += [_BOXES[reading.result].format(one_line(checkpoint.title)), f"  > {reply}"]
+        if problems:
+            lines += ["", "**Issues found:**"]
+            lines += [f"- [{problem.severity}] {problem.description}" for problem in problems]
+        document = self.document
+        document.append_to_section("UAT", lines)
+        status, now = "uat_failed" if problems else "complete", datetime.now().strftime("%Y-%m-%d %H:%M:%S")
+        document.set({"uat_round": self.round, "uat_last_result": result, "updated": now, "status": status})
+        document.save()
+        with self._store.noting_failure():
+            self._drafts().remove(self._draft.name)
+        completed = self._folder / "completed" / document.path.name
+        if not problems and not completed.exists():
+            completed.parent.mkdir(exist_ok=True)
+            document.path = document.path.rename(completed)
+            (self._folder / ".active-session").unlink(missing_ok=True)
+        return not problems
+
+
+def waiting_session(planning: Planning) -> DebugSession | None:
+    """The active session, or else the newest that is not complete, if it waits for a tester."""
+    folder = planning.folder / "debugging"
+    pointer = folder / ".active-session"
+    named = Path(read_text(pointer, "session pointer").strip()).name if pointer.is_file() else ""
+    newest_first = sorted([*folder.glob("active/*.md"), *folder.glob("*.md")], key=lambda path: path.name, reverse=True)
+    statuses = {path: Document(path).value("status").lower() for path in newest_first}
+    active = [path for path in newest_first if named in (path.name, path.stem)]
+    candidates = active or [path for path in newest_first if statuses[path] != "complete"]
+    is_waiting = candidates and statuses[candidates[0]] in ("uat_pending", "uat_failed")
+    return DebugSession(planning, candidates[0]) if is_waiting else None

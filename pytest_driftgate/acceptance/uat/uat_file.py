@@ -1,0 +1,178 @@
+"""A UAT file: its checkpoints, their answers and its status."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+from pathlib import Path
+
+from pytest_driftgate.acceptance.records.document import Document, one_line
+from pytest_driftgate.acceptance.uat.replies import Problem, Reading
+from pytest_driftgate.errors import InputError
+from pytest_driftgate.plan.model import Block
+from pytest_driftgate.plan.parts import cell
+
+COMPLETE, ISSUES_FOUND, IN_PROGRESS = "complete", "issues_found", "in_progress"
+_STATUSES = dict.fromkeys((COMPLETE, "pass", "passed", "all_pass", "all_passed", "verified", "no_issues"), COMPLETE)
+_STATUSES |= dict.fromkeys((ISSUES_FOUND, "failed"), ISSUES_FOUND)
+_RESULTS = {"pass": "pass", "skip": "skip", "issue": "issue", "fail": "issue", "partial": "issue"}
+_DISPOSITIONS = {"pass": "accepted-process-exception", "skip": "skipped-by-user", "issue": "rejected-by-user"}
+_ID = re.compile(r"\W{0,2}([A-Z]{1,2}[\w.-]*-T\d+|D\d+)\b\W*")
+_SUMS_UP = re.compile(r"summary|overall|verdict|^uat\b", re.IGNORECASE)
+_FIELD = re.compile(r"\s*(?:[-*+] )?\**([A-Za-z][A-Za-z ]{1,24}?)(?::\**|\*\*:) *(.*)")
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    id: str
+    title: str
+    fields: dict[str, str]  # by their labels, in order
+
+    def lines(self, result: str = "") -> list[str]:
+        fields = [
+            f"- **{label}:** {one_line(text)}".rstrip() for label, text in (self.fields | {"Result": result}).items()
+        ]
+        return ["", f"### {self.id}: {one_line(self.title)}", "", *fields]
+
+    def get(self, label: str) -> str:
+        return next((text for name, text in self.fields.items() if name.lower() == label.lower()), "")
+
+
+@dataclass(frozen=True)
+class Entry:
+    checkpoint: Checkpoint
+    result: str | None  # pass, skip, issue or blank; None where it is absent or unknown
+    result_index: int
+    end: int
+
+
+class Uat:
+    def __init__(self, path: Path, text: str | None = None) -> None:
+        self.path = path
+        self._document = Document(path, text)
+
+    @classmethod
+    def create(cls, path: Path, phase: str, title: str, plan_count: int, checkpoints: Sequence[Checkpoint]) -> "Uat":
+        head = [
+            "---",
+            f'phase: "{phase}"',
+            f"plan_count: {plan_count}",
+            f"status: {IN_PROGRESS}",
+            f"started: {date.today()}",
+            "completed:",
+            "---",
+        ]
+        body = ["", f"# UAT: {one_line(title)}", "", "## Tests", *(line for one in checkpoints for line in one.lines())]
+        summary = ["", "## Summary", "", "- Passed: 0", "- Skipped: 0", "- Issues: 0", "- Total: 0"]
+        uat = cls(path, "\n".join([*head, *body, *summary]))
+        uat.save()
+        return uat
+
+    @property
+    def status(self) -> str:
+        return _STATUSES.get(self._document.value("status").lower(), IN_PROGRESS)
+
+    @property
+    def entries(self) -> list[Entry]:
+        lines = self._document.lines
+        entries: list[Entry] = []
+        for (start, level, title), (end, *_) in pairwise([*self._document.headings(), (len(lines), 0, "")]):
+            labelled = [(index, found) for index in range(start + 1, end) if (found := _FIELD.match(lines[index]))]
+            result = next(((index, found[2]) for index, found in labelled if found[1].lower() == "result"), None)
+            named = _ID.match(title)
+            if named or (result and level > 1 and not _SUMS_UP.search(title)):
+                fields = {found[1]: found[2] for _, found in reversed(labelled)}
+                checkpoint = Checkpoint(
+                    named[1] if named else str(len(entries) + 1), title[named.end() :] if named else title, fields
+                )
+                entries.append(Entry(checkpoint, result and _result(result[1]), result[0] if result else start, end))
+        return entries
+
+    @property
+    def answers(self) -> list[tuple[Checkpoint, str | None]]:
+        """Those of the entries. A finished file may give its results in tables instead."""
+        listed = [(entry.checkpoint, entry.result) for entry in self.entries]
+        if self.status == IN_PROGRESS or any(result is not None for _, result in listed):
+            return listed
+        rows = [(row, text) for row in self._document.parsed.blocks if (text := cell(row, "result|status")) is not None]
+        return [(_of_row(row, n), _result(text)) for n, (row, text) in enumerate(rows, 1)] or listed
+
+    @property
+    def counts(self) -> Counter[str | None]:
+        return Counter(result for _, result in self.answers)
+
+    @property
+    def issues(self) -> list[Checkpoint]:
+        return [checkpoint for checkpoint, result in self.answers if result == "issue"]
+
+    @property
+    def has_issues(self) -> bool:
+        """Finished, with something to fix. A status of complete does not outweigh the answers below it."""
+        return self.status == ISSUES_FOUND or (self.status == COMPLETE and bool(self.issues))
+
+    def check_readable(self) -> None:
+        """For a file that is still to be written to."""
+        if not self._document.has_front_matter:
+            raise InputError(f"{self.path} has no front matter, so its status is unknown. It was not changed.")
+        if unknown := next((entry for entry in self.entries if entry.result is None), None):
+            where = f"{self.path}:{unknown.result_index + 1}"
+            fault = f"{unknown.checkpoint.id} needs a Result that is blank, pass, skip or issue"
+            raise InputError(f"{where}: {fault}. The file was not changed.")
+
+    def record(self, entry: Entry, reading: Reading) -> str | None:
+        """Save one answer. Returns the id of the issue that was discovered with it, if any."""
+        lines = self._document.lines
+        answer = [f"- **Result:** {reading.result}", *(_issue_lines(reading.issue) if reading.issue else ())]
+        if entry.checkpoint.get("Deviation Signature"):
+            answer.append(f"- **Disposition:** {_DISPOSITIONS[reading.result]}")
+        unfilled = re.compile(r"\s*(?:[-*] )?\**(?:Issue|Description|Severity|Disposition):\** *(?:\{.*\})?$")
+        rest = [line for line in lines[entry.result_index + 1 : entry.end] if not unfilled.match(line)]
+        lines[entry.result_index : entry.end] = [*answer, *rest]
+        discovered = self._add_discovered(entry.checkpoint.id, reading.discovered) if reading.discovered else None
+        self.save()
+        return discovered
+
+    def save(self) -> None:
+        """The status follows from the answers, so the last answer and the final status are one write."""
+        counts, document = self.counts, self._document
+        status = IN_PROGRESS if counts[""] or not counts else ISSUES_FOUND if counts["issue"] else COMPLETE
+        totals = {"passed": counts["pass"], "skipped": counts["skip"], "issues": counts["issue"]}
+        completed = "" if status == IN_PROGRESS else date.today()
+        document.set({"status": status, "completed": completed, "total_tests": counts.total(), **totals})
+        summary = next(
+            (index for index, _, title in document.headings() if title.lower() == "summary"), len(document.lines)
+        )
+        for index in range(summary, len(document.lines)):
+            if found := re.fullmatch(r"(\W*(passed|skipped|issues|total)\W+)\d*", document.lines[index], re.IGNORECASE):
+                document.lines[index] = f"{found[1]}{totals.get(found[2].lower(), counts.total())}"
+        document.save()
+
+    def _add_discovered(self, during: str, problem: Problem) -> str:
+        entries = self.entries
+        numbers = [int(entry.checkpoint.id[1:]) for entry in entries if re.fullmatch(r"D\d+", entry.checkpoint.id)]
+        fields = {
+            "Plan": f"(discovered during {during})",
+            "Scenario": "User observation during UAT",
+            "Expected": "(not applicable — discovered issue)",
+        }
+        found = Checkpoint(f"D{max(numbers, default=0) + 1:02}", problem.description[:60], fields)
+        self._document.insert_before(entries[-1].end, [*found.lines("issue"), *_issue_lines(problem)])
+        return found.id
+
+
+def _of_row(row: Block, number: int) -> Checkpoint:
+    title = cell(row, "description|test|check|scenario|title") or row.section.title
+    return Checkpoint(cell(row, r"id\b") or str(number), title, {})
+
+
+def _result(written: str) -> str | None:
+    word = re.sub(r"^[\W_]+", "", written).lower()
+    if not word or written.strip("*` ").startswith("{") or word.startswith("pending"):
+        return ""
+    return next((result for prefix, result in _RESULTS.items() if word.startswith(prefix)), None)
+
+
+def _issue_lines(problem: Problem) -> list[str]:
+    return ["- **Issue:**", f"  - Description: {one_line(problem.description)}", f"  - Severity: {problem.severity}"]

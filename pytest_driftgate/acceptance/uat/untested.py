@@ -1,0 +1,30 @@
+"""What the finished UATs of a phase have left untested. A round can ask about it."""
+
+from pytest_driftgate.acceptance.records.document import one_line
+from pytest_driftgate.acceptance.records.phase import Phase
+from pytest_driftgate.acceptance.uat import checkpoints
+from pytest_driftgate.acceptance.uat.uat_file import Checkpoint, Uat
+
+
+def skipped(phase: Phase) -> list[Checkpoint]:
+    """Those that no later UAT has answered. A deviation is not tested, but accepted."""
+    left: dict[str, Checkpoint] = {}
+    for uat in map(Uat, phase.uats):
+        answers = [(one, result) for one, result in uat.answers if not one.get("Deviation Signature")]
+        for checkpoint, _ in answers:
+            left.pop(_question(checkpoint), None)
+        left |= {_question(checkpoint): checkpoint for checkpoint, result in answers if result in ("skip", None)}
+    return list(left.values())
+
+
+def must_be_tested(phase: Phase) -> list[Checkpoint]:
+    """Skipped retests of issues, and criteria that a lone plan has gained since."""
+    retests = [one for one in skipped(phase) if one.get("Scenario").startswith(checkpoints.RETEST)]
+    if phase.lone_plan is None:
+        return retests
+    asked = "\n".join(one.get("Expected") for uat in map(Uat, phase.uats) for one, _ in uat.answers)
+    return retests + checkpoints.for_lone_plan(phase.lone_plan, lambda criterion: one_line(criterion) not in asked)
+
+
+def _question(checkpoint: Checkpoint) -> str:
+    return f"{checkpoint.title} {checkpoint.get('Scenario')}"

@@ -1,0 +1,1 @@
+"""The options and settings, and how their sources are layered."""

@@ -1,0 +1,1 @@
+"""Spec drift: check each claim of a plan, adjust the plan and decide."""

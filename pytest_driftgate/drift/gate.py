@@ -1,0 +1,94 @@
+"""The spec drift gate: checks plans, and writes a log for each."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from pytest_driftgate.drift import decide
+from pytest_driftgate.drift.checks.verify import verify
+from pytest_driftgate.drift.lookup.context import Scene
+from pytest_driftgate.drift.lookup.siblings import Siblings
+from pytest_driftgate.drift.output.adjust import adjusted_deliverables
+from pytest_driftgate.drift.output.adjusted_markdown import adjusted_markdown
+from pytest_driftgate.drift.output.log import log_text
+from pytest_driftgate.plan.claims.extract import extract_claims
+from pytest_driftgate.plan.library import PlanLibrary
+from pytest_driftgate.plan.model import Plan
+from pytest_driftgate.progress import Progress
+from pytest_driftgate.project import LOG_PREFIX, Project
+from pytest_driftgate.repo.history import History
+from pytest_driftgate.results.spec import SpecResult, SpecVerdict
+
+_NO_CLAIMS = "The plan makes no claim that could be checked, so this verdict says nothing of the code."
+_COMMON_NAMES = ("plan", "tasks", "design", "spec", "requirements", "proposal", "readme", "index")
+
+
+def check_plans(project: Project, library: PlanLibrary, plans: Sequence[Plan], progress: Progress) -> list[SpecResult]:
+    if not plans:
+        return []
+    history, siblings = History(project.git, project.is_ours), Siblings(project, library)
+    scenes = [
+        Scene(project, history, extract_claims(plan), partial(siblings.holding, history.work, plan)) for plan in plans
+    ]
+    session, topics = _session(project), _topics(plans)
+    results = []
+    for done, scene in enumerate(scenes):
+        if len(scenes) > 1:
+            progress.update("checking plans", done, len(scenes))
+        log = project.locate(project.settings.log_dir) / f"{LOG_PREFIX}{session}-{topics[done]}.md"
+        results.append(_check(scene, [other for other in scenes if other is not scene], log, session))
+    return results
+
+
+def _check(scene: Scene, others: Sequence[Scene], log: Path, session: str) -> SpecResult:
+    project, plan, approvals = scene.project, scene.claims.plan, scene.project.approvals.entries
+    checked = verify(scene, others)
+    sourced = decide.findings_of(plan.path, checked, approvals)
+    findings = tuple(finding for finding, _ in sourced)
+    verdict = decide.verdict_of(findings)
+    adjusted = log.with_suffix(".adjusted.md")
+    empty = [] if findings else [_NO_CLAIMS]
+    result = SpecResult(
+        path=plan.path,
+        verdict=verdict,
+        blocked=any(finding.blocks for finding in findings) or (project.settings.strict and not findings),
+        stage=project.settings.stage,
+        log=project.relative(log),
+        adjusted_plan=None if verdict is SpecVerdict.PROCEED else project.relative(adjusted),
+        findings=findings,
+        unverified=decide.unverified_of(checked),
+        notes=(*empty, *plan.cautions, *scene.witnesses.notes),
+        stale_approvals=decide.stale_approvals(plan.path, findings, approvals),
+    )
+    with project.store.noting_failure(log.parent):
+        logs = project.store.folder(log.parent)
+        logs.store(log.name, log_text(plan, result, adjusted_deliverables(sourced), session))
+        if result.adjusted_plan:
+            logs.store(adjusted.name, adjusted_markdown(plan, result))
+        elif adjusted.is_file():
+            logs.remove(adjusted.name)  # an earlier run's would still claim to supersede the plan
+    return result
+
+
+def _session(project: Project) -> str:
+    run_id = os.environ.get("GITHUB_RUN_ID") or os.environ.get("CI_PIPELINE_ID")
+    return _slug(project.settings.session or run_id or (project.git.head or "local")[:7])
+
+
+def _topics(plans: Sequence[Plan]) -> list[str]:
+    """The plan's name, with its folder's where the name is one that every feature uses."""
+    paths = [PurePosixPath(plan.path) for plan in plans]
+    names = [_slug(f"{p.parent.name}-{p.stem}" if p.stem.lower() in _COMMON_NAMES else p.stem) for p in paths]
+    uses = Counter(names)
+    return [
+        name if uses[name] == 1 else f"{name}-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"
+        for name, path in zip(names, paths, strict=True)
+    ]
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^\w.]+", "-", text).strip("-")[:80]

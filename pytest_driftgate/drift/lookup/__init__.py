@@ -1,0 +1,1 @@
+"""What the repository and its history say about a claim."""

@@ -1,0 +1,42 @@
+"""The plans beside a plan, one of which may create what it builds on."""
+
+import posixpath
+from collections.abc import Iterator
+
+from pytest_driftgate.drift.lookup.intentions import Intentions
+from pytest_driftgate.errors import InputError
+from pytest_driftgate.plan.claims.extract import extract_claims
+from pytest_driftgate.plan.library import PlanLibrary, done_status
+from pytest_driftgate.plan.model import Plan
+from pytest_driftgate.project import Project
+from pytest_driftgate.repo.tree import Tree
+
+_MOST_READ = 6
+
+
+class Siblings:
+    def __init__(self, project: Project, library: PlanLibrary) -> None:
+        self._project = project
+        self._library = library
+        self._intentions: dict[str, Intentions | None] = {}
+
+    def holding(self, work: Tree, plan: Plan, word: str) -> Iterator[tuple[str, Intentions]]:
+        """The unfinished plans in the same folder that hold a word, each with what it intends."""
+        folder = posixpath.dirname(plan.path)
+        beside = (
+            path
+            for path in work.ids
+            if path.endswith(".md") and path != plan.path and posixpath.dirname(path) == folder
+        )
+        for path in [path for path in beside if word.encode() in work.contents.data(work.ids[path])][:_MOST_READ]:
+            if path not in self._intentions:
+                self._intentions[path] = self._read(path)
+            if (intentions := self._intentions[path]) is not None:
+                yield path, intentions
+
+    def _read(self, path: str) -> Intentions | None:
+        try:
+            plan = self._library.load(self._project.locate(path))
+        except InputError:  # not the plan being checked, so not ours to complain of
+            return None
+        return None if done_status(plan) else Intentions(extract_claims(plan))

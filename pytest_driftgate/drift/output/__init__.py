@@ -1,0 +1,1 @@
+"""The adjusted plan and the verification log."""

@@ -1,0 +1,80 @@
+"""What a comparison and a snapshot both need: the cache, the lab, mutmut's generator and a referee."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+
+from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.mutation.budget import Budget
+from pytest_driftgate.mutation.generate.mutants import MutantGenerator
+from pytest_driftgate.mutation.run.cached_runner import Referee
+from pytest_driftgate.mutation.run.pool import Lab
+from pytest_driftgate.mutation.run.stock import StockReferee
+from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.mutation.store.cache import Cache
+from pytest_driftgate.mutation.store.inputs import Inputs
+from pytest_driftgate.mutation.store.outcomes import Ledger
+from pytest_driftgate.mutation.suite import Judges
+from pytest_driftgate.progress import Progress
+from pytest_driftgate.project import Project
+from pytest_driftgate.repo.change import ChangedFile
+from pytest_driftgate.results.mutation import Side
+from pytest_driftgate.sandbox.box import shadowed_roots
+from pytest_driftgate.sandbox.tree import TreeCopy
+from pytest_driftgate.sandbox.workspace import Workspace
+
+
+class Workshop:
+    lab: Lab
+
+    def __init__(self, project: Project, judges: Judges, progress: Progress) -> None:
+        if project.git.head is None:
+            why = project.git.missing or "There is none yet."
+            raise MeasureError(f"The mutation floor needs git and a commit. {why}")
+        self.project = project
+        self.progress = progress
+        self.cache = Cache(project)
+        self.inputs = Inputs(project, judges)
+        self._judges = judges
+        self._budget = Budget(project.settings.mutation.budget)
+
+    def set_up(self, workspace: Workspace, trees: Mapping[Side, TreeCopy], files: Sequence[ChangedFile]) -> Sides:
+        project = self.project
+        paths = [*project.git.tracked_files(), *project.git.untracked_files()]
+        self._sides = Sides(trees[Side.PRE].root, trees[Side.POST].root, paths, files, self._judges.file_patterns)
+        self._workspace, self._trees = workspace, trees
+        roots = shadowed_roots(project.root, self._sides.current_sources)
+        jobs = project.settings.mutation.jobs or _cores()
+        self.lab = Lab(workspace, trees, roots, self._judges, self._budget, jobs, self.progress)
+        return self._sides
+
+    @contextmanager
+    def judging(
+        self, functions: Mapping[Side, Sequence[Function]], keys: Mapping[Side, str], known: Mapping[Side, Ledger]
+    ) -> Iterator[tuple[Referee, MutantGenerator]]:
+        """However it ends, the finished verdicts go to the cache, so that the next run resumes."""
+        ledgers = {side: self.cache.load(Ledger, key) or known.get(side) or Ledger() for side, key in keys.items()}
+        with ExitStack() as stack:
+            generator = MutantGenerator(self._workspace.folder.folder("mutmut").path, self._sides.config, self._budget)
+            stack.callback(generator.close)
+            referee = self._referee(functions, ledgers, stack)
+            try:
+                yield referee, generator
+            finally:
+                for side in referee.write_ledgers():
+                    self.cache.store(keys[side], ledgers[side])
+
+    def _referee(
+        self, functions: Mapping[Side, Sequence[Function]], ledgers: Mapping[Side, Ledger], stack: ExitStack
+    ) -> Referee:
+        if self.project.settings.mutation.runner != "mutmut":
+            return Referee(self.lab, functions, ledgers, stack)
+        boxes = {side: self._workspace.sandbox(self._trees[side]) for side in functions}
+        return StockReferee(
+            self.lab, functions, ledgers, stack, boxes=boxes, judges=self._judges, origin=self.project.root
+        )
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,1 @@
+"""Makes the mutants of a function."""

@@ -1,0 +1,99 @@
+"""Run the tests once, unmutated and with probes, to learn what each reaches and which can be trusted."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from pytest_driftgate.mutation.run.worker import COLLECTION, CannotRun, Request, Run, Worker
+from pytest_driftgate.sandbox.limits import Usage
+
+
+@dataclass
+class Survey:
+    reach: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
+    seconds: dict[str, float] = field(default_factory=dict)
+    shared_seconds: float = 0.0
+    """The set-up of wide fixtures, which any test pays that comes first."""
+    red: set[str] = field(default_factory=set)
+    skipped: set[str] = field(default_factory=set)
+    probe_shy: set[str] = field(default_factory=set)
+    """Tests that pass only without probes, such as those that read the source."""
+    remembered: set[int] = field(default_factory=set)
+    """Probes whose effect a hand-written cache may have carried to tests that did not hit them."""
+    peak: Usage = field(default_factory=Usage)
+    refused: dict[str, str] = field(default_factory=dict)
+    """For a red test, a write that the fence refused."""
+    partial: bool = False
+    """Only the tests that can reach the scope were run."""
+    forks: bool = True
+    needs_solitude: bool = False
+    """Some tests fail while another run is going: they share a port, a database or a fixed path."""
+
+    def tests_reaching(self, probes: Iterable[int]) -> set[str]:
+        return set().union(*(self.reach.get(probe, ()) for probe in probes))
+
+    def add(self, run: Run) -> None:
+        self.shared_seconds = max(self.shared_seconds, run.shared_seconds)
+        self.peak = self.peak.at_least(run.peak)
+        self.remembered.update(run.remembered)
+        for key, result in run.results.items():
+            self.seconds[key] = result.seconds
+            if result.refused:
+                self.refused[key] = result.refused
+            if result.is_red:
+                self.red.add(key)
+            elif result.outcome == "skipped":
+                self.skipped.add(key)
+            for probe in result.hits:
+                self.reach[probe].add(key)
+        for probes, users in run.fixtures:
+            for probe in probes:
+                self.reach[probe].update(users)
+
+
+class Surveyor:
+    def __init__(self, worker: Worker, slowest_seconds: float) -> None:
+        self._worker = worker
+        self._limit = 60 + 10 * slowest_seconds
+
+    def trace(self, keys: Sequence[str] | None = None, *, forks: bool = True, probed: bool = True) -> Survey:
+        """A test that hangs or ends its process is red, and the rest run in another."""
+        survey = Survey(forks=forks)
+        waiting = [test.key for test in self._worker.tests] if keys is None else list(keys)
+        while waiting:
+            request = Request(waiting, lambda key: self._limit, new_process=not forks, trace=probed, keep_going=True)
+            run = self._worker.run(request)
+            if COLLECTION in run.results or not run.results:
+                raise CannotRun("The tests that pytest collected once were not collected again.")
+            survey.add(run)
+            waiting = [key for key in waiting if key not in run.results]
+        return survey
+
+    def trace_shortlist(self, keys: Sequence[str] | None) -> Survey:
+        """A red test may need one that was left out, so then all are run."""
+        if keys is not None and len(keys) < len(self._worker.tests):
+            survey = self.trace(keys)
+            if not survey.red:
+                survey.partial = True
+                return survey
+        return self.trace()
+
+    def second_opinion(self, survey: Survey) -> Survey:
+        """Find out whether red tests are red by our doing. Call this while nothing else runs."""
+        if not survey.red:
+            return survey
+        keys = [test.key for test in self._worker.tests if test.key in survey.red]
+        self._worker.manner.plain_asserts, was_plain = False, self._worker.manner.plain_asserts
+        truly_red = self.trace(keys, forks=False, probed=False).red
+        if truly_red == survey.red:
+            self._worker.manner.plain_asserts = was_plain
+            return survey
+        for forks in (True, False):
+            if survey.red - truly_red - self.trace(keys, forks=forks).red:
+                again = self.trace(forks=forks)
+                if len(again.red) < len(survey.red):
+                    again.needs_solitude = forks or survey.needs_solitude
+                    survey = again
+        survey.probe_shy = survey.red.intersection(keys) - truly_red
+        survey.red -= survey.probe_shy
+        return survey

@@ -1,0 +1,1 @@
+"""Verdicts that are kept between runs, and what they depend on."""

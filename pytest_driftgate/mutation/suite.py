@@ -1,0 +1,47 @@
+"""The tests that judge mutants."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pytest_driftgate.mutation.record import Record
+
+
+@dataclass(frozen=True)
+class Judges:
+    """How to start pytest so that it collects them. Paths name the work tree."""
+
+    cwd: Path
+    options: tuple[str, ...]
+    paths: tuple[Path, ...]
+    cwd_is_importable: bool
+    """True for `python -m pytest`."""
+    file_patterns: tuple[str, ...]
+    """pytest's `python_files`."""
+    slowest_seconds: float
+    """The longest test of the user's own run."""
+    total_seconds: float = field(default=0.0, compare=False)
+    """All the tests of the user's own run."""
+    record: Record = field(default_factory=Record, compare=False, repr=False)
+    """Only a hint: it saves work and changes no verdict."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    """One collected test."""
+
+    key: str
+    """The same in every process, which the node id need not be."""
+    node_id: str
+    name: str
+    paths: Sequence[str]
+    """The file that it was collected from, then those that define it and its base classes."""
+    classes: Sequence[str]
+    fixtures: Sequence[str]
+    is_function: bool
+    """False for a doctest or another plugin's item."""
+
+    @property
+    def file(self) -> str:
+        """The one that it was collected from. Empty for a test that lies wholly outside the project."""
+        return self.paths[0] if self.paths else ""

@@ -1,0 +1,222 @@
+"""Finds the tokens of a block that may refer to the code: by their shape alone, not by what is said of them."""
+
+import keyword
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from pytest_driftgate.plan.claims import vocabulary
+from pytest_driftgate.plan.claims.mention import Kind, Mention
+from pytest_driftgate.plan.model import Block
+
+_MAX_TOKEN = 300
+_DASH = "[-‐‑‒–—−]"
+_RANGE = rf"~?L?\d{{1,7}}(?: ?(?:{_DASH}|\.\.) ?~?L?\d{{1,7}}|{_DASH}(?!\w)|\+)?"
+_RANGES = rf"{_RANGE}(?:, ?{_RANGE}(?![\w.%]\w)(?! [a-z])){{0,20}}"
+_DOTTED = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
+_VERSIONS = r"(?:[<>]=?|[=~!]=)\s?\d[\w.*+!]*(?<!\.)"
+_SEGMENT = r"[\w.~$@+{}<>*\[\]%-]"
+
+_INLINE = re.compile(
+    r"(?P<link>\[(?P<label>[^\[\]\n]{0,300})\]\(<?(?P<href>[^()\s>]{1,300})>?(?: \"[^\"\n]{0,200}\")?\))"
+    r"|(?<![`\\])(?P<ticks>`{1,3})(?!`)(?P<code>.{1,600}?)(?<!`)(?P=ticks)(?!`)"
+    r"|(?P<no_claim>\b[a-z]{2,10}://[^\s)>`]+|~~[^~]{1,600}~~)",
+    re.DOTALL,
+)
+_PATH = re.compile(
+    rf"@?(?P<path>(?:[A-Za-z]:)?(?:{_SEGMENT}|[/\\]|(?<=/\w)\w* (?=[\w -]+[/.]\w)){{1,{_MAX_TOKEN}}}?)"
+    rf"(?:(?::|#(?=L)| (?=L\d)) ?(?P<ranges>{_RANGES})(?::\d+)?)?(?:::?(?P<member>[^\W\d][\w.:]*)(?:\(\)|\[.*\])?)?"
+)
+_NAME = re.compile(
+    rf"(?:@|(?:async )?def |class |await )?\.?(?P<name>{_DOTTED})(?:\((?P<arguments>.*)\))?(?: ?(?:->|→) .+)?:?"
+)
+_ASSIGNMENT = re.compile(r"(?P<name>[^\W\d][\w.-]*)(?:: ?[^=]+?(?= ?= ))? ?(?P<sign>=(?!=)|: ) ?(?P<value>.+)")
+_REQUIREMENT = rf"(?P<package>[A-Za-z][\w.-]{{0,60}})(?:\[[\w, -]+\])?\s?(?P<versions>{_VERSIONS}(?:, ?{_VERSIONS})*)"
+_QUOTED_REQUIREMENT = re.compile(rf"[\"']?{_REQUIREMENT}(?: ?;.*)?[\"']?,?")
+_ONLY_LINES = re.compile(rf"(?::|(?=L\d))(?P<ranges>{_RANGES})")
+_LINES_COLUMN = re.compile(r"\W*lines?(?:\(s\)| numbers?| range)?\W*")
+_IN_PROSE = re.compile(
+    r"(?:\*\*)?(?P<lines>(?:\b(?i:around|near|about|approx\.?|roughly) |~)?"
+    r"(?:\b(?i:lines?|line\(s\))(?::\*\*|\*\*:|:)? (?:~ ?)?|\b(?=L\d\d))"
+    rf"(?P<ranges>{_RANGES}(?: (?:to|through) \d+)?)(?![\w%]|\.\d))"
+    rf"|(?<![\w.-])(?P<requirement>{_REQUIREMENT})"
+    r"|(?:(?<=\buses )|(?<=\bpins )|(?<=\bon ))"
+    r"(?P<release>(?P<released>[a-z][\w-]{2,40}) v?(?P<number>\d+(?:\.\d+)+))(?P<or_later>\+)?"
+    rf"|\b(?P<python>Python (?P<minimum>3\.\d+)\+)"
+    rf"|(?<!{_SEGMENT})(?<![/\\])(?P<word>(?:{_SEGMENT}|[/\\]){{2,{_MAX_TOKEN}}})"
+    rf"(?P<tail>(?::|#(?=L)){_RANGES}|::[\w:]+|\([^()\n]{{0,200}}\))?"
+)
+_COMMIT = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}")
+_TAG = re.compile(r"v?\d+(?:\.\d+)+[\w.-]*")
+_NAMES_A_COMMIT = re.compile(r"\b(?:commit|sha|revision|merged in|landed in|fixed in)\b\W{0,5}$", re.IGNORECASE)
+_NAMES_A_TAG = re.compile(r"\btag(?:ged)?\W{1,4}$", re.IGNORECASE)
+_DEPENDS_ON = re.compile(r"\b(?:project|package|[Ww]e) (?:already|currently) depends? on $")
+_LITERAL = re.compile(r"[-+]?\.?\d[\w.]*|[\"'\[({].*|(?i:true|false|none|null)")
+
+
+def find_tokens(block: Block) -> list[Mention]:
+    tokens: list[Mention] = []
+    position = 0
+    for match in _INLINE.finditer(block.text):
+        tokens += _prose_tokens(block, position, match.start())
+        if match["link"]:
+            tokens += _link_tokens(block, match)
+        elif match["code"]:
+            tokens += _code_tokens(block, " ".join(match["code"].split()), *match.span())
+        position = match.end()
+    tokens += _prose_tokens(block, position, len(block.text))
+    return sorted([*tokens, *_line_cells(block)], key=lambda token: token.start)
+
+
+def _line_cells(block: Block) -> Iterator[Mention]:
+    """Bare numbers under a column titled "Line"."""
+    start = 0
+    for cell, column in zip(block.cells, block.columns, strict=False):
+        if _LINES_COLUMN.fullmatch(column.lower()) and re.fullmatch(_RANGES, cell) and cell[0] != "L":
+            is_size = column.lower().strip("*") == "lines" and not re.search(rf"{_DASH}|,", cell)
+            if not is_size:
+                lines = Mention(Kind.LINES, cell, "", block, start, start + len(cell))
+                _set_ranges(lines, cell)
+                yield lines
+        start += len(cell) + len(" | ")
+
+
+def path_tokens(block: Block, text: str, start: int, end: int, *, in_backticks: bool) -> list[Mention]:
+    """A path with its lines, and the name after `::` if there is one. Empty if the text is not a path."""
+    match = _PATH.fullmatch(text) if len(text) <= _MAX_TOKEN else None
+    if match is None or not _is_path(match["path"].replace("\\", "/"), in_backticks):
+        return []
+    subject = text[: match.end("ranges")] if match["ranges"] else text[: match.end("path")]
+    path = Mention(Kind.PATH, subject.lstrip("@"), match["path"].replace("\\", "/"), block, start, end, in_backticks)
+    _set_ranges(path, match["ranges"] or "")
+    if not match["member"]:
+        return [path]
+    member = match["member"].rstrip(".:")
+    return [path, Mention(Kind.NAME, member, re.sub(":+", ".", member), block, end, end, in_backticks=True, home=path)]
+
+
+def _is_path(text: str, in_backticks: bool) -> bool:
+    name = text.rpartition("/")[2]
+    stem, dot, suffix = name.rpartition(".")
+    if dot and suffix.lower() in vocabulary.FILE_SUFFIXES and (stem or "/" in text):
+        return not text.startswith(("self.", "cls."))
+    if " " in text or not re.search(r"[A-Za-z]", text):
+        return False
+    if re.fullmatch(rf"{vocabulary.FILES_WITHOUT_SUFFIX}|\.(?:\w+ignore|\w+rc|env|gitattributes)", name):
+        return True
+    return "/" in text and (in_backticks or (not name and text.count("/") > 1))
+
+
+def _set_ranges(mention: Mention, text: str) -> None:
+    spans = ([int(number) for number in re.findall(r"\d{1,9}", part)] for part in text.split(","))
+    mention.ranges = tuple((max(min(span), 1), max(*span, 1)) for span in spans if span)
+    mention.approximate = "~" in text
+
+
+def _link_tokens(block: Block, match: re.Match[str]) -> list[Mention]:
+    href = re.sub(r"#(?!L\d).*", "", unquote(match["href"]))
+    found = [] if "://" in href else path_tokens(block, href, *match.span(), in_backticks=True)
+    label = match["label"].strip("`*")
+    named = _code_tokens(block, label, match.start(), match.start()) if label and "`" in match["label"] else []
+    if not found:
+        return []
+    found[0].subject = match[0]
+    if not found[0].ranges and (shown := path_tokens(block, label, 0, 0, in_backticks=True)):
+        found[0].ranges = shown[0].ranges
+    names = [token for token in named if token.kind is Kind.NAME]
+    for token in names:
+        token.home = found[0]
+    return [*names, *found]
+
+
+def _code_tokens(block: Block, text: str, start: int, end: int) -> list[Mention]:
+    def token(kind: Kind, target: str, subject: str = text) -> Mention:
+        return Mention(kind, subject, target, block, start, end, in_backticks=True)
+
+    if match := _ONLY_LINES.fullmatch(text):
+        found = token(Kind.LINES, "")
+        _set_ranges(found, match["ranges"])
+    elif paths := path_tokens(block, text, start, end, in_backticks=True):
+        return paths
+    elif _names_revision(block, text, start):
+        found = token(Kind.COMMIT, text)
+    elif re.fullmatch(r"[a-z][a-z\d-]+", text) and _DEPENDS_ON.search(block.text, max(start - 40, 0), start):
+        found = token(Kind.REQUIREMENT, text)
+        found.value = ""
+    elif (match := _QUOTED_REQUIREMENT.fullmatch(text)) and (" " not in text.partition(";")[0] or ">=" in text):
+        found = token(Kind.REQUIREMENT, match["package"])
+        found.value = match["versions"]
+    elif (match := _NAME.fullmatch(text)) and not keyword.iskeyword(match["name"]) and _balanced(match["arguments"]):
+        found = token(Kind.NAME, match["name"])
+        found.arguments = match["arguments"]
+    elif (match := _ASSIGNMENT.fullmatch(text)) and not keyword.iskeyword(match["name"]):
+        is_key = match["sign"] == ": "
+        is_value = _LITERAL.fullmatch(match["value"]) or (is_key and re.fullmatch(r"[\w./-]+", match["value"]))
+        found = token(Kind.NAME, match["name"]) if is_value or is_key else token(Kind.CODE, text)
+        found.value = match["value"] if is_value else None
+    else:
+        arguments = (path_tokens(block, word, end, end, in_backticks=False)[:1] for word in text.split() if "/" in word)
+        return [token(Kind.CODE, text), *(path for paths in arguments for path in paths)]
+    return [found]
+
+
+def _balanced(arguments: str | None) -> bool:
+    """False for `a(x).b(y)`, which is an expression and not one call."""
+    return arguments is None or ")" not in arguments.partition("(")[0]
+
+
+def _names_revision(block: Block, text: str, start: int) -> bool:
+    lead_in = block.text[max(start - 30, 0) : start]
+    return bool(
+        (_COMMIT.fullmatch(text) and _NAMES_A_COMMIT.search(lead_in))
+        or (_TAG.fullmatch(text) and _NAMES_A_TAG.search(lead_in))
+    )
+
+
+def _prose_tokens(block: Block, start: int, end: int) -> Iterator[Mention]:
+    while match := _IN_PROSE.search(block.text, start, end):
+        start = match.end()
+        if match["lines"]:
+            lines = Mention(Kind.LINES, match["lines"], "", block, *match.span("lines"))
+            _set_ranges(lines, match["ranges"])
+            lines.approximate = "~" in match[0] or not match["lines"].lower().startswith("l")
+            yield lines
+        elif match["requirement"]:
+            if " " not in match[0].partition(",")[0] or re.search(r">= ?\d+\.\d", match[0]):
+                yield _requirement(block, match, match["package"], match["versions"])
+        elif match["release"]:
+            versions = f">={match['number']}" if match["or_later"] else f"=={match['number']}"
+            yield _requirement(block, match, match["released"], versions, approximate=True)
+        elif match["python"]:
+            yield _requirement(block, match, "python", f">={match['minimum']}")
+        else:
+            found = _word_tokens(block, match)
+            yield from found
+            if not found or found[0].end <= match.end("word"):
+                start = match.end("word")
+
+
+def _requirement(
+    block: Block, match: re.Match[str], package: str, versions: str, *, approximate: bool = False
+) -> Mention:
+    return Mention(Kind.REQUIREMENT, match[0], package, block, *match.span(), value=versions, approximate=approximate)
+
+
+def _word_tokens(block: Block, match: re.Match[str]) -> list[Mention]:
+    word, tail = match["word"], match["tail"] or ""
+    if not tail and word.isalpha() and (word.islower() or word.istitle()) and not word.endswith("file"):
+        return []
+    stripped = re.sub(r"^(?:\*\*|\*(?=\w+\*)|\[|>)+", "", word)
+    start, word = match.end("word") - len(stripped), stripped.rstrip(".*]~")
+    tail = tail if word == stripped else ""
+    path = word + (tail if tail[:1] != "(" else "")
+    if paths := path_tokens(block, path, start, start + len(path), in_backticks=False):
+        return paths
+    if _names_revision(block, word, start):
+        return [Mention(Kind.COMMIT, word, word, block, start, start + len(word))]
+    if not re.fullmatch(_DOTTED, word) or (word.startswith("_") and word.endswith("_") and "__" not in word):
+        return []
+    call = tail if tail[:1] == "(" and tail not in ("(s)", "(es)") else ""
+    name = Mention(Kind.NAME, word + call, word, block, start, start + len(word + call))
+    name.arguments = call[1:-1] if call else None
+    return [name] if call or name.is_distinctive or re.fullmatch(r"[A-Z]\w+\.[a-z_]\w{2,}", word) else []

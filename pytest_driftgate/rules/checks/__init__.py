@@ -1,0 +1,1 @@
+"""The rules that read the plan and the change."""

@@ -1,0 +1,1 @@
+"""Rule 15: the regression test shows the bug."""

@@ -1,0 +1,1 @@
+"""The pytest side of the gates: what happens at each moment of a session."""

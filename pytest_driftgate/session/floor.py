@@ -1,0 +1,66 @@
+"""The pytest side of the mutation floor: work out from this run which tests judge the mutants."""
+
+import gc
+
+import pytest
+
+from pytest_driftgate.mutation.floor import HARDENED_THRESHOLDS, STANDARD_THRESHOLDS, Policy
+from pytest_driftgate.mutation.gate import measure_floor
+from pytest_driftgate.mutation.preselect.recorder import Recorder
+from pytest_driftgate.mutation.suite import Judges
+from pytest_driftgate.progress import Progress
+from pytest_driftgate.project import Project
+from pytest_driftgate.results.mutation import MutationResult, MutationVerdict
+from pytest_driftgate.session.selection import invocation_of, selection
+
+
+class FloorRun:
+    def __init__(self, config: pytest.Config, project: Project, *, strict_ratchet: bool, hardened: bool) -> None:
+        self._config = config
+        self._project = project
+        thresholds = project.settings.mutation.thresholds or (HARDENED_THRESHOLDS if hardened else STANDARD_THRESHOLDS)
+        self._policy = Policy(thresholds, strict_ratchet, unmeasured_blocks=project.settings.strict)
+        self._invocation = invocation_of(config, project, project.settings.mutation.pytest_args)
+        self._durations = _Durations()
+        config.pluginmanager.register(self._durations)
+        self._recorder = Recorder(project.root)
+        if project.settings.mutation.pytest_args is None:  # other options may send a test down another path
+            config.pluginmanager.register(self._recorder)
+
+    def measure(self, progress: Progress) -> MutationResult:
+        usual = gc.get_threshold()
+        gc.set_threshold(100_000)  # syntax trees are many objects, and each collection would walk the whole test run
+        try:
+            return measure_floor(self._project, self._judges(), self._policy, progress)
+        finally:
+            gc.set_threshold(*usual)
+
+    def not_run(self, reason: str) -> MutationResult:
+        return MutationResult(
+            MutationVerdict.NOT_RUN,
+            blocked=False,
+            reasons=(reason,),
+            thresholds=self._policy.thresholds,
+            strict_ratchet=self._policy.strict_ratchet,
+        )
+
+    def _judges(self) -> Judges:
+        config = self._config
+        return Judges(
+            cwd=self._invocation.cwd,
+            options=self._invocation.options,
+            paths=() if self._project.settings.mutation.pytest_args is not None else tuple(selection(config)[1]),
+            cwd_is_importable=self._invocation.cwd_is_importable,
+            file_patterns=tuple(config.getini("python_files")),
+            slowest_seconds=max(self._durations.by_test.values(), default=0.0),
+            total_seconds=sum(self._durations.by_test.values()),
+            record=self._recorder.record,
+        )
+
+
+class _Durations:
+    def __init__(self) -> None:
+        self.by_test: dict[str, float] = {}
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self.by_test[report.nodeid] = self.by_test.get(report.nodeid, 0.0) + report.duration

@@ -1,0 +1,1 @@
+"""The folders that a gate writes to on its own account."""

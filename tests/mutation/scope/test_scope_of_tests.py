@@ -1,0 +1,180 @@
+"""Ways to weaken a test without touching its body. Each must cost the kills that the test made."""
+
+import pytest
+
+from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.scope.weakened_tests import find_suspects
+from pytest_driftgate.mutation.suite import Judge
+from pytest_driftgate.repo.change import ChangedFile
+
+TEST = "tests/test_a.py"
+CHECK = "def check(value):\n    assert value\n"
+USES_CHECK = "def test_it():\n    check(1)\n"
+EMPTY = "def test_it():\n    pass\n"
+GUT = ("assert value", "pass")
+
+
+def judge(name="test_it", classes=(), fixtures=()):
+    key = "::".join([TEST, *classes, name])
+    return Judge(f"{key}#0", key, name, [TEST], classes[-1:], fixtures, is_function=True)
+
+
+@pytest.fixture
+def suspects_of(tmp_path):
+    """The edit is made to the first of the files."""
+
+    def find(before, edit, moved_to=None):
+        path = next(iter(before))
+        assert edit[0] in before[path]
+        after = {name: text for name, text in before.items() if name != path}
+        after[moved_to or path] = before[path].replace(*edit)
+        for side, files in (("pre", before), ("post", after)):
+            for name, text in files.items():
+                (tmp_path / side / name).parent.mkdir(parents=True, exist_ok=True)
+                (tmp_path / side / name).write_text(text)
+        changed = [ChangedFile(path, moved_to or path)]
+        return find_suspects(Sides(tmp_path / "pre", tmp_path / "post", list(after), changed, ["test_*.py"]))
+
+    return find
+
+
+WEAKENINGS = {
+    "fixture named like a test": (
+        {"tests/conftest.py": "@fixture\ndef test_data():\n    assert value\n", TEST: EMPTY},
+        GUT,
+        judge(fixtures=["test_data"]),
+    ),
+    "fixture under another name": (
+        {"tests/plugin.py": "@fixture(name='db')\ndef _db():\n    assert value\n", TEST: EMPTY},
+        GUT,
+        judge(fixtures=["db"]),
+    ),
+    "automatic fixture of a plugin": (
+        {"tests/plugin.py": "@fixture(autouse=True)\ndef guard():\n    assert value\n", TEST: EMPTY},
+        GUT,
+        judge(fixtures=["guard"]),
+    ),
+    "import of an automatic fixture": (
+        {
+            "tests/conftest.py": "from plugin import guard\n",
+            "tests/plugin.py": "@fixture(autouse=True)\ndef guard():\n    assert value\n",
+        },
+        ("from plugin import guard", ""),
+        judge(fixtures=["guard"]),
+    ),
+    "fixture asked for by a string": (
+        {TEST: "@fixture\ndef db():\n    assert value\ndef test_it(request):\n    request.getfixturevalue('db')\n"},
+        GUT,
+        judge(),
+    ),
+    "hook of a plugin": (
+        {"tests/plugin.py": "import pytest\n", TEST: EMPTY},
+        ("\n", "\ndef pytest_runtest_setup():\n    pytest.skip()\n"),
+        judge(),
+    ),
+    "session hook in another folder": (
+        {"tests/slow/conftest.py": "def pytest_collection_modifyitems(items):\n    pass\n", TEST: EMPTY},
+        ("pass", "skip_some(items)"),
+        judge(),
+    ),
+    "test with another prefix": ({TEST: "def should_add():\n    assert value\n"}, GUT, judge("should_add")),
+    "test that another calls": (
+        {TEST: "class T:\n    def test_a(self):\n        assert value\n    def test_it(self):\n        self.test_a()"},
+        GUT,
+        judge(classes=["T"]),
+    ),
+    "cases in a class attribute": (
+        {TEST: "class T:\n    test_cases = [1, 2]\n    def test_it(self):\n        run(self.test_cases)\n"},
+        (", 2", ""),
+        judge(classes=["T"]),
+    ),
+    "outer class skipped": (
+        {TEST: "class TestA:\n    class TestB:\n        def test_it(self):\n            pass\n"},
+        ("class TestA", "@skip\nclass TestA"),
+        judge(classes=["TestA", "TestB"]),
+    ),
+    "class turned off from outside": (
+        {TEST: "class T(TestCase):\n    def test_it(self):\n        pass\n"},
+        ("pass\n", "pass\nT.__test__ = False\n"),
+        judge(classes=["T"]),
+    ),
+    "imported class of tests": ({TEST: "from base import TestA\n"}, ("TestA", "Other"), judge(classes=["TestA"])),
+    "helper behind a package": (
+        {
+            "tests/helpers/asserts.py": CHECK,
+            "tests/helpers/__init__.py": "from .asserts import check\n",
+            TEST: "from helpers import check\n" + USES_CHECK,
+        },
+        GUT,
+        judge(),
+    ),
+    "helper behind a star": (
+        {"tests/low.py": CHECK, "tests/high.py": "from low import *\n", TEST: "from high import check\n" + USES_CHECK},
+        GUT,
+        judge(),
+    ),
+    "helper that ships with the program": (
+        {"shop/testing.py": CHECK, TEST: "from shop.testing import check\n" + USES_CHECK},
+        GUT,
+        judge(),
+    ),
+    "listed folder outside the tests": (
+        {"samples/one.json": "[1, 2]", TEST: "def test_it():\n    run(Path('samples').glob('*'))\n"},
+        (", 2", ""),
+        judge(),
+    ),
+    "listed file whose stem is a common word": (
+        {"tests/golden/n.txt": "1 2", "tests/test_b.py": "n = 1\n", TEST: "def test_it():\n    run(HERE / 'golden')\n"},
+        (" 2", ""),
+        judge(),
+    ),
+    "warnings no longer fail": (
+        {"pytest.ini": "[pytest]\nfilterwarnings = error\n", TEST: EMPTY},
+        ("error", "default"),
+        judge(),
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "edit", "test"), WEAKENINGS.values(), ids=WEAKENINGS)
+def test_weakening_is_suspected(suspects_of, files, edit, test):
+    assert suspects_of(files, edit).covers(test)
+
+
+@pytest.mark.parametrize(("folder", "is_suspect"), [("tests/unit", False), ("tests/slow", True)])
+def test_move_is_suspect_if_other_conftests_apply(suspects_of, folder, is_suspect):
+    files = {TEST: EMPTY, "tests/slow/conftest.py": "def pytest_runtest_setup():\n    pytest.skip()\n"}
+    assert suspects_of(files, ("", ""), moved_to=f"{folder}/test_a.py").covers(judge()) == is_suspect
+
+
+@pytest.mark.parametrize(
+    ("files", "edit"),
+    [
+        ({"pyproject.toml": '[project]\nversion = "1"\n[tool.pytest]\nfilterwarnings = ["error"]\n'}, ("1", "2")),
+        ({TEST: "import os\n" + EMPTY}, ("import os\n", "")),
+        ({TEST: EMPTY}, ("def", "@fixture\ndef db():\n    return 1\ndef")),
+        ({"docs/guide.md": "One.", TEST: EMPTY}, ("One", "Two")),
+        ({"shop/core.py": "def fee(n):\n    assert n\n    return 1\n", TEST: "from shop.core import fee"}, ("1", "2")),
+    ],
+)
+def test_harmless_edit_suspects_nothing(suspects_of, files, edit):
+    assert not suspects_of(files, edit)
+
+
+def test_gutted_fixture_of_a_plugin_blocks(shop):
+    plugin = "import pytest\n@pytest.fixture(name='cases')\ndef test_cases():\n    return [(10, 11), (11, 22)]\n"
+    test = "from shop.core import fee\ndef test_fee(cases):\n    assert all(fee(n) == paid for n, paid in cases)\n"
+    shop.start(
+        {"conftest.py": "pytest_plugins = 'tests.plugin'", "tests/plugin.py": plugin, "tests/test_core.py": test}
+    )
+    shop.repo.edit("tests/plugin.py", ", (11, 22)", "")
+    assert shop.floor()["verdict"] == "BLOCK"
+
+
+def test_rename_in_weakly_tested_code_does_not_block(shop):
+    source = "def half(n):\n    return n // 2\ndef total(n):\n    return half(n + 1) * 3 - 4\n"
+    shop.start({"shop/weak.py": source})
+    shop.repo.edit("shop/weak.py", "half", "halve")
+    result = shop.floor()
+    assert (result["blocked"], result["pre"]) == (False, result["post"])
+    assert set(shop.statuses()) == set(shop.statuses("pre")) != set()
