@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from pytest_driftgate.drift import decide
 from pytest_driftgate.drift.checks.verify import verify
-from pytest_driftgate.drift.lookup.context import Scene
+from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.siblings import Siblings
 from pytest_driftgate.drift.output.adjust import adjusted_deliverables
 from pytest_driftgate.drift.output.adjusted_markdown import adjusted_markdown
@@ -31,22 +31,23 @@ def check_plans(project: Project, library: PlanLibrary, plans: Sequence[Plan], p
     if not plans:
         return []
     history, siblings = History(project.git, project.is_ours), Siblings(project, library)
-    scenes = [
-        Scene(project, history, extract_claims(plan), partial(siblings.holding, history.work, plan)) for plan in plans
+    contexts = [
+        CheckContext(project, history, extract_claims(plan), partial(siblings.holding, history.work, plan))
+        for plan in plans
     ]
     session, topics = _session(project), _topics(plans)
     results = []
-    for done, scene in enumerate(scenes):
-        if len(scenes) > 1:
-            progress.update("checking plans", done, len(scenes))
+    for done, context in enumerate(contexts):
+        if len(contexts) > 1:
+            progress.update("checking plans", done, len(contexts))
         log = project.locate(project.settings.log_dir) / f"{LOG_PREFIX}{session}-{topics[done]}.md"
-        results.append(_check(scene, [other for other in scenes if other is not scene], log, session))
+        results.append(_check(context, [other for other in contexts if other is not context], log, session))
     return results
 
 
-def _check(scene: Scene, others: Sequence[Scene], log: Path, session: str) -> SpecResult:
-    project, plan, approvals = scene.project, scene.claims.plan, scene.project.approvals.entries
-    checked = verify(scene, others)
+def _check(context: CheckContext, others: Sequence[CheckContext], log: Path, session: str) -> SpecResult:
+    project, plan, approvals = context.project, context.claims.plan, context.project.approvals.entries
+    checked = verify(context, others)
     sourced = decide.findings_of(plan.path, checked, approvals)
     findings = tuple(finding for finding, _ in sourced)
     verdict = decide.verdict_of(findings)
@@ -61,7 +62,7 @@ def _check(scene: Scene, others: Sequence[Scene], log: Path, session: str) -> Sp
         adjusted_plan=None if verdict is SpecVerdict.PROCEED else project.relative(adjusted),
         findings=findings,
         unverified=decide.unverified_of(checked),
-        notes=(*empty, *plan.cautions, *scene.witnesses.notes),
+        notes=(*empty, *plan.cautions, *context.plan_commits.notes),
         stale_approvals=decide.stale_approvals(plan.path, findings, approvals),
     )
     with project.store.noting_failure(log.parent):

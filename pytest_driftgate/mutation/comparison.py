@@ -8,8 +8,8 @@ from functools import partial
 from pytest_driftgate.mutation.budget import OutOfTime
 from pytest_driftgate.mutation.floor import Policy, decide
 from pytest_driftgate.mutation.generate.mutants import CannotMutate, Mutant, MutantGenerator
-from pytest_driftgate.mutation.pairs import Excuses, Judged, Pair, pair_up
-from pytest_driftgate.mutation.run.cached_runner import Referee, Work
+from pytest_driftgate.mutation.pairs import Judged, Pair, SurvivorExemptions, pair_up
+from pytest_driftgate.mutation.run.cached_runner import CachedRunner, Work
 from pytest_driftgate.mutation.scope.targets import Scope, Target
 from pytest_driftgate.mutation.shards import share_of
 from pytest_driftgate.results.mutation import Fate, MutantStatus, MutationVerdict, Side
@@ -18,11 +18,11 @@ _SHARE_FOR_WIDE_SCOPE = 0.7  # the rest is kept for confirming survivors
 _BATCH = 8
 
 
-class Trial:
+class Comparison:
     def __init__(
-        self, scope: Scope, referee: Referee, generator: MutantGenerator, shard: tuple[int, int] | None
+        self, scope: Scope, cached: CachedRunner, generator: MutantGenerator, shard: tuple[int, int] | None
     ) -> None:
-        self.referee = referee
+        self.cached = cached
         self.made: dict[Target, list[Mutant]] = {}
         """Each function's mutants in the work tree, those of other shards too."""
         self.refused: dict[Target, str] = {}
@@ -34,32 +34,32 @@ class Trial:
 
     def measure(self) -> None:
         """Raises `OutOfTime` only for what is required."""
-        referee = self.referee
+        cached = self.cached
         required = [target for target in self._targets if target.required]
         wide = [target for target in self._targets if not target.required]
         try:
-            referee.prepare(meanwhile=partial(self._generate, required))
+            cached.prepare(meanwhile=partial(self._generate, required))
         except OutOfTime:
             if required:
                 raise
-            referee.sides.clear()
+            cached.sides.clear()
             return
-        referee.judge("mutants of the changed code", self._work(required))
-        with suppress(OutOfTime), referee.lab.budget.share(_SHARE_FOR_WIDE_SCOPE):
+        cached.judge("mutants of the changed code", self._work(required))
+        with suppress(OutOfTime), cached.pool.budget.share(_SHARE_FOR_WIDE_SCOPE):
             # In batches, so that the budget leaves whole functions measured on both sides.
             for start in range(0, len(wide), _BATCH):
                 self._generate(wide[start : start + _BATCH])
-                referee.judge("mutants of the wider scope", self._work(self._targets))
+                cached.judge("mutants of the wider scope", self._work(self._targets))
         # A test found flaky just now may have voided a verdict that the budget must not excuse.
-        referee.judge("mutants of the changed code", self._work(required))
+        cached.judge("mutants of the changed code", self._work(required))
 
-    def confirm(self, policy: Policy, excuses: Excuses) -> None:
+    def confirm(self, policy: Policy, exemptions: SurvivorExemptions) -> None:
         """Try survivors on the whole suite until the block would stand even if all the others were killed.
 
         A shard cannot know what will block, so it tries each new survivor.
         """
         while True:
-            pairs = [pair for pair in self.pairs() if not excuses.cover(pair)]
+            pairs = [pair for pair in self.pairs() if not exemptions.cover(pair)]
             doubtful = [pair for pair in pairs if pair.fate.survives and pair.post and not pair.post.entry.confirmed]
             if self._shard:
                 doubtful = [pair for pair in doubtful if pair.fate.is_new]
@@ -69,16 +69,16 @@ class Trial:
                 return
             first = max(doubtful, key=lambda pair: (pair.fate.is_lost_kill, pair.fate.is_new)).latest
             self._confirm({Side.POST: [first]})
-            entry = self.referee.entry(Side.POST, first)
+            entry = self.cached.entry(Side.POST, first)
             if entry and entry.status.is_kill:
                 # Some tests reach the code unseen, so no survivor on either side can be taken on trust.
-                self._confirm({side: self._unconfirmed(side) for side in self.referee.sides})
+                self._confirm({side: self._unconfirmed(side) for side in self.cached.sides})
 
     def is_measured(self, target: Target) -> bool:
         sides = self._mutants.get(target)
         if sides is None:
             return False
-        return all(self.referee.entry(side, mutant) for side in self.referee.sides for mutant in sides[side])
+        return all(self.cached.entry(side, mutant) for side in self.cached.sides for mutant in sides[side])
 
     def pairs(self) -> list[Pair]:
         return [
@@ -101,20 +101,20 @@ class Trial:
     def _work(self, targets: Iterable[Target]) -> Work:
         """The mutants that have been made so far for these functions."""
         made = [self._mutants[target] for target in targets if target in self._mutants]
-        return {side: [mutant for sides in made for mutant in sides[side]] for side in self.referee.sides}
+        return {side: [mutant for sides in made for mutant in sides[side]] for side in self.cached.sides}
 
     def _confirm(self, mutants: Work) -> None:
         measured = list(filter(self.is_measured, self._targets))
-        self.referee.confirm(mutants)
-        self.referee.judge("judging again without the flaky tests", self._work(measured))
+        self.cached.confirm(mutants)
+        self.cached.judge("judging again without the flaky tests", self._work(measured))
 
     def _unconfirmed(self, side: Side) -> list[Mutant]:
         judged = (one for target in filter(self.is_measured, self._targets) for one in self._judged(target, side))
         return [one.mutant for one in judged if one.status.is_survivor and not one.entry.confirmed]
 
     def _judged(self, target: Target, side: Side) -> list[Judged]:
-        mutants = self._mutants[target][side] if side in self.referee.sides else []
-        return [Judged(mutant, entry) for mutant in mutants if (entry := self.referee.entry(side, mutant))]
+        mutants = self._mutants[target][side] if side in self.cached.sides else []
+        return [Judged(mutant, entry) for mutant in mutants if (entry := self.cached.entry(side, mutant))]
 
 
 def _blocks(fates: Iterable[Fate], policy: Policy) -> bool:

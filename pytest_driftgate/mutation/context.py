@@ -7,15 +7,15 @@ from contextlib import ExitStack, contextmanager
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.generate.mutants import MutantGenerator
-from pytest_driftgate.mutation.run.cached_runner import Referee
-from pytest_driftgate.mutation.run.pool import Lab
-from pytest_driftgate.mutation.run.stock import StockReferee
+from pytest_driftgate.mutation.run.cached_runner import CachedRunner
+from pytest_driftgate.mutation.run.pool import RunnerPool
+from pytest_driftgate.mutation.run.stock import StockRunner
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.mutation.store.cache import Cache
 from pytest_driftgate.mutation.store.inputs import Inputs
-from pytest_driftgate.mutation.store.outcomes import Ledger
-from pytest_driftgate.mutation.suite import Judges
+from pytest_driftgate.mutation.store.outcomes import SideOutcomes
+from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.change import ChangedFile
@@ -25,54 +25,64 @@ from pytest_driftgate.sandbox.tree import TreeCopy
 from pytest_driftgate.sandbox.workspace import Workspace
 
 
-class Workshop:
-    lab: Lab
+class FloorContext:
+    pool: RunnerPool
 
-    def __init__(self, project: Project, judges: Judges, progress: Progress) -> None:
+    def __init__(self, project: Project, suite_command: SuiteCommand, progress: Progress) -> None:
         if project.git.head is None:
             why = project.git.missing or "There is none yet."
             raise MeasureError(f"The mutation floor needs git and a commit. {why}")
         self.project = project
         self.progress = progress
         self.cache = Cache(project)
-        self.inputs = Inputs(project, judges)
-        self._judges = judges
+        self.inputs = Inputs(project, suite_command)
+        self._suite_command = suite_command
         self._budget = Budget(project.settings.mutation.budget)
 
     def set_up(self, workspace: Workspace, trees: Mapping[Side, TreeCopy], files: Sequence[ChangedFile]) -> Sides:
         project = self.project
         paths = [*project.git.tracked_files(), *project.git.untracked_files()]
-        self._sides = Sides(trees[Side.PRE].root, trees[Side.POST].root, paths, files, self._judges.file_patterns)
+        self._sides = Sides(
+            trees[Side.PRE].root, trees[Side.POST].root, paths, files, self._suite_command.file_patterns
+        )
         self._workspace, self._trees = workspace, trees
         roots = shadowed_roots(project.root, self._sides.current_sources)
         jobs = project.settings.mutation.jobs or _cores()
-        self.lab = Lab(workspace, trees, roots, self._judges, self._budget, jobs, self.progress)
+        self.pool = RunnerPool(workspace, trees, roots, self._suite_command, self._budget, jobs, self.progress)
         return self._sides
 
     @contextmanager
     def judging(
-        self, functions: Mapping[Side, Sequence[Function]], keys: Mapping[Side, str], known: Mapping[Side, Ledger]
-    ) -> Iterator[tuple[Referee, MutantGenerator]]:
+        self, functions: Mapping[Side, Sequence[Function]], keys: Mapping[Side, str], known: Mapping[Side, SideOutcomes]
+    ) -> Iterator[tuple[CachedRunner, MutantGenerator]]:
         """However it ends, the finished verdicts go to the cache, so that the next run resumes."""
-        ledgers = {side: self.cache.load(Ledger, key) or known.get(side) or Ledger() for side, key in keys.items()}
+        outcomes = {
+            side: self.cache.load(SideOutcomes, key) or known.get(side) or SideOutcomes() for side, key in keys.items()
+        }
         with ExitStack() as stack:
             generator = MutantGenerator(self._workspace.folder.folder("mutmut").path, self._sides.config, self._budget)
             stack.callback(generator.close)
-            referee = self._referee(functions, ledgers, stack)
+            cached = self._cached_runner(functions, outcomes, stack)
             try:
-                yield referee, generator
+                yield cached, generator
             finally:
-                for side in referee.write_ledgers():
-                    self.cache.store(keys[side], ledgers[side])
+                for side in cached.enter_outcomes():
+                    self.cache.store(keys[side], outcomes[side])
 
-    def _referee(
-        self, functions: Mapping[Side, Sequence[Function]], ledgers: Mapping[Side, Ledger], stack: ExitStack
-    ) -> Referee:
+    def _cached_runner(
+        self, functions: Mapping[Side, Sequence[Function]], outcomes: Mapping[Side, SideOutcomes], stack: ExitStack
+    ) -> CachedRunner:
         if self.project.settings.mutation.runner != "mutmut":
-            return Referee(self.lab, functions, ledgers, stack)
+            return CachedRunner(self.pool, functions, outcomes, stack)
         boxes = {side: self._workspace.sandbox(self._trees[side]) for side in functions}
-        return StockReferee(
-            self.lab, functions, ledgers, stack, boxes=boxes, judges=self._judges, origin=self.project.root
+        return StockRunner(
+            self.pool,
+            functions,
+            outcomes,
+            stack,
+            boxes=boxes,
+            suite_command=self._suite_command,
+            origin=self.project.root,
         )
 
 

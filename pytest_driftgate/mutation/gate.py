@@ -7,30 +7,30 @@ from importlib.metadata import version
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.blind_spots import blind_spots, left_out, untested_lines
 from pytest_driftgate.mutation.budget import OutOfTime
-from pytest_driftgate.mutation.comparison import Trial
-from pytest_driftgate.mutation.context import Workshop
+from pytest_driftgate.mutation.comparison import Comparison
+from pytest_driftgate.mutation.context import FloorContext
 from pytest_driftgate.mutation.floor import Policy, conclude
-from pytest_driftgate.mutation.pairs import Excuses, describe
+from pytest_driftgate.mutation.pairs import SurvivorExemptions, describe
 from pytest_driftgate.mutation.run.widen import widen
 from pytest_driftgate.mutation.run.worker import CannotRun
 from pytest_driftgate.mutation.scope.targets import Scope, find_scope
-from pytest_driftgate.mutation.scope.weakened_tests import find_suspects
+from pytest_driftgate.mutation.scope.weakened_tests import find_weakened_tests
 from pytest_driftgate.mutation.snapshot_run import record_snapshot
 from pytest_driftgate.mutation.store.inputs import digest
-from pytest_driftgate.mutation.store.outcomes import Ledger
+from pytest_driftgate.mutation.store.outcomes import SideOutcomes
 from pytest_driftgate.mutation.store.snapshot import read_snapshot
-from pytest_driftgate.mutation.suite import Judges
+from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.mutation import Fate, MutantStatus, MutationResult, MutationVerdict, Shard, Side
 from pytest_driftgate.sandbox.workspace import open_workspace
 
 
-def measure_floor(project: Project, judges: Judges, policy: Policy, progress: Progress) -> MutationResult:
+def measure_floor(project: Project, suite_command: SuiteCommand, policy: Policy, progress: Progress) -> MutationResult:
     """Raises `InputError` for bad input. Whatever cannot be measured gives the verdict ERROR."""
     try:
-        workshop = Workshop(project, judges, progress)
-        result = record_snapshot(workshop) if project.settings.mutation.snapshot else _compare(workshop, policy)
+        context = FloorContext(project, suite_command, progress)
+        result = record_snapshot(context) if project.settings.mutation.snapshot else _compare(context, policy)
     except OutOfTime:
         result = _error(
             f"The budget of {project.settings.mutation.budget:g} s ran out before there was a verdict. "
@@ -49,8 +49,8 @@ def _error(reason: str) -> MutationResult:
     return MutationResult(MutationVerdict.ERROR, blocked=True, reasons=(reason,))
 
 
-def _compare(workshop: Workshop, policy: Policy) -> MutationResult:
-    project, inputs = workshop.project, workshop.inputs
+def _compare(context: FloorContext, policy: Policy) -> MutationResult:
+    project, inputs = context.project, context.inputs
     settings = project.settings.mutation
     snapshot = read_snapshot(project, project.locate(settings.baseline)) if settings.baseline else None
     base = snapshot.commit if snapshot else project.change.base
@@ -58,7 +58,7 @@ def _compare(workshop: Workshop, policy: Policy) -> MutationResult:
     approvals = sorted(project.approvals.entries.items())
     question = digest(base, snapshot, inputs.of_sources, policy, settings.scope, approvals)
     key = digest(keys, question, settings.shard)
-    if known := workshop.cache.load(MutationResult, key):
+    if known := context.cache.load(MutationResult, key):
         return replace(known, reused=len(known.mutants))
     with open_workspace(project) as workspace:
         trees = {
@@ -68,47 +68,49 @@ def _compare(workshop: Workshop, policy: Policy) -> MutationResult:
         if snapshot:
             snapshot.lay_over(trees[Side.PRE])
         files = snapshot.changes(project, trees[Side.PRE].root) if snapshot else project.change.files
-        sides = workshop.set_up(workspace, trees, files)
+        sides = context.set_up(workspace, trees, files)
         scope = find_scope(sides, settings.scope)
         followed: set[str] = set()
-        if suspects := find_suspects(sides):
-            workshop.progress.update("finding the code that the edited tests ran")
-            followed = widen(scope, suspects, workshop.lab)
+        if weakened := find_weakened_tests(sides):
+            context.progress.update("finding the code that the edited tests ran")
+            followed = widen(scope, weakened, context.pool)
         known_verdicts = {Side.PRE: snapshot.verdicts} if snapshot else {}
-        result, fates = _measure(workshop, scope, followed, policy, keys, known_verdicts)
+        result, fates = _measure(context, scope, followed, policy, keys, known_verdicts)
     result = replace(result, base=base, fence=workspace.fence.layers)
     if settings.shard:
         result = _as_shard(result, fates, settings.shard, question, scope, policy)
     if _is_repeatable(result):
-        workshop.cache.store(key, result)
+        context.cache.store(key, result)
     return result
 
 
 def _measure(
-    workshop: Workshop,
+    context: FloorContext,
     scope: Scope,
     followed: set[str],
     policy: Policy,
     keys: Mapping[Side, str],
-    known: Mapping[Side, Ledger],
+    known: Mapping[Side, SideOutcomes],
 ) -> tuple[MutationResult, list[Fate]]:
     if not scope.targets:
         return conclude([], (), tuple(scope.unmeasured), policy), []
-    project, targets = workshop.project, scope.targets.values()
+    project, targets = context.project, scope.targets.values()
     functions = {Side.PRE: [t.pre for t in targets if t.pre], Side.POST: [t.post for t in targets]}
-    excuses = Excuses(project.approvals.approves, cosmetic=not policy.strict_ratchet)
-    with workshop.judging(functions, keys, known) as (referee, generator):
-        trial = Trial(scope, referee, generator, project.settings.mutation.shard)
-        trial.measure()
-        trial.confirm(policy, excuses)
-        pairs = trial.pairs()
-        unmeasured = tuple(dict.fromkeys([*scope.unmeasured, *blind_spots(scope, trial, followed)]))
-        reused = sum(referee.is_reused(side, judged.mutant) for pair in pairs for side, judged in pair.by_side)
-    fates = [pair.fate for pair in pairs if not excuses.cover(pair)]
-    result = conclude(fates, tuple(mutant for pair in pairs for mutant in describe(pair, excuses)), unmeasured, policy)
-    pre = result.pre if referee.base_failure is None else None
-    untested = tuple(untested_lines(scope, referee))
-    return replace(result, pre=pre, untested=untested, left_out=tuple(left_out(referee)), reused=reused), fates
+    exemptions = SurvivorExemptions(project.approvals.approves, cosmetic=not policy.strict_ratchet)
+    with context.judging(functions, keys, known) as (cached, generator):
+        comparison = Comparison(scope, cached, generator, project.settings.mutation.shard)
+        comparison.measure()
+        comparison.confirm(policy, exemptions)
+        pairs = comparison.pairs()
+        unmeasured = tuple(dict.fromkeys([*scope.unmeasured, *blind_spots(scope, comparison, followed)]))
+        reused = sum(cached.is_reused(side, judged.mutant) for pair in pairs for side, judged in pair.by_side)
+    fates = [pair.fate for pair in pairs if not exemptions.cover(pair)]
+    result = conclude(
+        fates, tuple(mutant for pair in pairs for mutant in describe(pair, exemptions)), unmeasured, policy
+    )
+    pre = result.pre if cached.base_failure is None else None
+    untested = tuple(untested_lines(scope, cached))
+    return replace(result, pre=pre, untested=untested, left_out=tuple(left_out(cached)), reused=reused), fates
 
 
 def _as_shard(

@@ -43,7 +43,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Excuses:
+class SurvivorExemptions:
     """The survivors that leave both scores."""
 
     is_approved: Callable[[str], bool]
@@ -75,12 +75,12 @@ def pair_up(pre: Sequence[Judged], post: Sequence[Judged], in_changed_code: bool
     return pairs + [Pair(judged, None, in_changed_code) for judged in unpaired.values()]
 
 
-def describe(pair: Pair, excuses: Excuses) -> Iterator[MutantResult]:
+def describe(pair: Pair, exemptions: SurvivorExemptions) -> Iterator[MutantResult]:
     """Both sides carry the fingerprint of the later one."""
-    fingerprint, excused = pair.latest.fingerprint, excuses.cover(pair)
+    fingerprint, exempt = pair.latest.fingerprint, exemptions.cover(pair)
     for side, judged in pair.by_side:
         mutant = judged.mutant
-        approved = not judged.status.is_kill and excuses.is_approved(fingerprint)
+        approved = not judged.status.is_kill and exemptions.is_approved(fingerprint)
         yield MutantResult(
             side=side,
             path=mutant.function.file.path,
@@ -93,7 +93,7 @@ def describe(pair: Pair, excuses: Excuses) -> Iterator[MutantResult]:
             diff=mutant.diff,
             killed_by=judged.entry.killed_by,
             killed_at_base=side is Side.POST and bool(pair.pre and pair.pre.status.is_kill),
-            counted=not excused,
+            counted=not exempt,
             tests=judged.entry.tests,
             test_count=judged.entry.test_count,
             stopped_by=judged.entry.stopped_by,

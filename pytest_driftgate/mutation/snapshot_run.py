@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.blind_spots import left_out
-from pytest_driftgate.mutation.context import Workshop
+from pytest_driftgate.mutation.context import FloorContext
 from pytest_driftgate.mutation.generate.mutants import CannotMutate, Mutant
-from pytest_driftgate.mutation.pairs import Excuses, Judged, Pair, describe
+from pytest_driftgate.mutation.pairs import Judged, Pair, SurvivorExemptions, describe
 from pytest_driftgate.mutation.store.inputs import digest
 from pytest_driftgate.mutation.store.snapshot import write_snapshot
 from pytest_driftgate.repo.change import changed_files
@@ -15,38 +15,38 @@ from pytest_driftgate.results.mutation import MutationResult, MutationVerdict, S
 from pytest_driftgate.sandbox.workspace import open_workspace
 
 
-def record_snapshot(workshop: Workshop) -> MutationResult:
-    project = workshop.project
+def record_snapshot(context: FloorContext) -> MutationResult:
+    project = context.project
     name, head = str(project.settings.mutation.snapshot), str(project.git.head)
     with open_workspace(project) as workspace:
         # The tree plays the base's part, where a red test is left out and casts no doubt on a survivor.
         tree = workspace.copy_tree("pre")
         differing = changed_files(project.git, head, project.is_ours)
-        sides = workshop.set_up(workspace, dict.fromkeys(Side, tree), ())
+        sides = context.set_up(workspace, dict.fromkeys(Side, tree), ())
         paths = sides.current_sources
         if project.implicated:
             paths = [path for path in paths if any(covers(entry, path) for entry in project.implicated)]
         functions = [f for file in filter(None, map(sides.pre.get, paths)) for f in file.functions if not f.is_stub]
         mutants: list[Mutant] = []
-        key = digest("snapshot", workshop.inputs.of_work_tree)
-        with workshop.judging({Side.PRE: functions}, {Side.PRE: key}, known={}) as (referee, generator):
+        key = digest("snapshot", context.inputs.of_work_tree)
+        with context.judging({Side.PRE: functions}, {Side.PRE: key}, known={}) as (cached, generator):
             for function in functions:
                 with suppress(CannotMutate):  # the later run names it, if it is in scope then
                     mutants += generator.mutants(function)
-            referee.judge("mutants of the snapshot", {Side.PRE: mutants})
-            if referee.base_failure is not None:
-                raise MeasureError(f"pytest cannot run in a copy of the work tree: {referee.base_failure}")
-            judged = [Judged(mutant, entry) for mutant in mutants if (entry := referee.entry(Side.PRE, mutant))]
-        write_snapshot(project.locate(name), head, tree.root, differing, referee.ledgers[Side.PRE])
+            cached.judge("mutants of the snapshot", {Side.PRE: mutants})
+            if cached.base_failure is not None:
+                raise MeasureError(f"pytest cannot run in a copy of the work tree: {cached.base_failure}")
+            judged = [Judged(mutant, entry) for mutant in mutants if (entry := cached.entry(Side.PRE, mutant))]
+        write_snapshot(project.locate(name), head, tree.root, differing, cached.outcomes[Side.PRE])
     score = Score(sum(one.status.is_kill for one in judged), len(judged))
-    excuses = Excuses(project.approvals.approves, cosmetic=False)
+    exemptions = SurvivorExemptions(project.approvals.approves, cosmetic=False)
     return MutationResult(
         MutationVerdict.RECORDED,
         blocked=False,
         base=head,
         reasons=(f"{score.show()} killed before the fix. Once it is made, run with --mutation-baseline={name}",),
         pre=score,
-        mutants=tuple(row for one in judged for row in describe(Pair(one, None, in_changed_code=False), excuses)),
-        left_out=tuple(left_out(referee)),
+        mutants=tuple(row for one in judged for row in describe(Pair(one, None, in_changed_code=False), exemptions)),
+        left_out=tuple(left_out(cached)),
         fence=workspace.fence.layers,
     )

@@ -8,7 +8,7 @@ from pytest_driftgate.mutation.record import Record
 
 
 @dataclass(frozen=True)
-class Judges:
+class SuiteCommand:
     """How to start pytest so that it collects them. Paths name the work tree."""
 
     cwd: Path
@@ -27,7 +27,7 @@ class Judges:
 
 
 @dataclass(frozen=True)
-class Judge:
+class CollectedTest:
     """One collected test."""
 
     key: str

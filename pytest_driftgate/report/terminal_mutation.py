@@ -76,8 +76,8 @@ def scores(result: MutationResult, post: Score) -> str:
     text = f"Killed: {before} before{f' (at {result.base[:8]})' if result.base else ''}, {post.show()} after."
     if result.band and result.thresholds:
         text += f" Band: {result.band}, of {'/'.join(f'{percent:g}' for percent in result.thresholds)}."
-    if excused := sum(mutant.side is Side.POST and not mutant.counted for mutant in result.mutants):
-        text += f" Not counted: {excused} approved or cosmetic."
+    if exempt := sum(mutant.side is Side.POST and not mutant.counted for mutant in result.mutants):
+        text += f" Not counted: {exempt} approved or cosmetic."
     return text + (f" Reused {result.reused} of {len(result.mutants)} verdicts." if result.reused else "")
 
 

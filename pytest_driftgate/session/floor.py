@@ -7,7 +7,7 @@ import pytest
 from pytest_driftgate.mutation.floor import HARDENED_THRESHOLDS, STANDARD_THRESHOLDS, Policy
 from pytest_driftgate.mutation.gate import measure_floor
 from pytest_driftgate.mutation.preselect.recorder import Recorder
-from pytest_driftgate.mutation.suite import Judges
+from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.mutation import MutationResult, MutationVerdict
@@ -31,7 +31,7 @@ class FloorRun:
         usual = gc.get_threshold()
         gc.set_threshold(100_000)  # syntax trees are many objects, and each collection would walk the whole test run
         try:
-            return measure_floor(self._project, self._judges(), self._policy, progress)
+            return measure_floor(self._project, self._suite_command(), self._policy, progress)
         finally:
             gc.set_threshold(*usual)
 
@@ -44,9 +44,9 @@ class FloorRun:
             strict_ratchet=self._policy.strict_ratchet,
         )
 
-    def _judges(self) -> Judges:
+    def _suite_command(self) -> SuiteCommand:
         config = self._config
-        return Judges(
+        return SuiteCommand(
             cwd=self._invocation.cwd,
             options=self._invocation.options,
             paths=() if self._project.settings.mutation.pytest_args is not None else tuple(selection(config)[1]),

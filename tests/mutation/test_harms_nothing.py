@@ -80,9 +80,9 @@ def build_tree(chance, repo, outside):
 @pytest.mark.parametrize(("seed", "fence"), [(1, "auto"), (2, "auto"), (3, "fallback")])
 def test_no_byte_outside_our_folders_changes(repo, tmp_path, seed, fence):
     chance = random.Random(seed)
-    outside, witnesses = tmp_path / "outside", tmp_path / "witnesses"
-    witnesses.mkdir()
-    repo.set_mutation(fence=fence, writable=[str(witnesses)], thresholds=[0, 0, 0])
+    outside, plan_commits = tmp_path / "outside", tmp_path / "witnesses"
+    plan_commits.mkdir()
+    repo.set_mutation(fence=fence, writable=[str(plan_commits)], thresholds=[0, 0, 0])
     names = build_tree(chance, repo, outside)
     paths = [*names, *(str(repo.root / name) for name in names), str(outside), "~/library", "~/library/data.txt"]
     harm = [(path, action) for path in paths for action in ("delete", "truncate", "rename", "chmod")]
@@ -94,11 +94,11 @@ def test_no_byte_outside_our_folders_changes(repo, tmp_path, seed, fence):
         def test_wreck():
             assert wreck([(os.path.expanduser(path), action) for path, action in {harm!r}]) == "done"
     """
-    repo.write({"big_new/wrecker.py": WRECKER.format(witness=str(witnesses / "ran")), "test_wreck.py": test})
+    repo.write({"big_new/wrecker.py": WRECKER.format(witness=str(plan_commits / "ran")), "test_wreck.py": test})
     before = state_of(repo.root, but=OUR_OUTPUT), state_of(outside)
     run = repo.pytest("--mutation-floor", "--drift-base=HEAD", "--ignore=to_outside", env={"HOME": str(outside)})
     assert (state_of(repo.root, but=OUR_OUTPUT), state_of(outside)) == before
-    assert (witnesses / "ran").exists(), run.output
+    assert (plan_commits / "ran").exists(), run.output
     assert run.report["mutation"]["verdict"] != "ERROR", run.output
 
 

@@ -8,14 +8,14 @@ from pytest_driftgate.drift.lookup import symbols
 from pytest_driftgate.drift.lookup.context import Located, when
 from pytest_driftgate.drift.lookup.name_claim import NameClaim
 from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import Kind, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind
 from pytest_driftgate.repo.paths import is_test_path
 from pytest_driftgate.repo.tree import Place, Tree
 
 
 def check_absent(claim: NameClaim) -> Outcome:
-    mention, intends = claim.mention, claim.scene.intends
-    if mention.stance is Stance.DISOWNED:
+    mention, intends = claim.mention, claim.context.intends
+    if mention.action is ClaimedAction.DISOWNED:
         return unverified("the plan puts it out of scope, or says that it is absent")
     if intends.creates_name(claim.name) and not claim.now.holders(claim.name):
         return confirmed(f"`{claim.name}` is absent, and the plan creates it.")
@@ -31,8 +31,8 @@ def check_absent(claim: NameClaim) -> Outcome:
 
 
 def _gone(claim: NameClaim) -> Outcome | None:
-    intends = claim.scene.intends
-    for tree in (claim.then, claim.scene.witnesses.just_before(claim.mention.line)):
+    intends = claim.context.intends
+    for tree in (claim.then, claim.context.plan_commits.just_before(claim.mention.line)):
         if tree is None:
             continue
         was = next(iter(claim.definitions_in(tree)), None)
@@ -51,15 +51,15 @@ def _gone(claim: NameClaim) -> Outcome | None:
 def _goes_with_its_class(claim: NameClaim, tree: Tree, place: Place) -> bool:
     module = tree.module(place.path)
     around = (d.name for d in (module.definitions if module else ()) if place.line in d.span)
-    return any(other.removes and other.firm for name in around for other in claim.scene.intends.of_name(name))
+    return any(other.removes and other.firm for name in around for other in claim.context.intends.of_name(name))
 
 
 def _why_absence_proves_nothing(claim: NameClaim) -> str | None:
-    mention, intends = claim.mention, claim.scene.intends
+    mention, intends = claim.mention, claim.context.intends
     said = intends.of_name(claim.name) + intends.of_name(claim.symbol.owner or "")
     is_cited = mention.home is not None and bool(mention.home.ranges)
     is_emphatic = is_cited or "existing" in mention.before
-    may_be_created = any(other.stance in (Stance.CREATE, Stance.DISOWNED) for other in said)
+    may_be_created = any(other.action in (ClaimedAction.CREATE, ClaimedAction.DISOWNED) for other in said)
     if may_be_created or (intends.sketches(claim.name) and not is_emphatic):
         return "it is absent, and the plan may create it"
     if not mention.firm:
@@ -83,7 +83,7 @@ def _why_absence_proves_nothing(claim: NameClaim) -> str | None:
 
 
 def _sibling_that_creates(claim: NameClaim) -> str | None:
-    for plan, intends in claim.scene.siblings(claim.name):
+    for plan, intends in claim.context.siblings(claim.name):
         if intends.may_create_name(claim.name) or intends.sketches(claim.name):
             return plan
     return None
@@ -96,7 +96,7 @@ def _may_be_foreign(claim: NameClaim, *, is_emphatic: bool) -> bool:
         return False
     if claim.symbol.through_object:
         return True
-    if claim.mention.stance is not Stance.EXISTS:
+    if claim.mention.action is not ClaimedAction.EXISTS:
         return False
     has_unknown_class = claim.symbol.owner is not None and not claim.now.definers(claim.symbol.owner)
     packages = requirements_of(claim.now).keys() - {"python"}
@@ -105,15 +105,15 @@ def _may_be_foreign(claim: NameClaim, *, is_emphatic: bool) -> bool:
 
 def _is_in_new_code(claim: NameClaim) -> bool:
     """A task that writes a new file calls and describes its own helpers without announcing each."""
-    files = claim.scene.claims.task_files(claim.mention)
-    writes_a_file = any(claim.scene.locate(file) == Located() for file in files if not is_test_path(file.target))
+    files = claim.context.claims.task_files(claim.mention)
+    writes_a_file = any(claim.context.locate(file) == Located() for file in files if not is_test_path(file.target))
     is_listed = any(
-        not other.before and other.block.marker and other.stance is Stance.MENTION
-        for other in claim.scene.intends.of_name(claim.name)
+        not other.before and other.block.marker and other.action is ClaimedAction.MENTION
+        for other in claim.context.intends.of_name(claim.name)
     )
     is_described = not re.search(rf"\b{words.USE} ", claim.mention.before)
     is_about_today = words.PRESENT_TIME.search(claim.mention.before + claim.mention.after)
-    return not is_about_today and (writes_a_file or is_listed or (is_described and claim.scene.intends.adds_code))
+    return not is_about_today and (writes_a_file or is_listed or (is_described and claim.context.intends.adds_code))
 
 
 def name_gap(claim: NameClaim, state: str) -> Outcome:

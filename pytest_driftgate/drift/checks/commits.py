@@ -3,20 +3,20 @@
 import re
 
 from pytest_driftgate.drift.checks.outcome import Outcome, confirmed, gap, reinterpreted, unverified
-from pytest_driftgate.drift.lookup.context import Scene
+from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Mention
 
 _BUILDS_ON = re.compile(r"\b(?:depends? on|requires?|builds? on|based on|after|landed|merged|prerequisite)\b")
 
 
-def check_commit(scene: Scene, mention: Mention) -> Outcome:
-    git = scene.project.git
+def check_commit(context: CheckContext, mention: Mention) -> Outcome:
+    git = context.project.git
     commit = git.commit(mention.target) if git.head else None
     is_needed = (
         _BUILDS_ON.search(mention.before) is not None
         and not mention.afterwards
-        and mention.stance is not Stance.DISOWNED
+        and mention.action is not ClaimedAction.DISOWNED
     )
     if commit is None:
         # Squashing erases commits, and CI often fetches no tags, so absence says little.

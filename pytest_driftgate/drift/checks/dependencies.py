@@ -8,9 +8,9 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, gap, reinterpreted, unverified
-from pytest_driftgate.drift.lookup.context import Scene
+from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Mention
 from pytest_driftgate.repo.requirements import Declared, declared_requirements
 from pytest_driftgate.repo.tree import Tree
 
@@ -29,12 +29,12 @@ def satisfying(tree: Tree, mention: Mention) -> Declared | None:
     return next((declared for declared in declarations(tree, mention) if _agree(claimed, declared.versions)), None)
 
 
-def check_requirement(scene: Scene, mention: Mention) -> Outcome | None:
+def check_requirement(context: CheckContext, mention: Mention) -> Outcome | None:
     """None for a comparison such as `retries>=3`, which only has the shape of a requirement."""
-    now, then = scene.now, scene.then(mention)
+    now, then = context.now, context.then(mention)
     declared, held = declarations(now, mention), satisfying(now, mention)
     is_planned = (
-        mention.stance is Stance.CREATE
+        mention.action is ClaimedAction.CREATE
         or bool(_CHANGES_VERSION.search(re.sub(r"(?:currently|already) \w+", "", mention.before)))
         or mention.afterwards
     )
@@ -46,7 +46,9 @@ def check_requirement(scene: Scene, mention: Mention) -> Outcome | None:
         return confirmed(now.quote(held.place), held.place)
     if declared:
         is_aside = mention.target == "python" and not words.STATES_PYTHON.search(mention.before)
-        may_be_goal = is_planned or is_aside or mention.stance is Stance.DISOWNED or words.HEDGE.search(mention.before)
+        may_be_goal = (
+            is_planned or is_aside or mention.action is ClaimedAction.DISOWNED or words.HEDGE.search(mention.before)
+        )
         if may_be_goal and held_then is None:
             return unverified(f"the version may be the plan's goal; today it is {now.quote(declared[0].place)}")
         reading = f"Go by the project: it asks for {mention.target}{declared[0].versions or ' at any version'}."
@@ -55,11 +57,11 @@ def check_requirement(scene: Scene, mention: Mention) -> Outcome | None:
         return None
     if mention.asserts_creation:
         return confirmed(f"{mention.target} is not declared, and the plan adds it.")
-    if held_then is not None and scene.intends.removes_name(mention.name):
+    if held_then is not None and context.intends.removes_name(mention.name):
         return already_done(f"{mention.target} is no longer declared.")
     import_name = mention.target.lower().replace("-", "_").partition(".")[0]
     is_unused = mention.target != "python" and not now.holders(import_name)
-    is_relied_on = (held_then is not None or is_stated) and mention.stance is not Stance.DISOWNED
+    is_relied_on = (held_then is not None or is_stated) and mention.action is not ClaimedAction.DISOWNED
     if is_relied_on and is_unused and requirements_of(now):
         return gap(f"The project neither declares nor imports {mention.target}.", mention.target)
     return unverified("the project does not declare it, and the plan may add it")

@@ -18,11 +18,11 @@ from pytest_driftgate.drift.checks.outcome import (
     unverified,
 )
 from pytest_driftgate.drift.lookup import symbols
-from pytest_driftgate.drift.lookup.context import Scene
+from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.symbols import Symbol
 from pytest_driftgate.files import parse_yaml
 from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import Kind, Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
 from pytest_driftgate.repo.python import FunctionNode, parse_python
 from pytest_driftgate.repo.signature import Signature
 from pytest_driftgate.repo.tree import Place, Tree
@@ -42,8 +42,8 @@ _ORDER = re.compile(
 _DESCRIBES_CALLS = re.compile(r"\b(?:calls|runs|invokes|called|invoked|happens)\b")
 
 
-def check_facts(scene: Scene, mention: Mention, symbol: Symbol, place: Place) -> Outcome:
-    now, then = scene.now, scene.then(mention)
+def check_facts(context: CheckContext, mention: Mention, symbol: Symbol, place: Place) -> Outcome:
+    now, then = context.now, context.then(mention)
     definition = symbols.definition_at(now, symbol, place)
     if definition is None:
         return confirmed(now.quote(place), place)
@@ -51,29 +51,29 @@ def check_facts(scene: Scene, mention: Mention, symbol: Symbol, place: Place) ->
     earlier = next((d.node for d in old_module.find(symbol.name, definition.owner)), None) if old_module else None
     outcome = None
     if (mention.value or mention.goal) and definition.is_assignment:
-        outcome = _compare(scene, mention, place, _assigned(node), _assigned(earlier))
+        outcome = _compare(context, mention, place, _assigned(node), _assigned(earlier))
     elif isinstance(node, FunctionNode):
         outcome = _check_signature(now, mention, place, node, earlier) or _check_order(now, mention, place, node)
     return outcome or confirmed(now.quote(place), place)
 
 
-def check_config_value(scene: Scene, mention: Mention) -> Outcome | None:
+def check_config_value(context: CheckContext, mention: Mention) -> Outcome | None:
     """For `key = value` beside a TOML, YAML or JSON file that has the key."""
     if mention.value is None and mention.goal is None:
         return None
-    files = (*scene.claims.paths_near(mention), *scene.claims.task_files(mention))
-    for path in filter(None, (scene.locate(file).now for file in files)):
-        values, then = _config_values(scene.now, path, mention.target), scene.then(mention)
+    files = (*context.claims.paths_near(mention), *context.claims.task_files(mention))
+    for path in filter(None, (context.locate(file).now for file in files)):
+        values, then = _config_values(context.now, path, mention.target), context.then(mention)
         before = _config_values(then, path, mention.target) if then else []
-        is_lost = before and not values and path not in scene.now.holders(mention.name)
-        if is_lost and not scene.intends.removes_name(mention.name):
+        is_lost = before and not values and path not in context.now.holders(mention.name)
+        if is_lost and not context.intends.removes_name(mention.name):
             state = f"{path} had the key `{mention.target}` when the plan was written, and no longer has."
             return gap(state, mention.target)
         if values:
             claimed = _literal(str(mention.value))
             actual = next((value for value in values if _equal(value, claimed)), values[0])
-            place = scene.now.occurrence(mention.name, path) or Place(path, 1)
-            return _compare(scene, mention, place, actual, before[0] if len(before) == 1 else _UNKNOWN)
+            place = context.now.occurrence(mention.name, path) or Place(path, 1)
+            return _compare(context, mention, place, actual, before[0] if len(before) == 1 else _UNKNOWN)
     return None
 
 
@@ -82,7 +82,9 @@ def _is_about_today(mention: Mention) -> bool:
     is_conditional = re.search(r"\b(?:if|when|with)\b", mention.before)
     if mention.afterwards or is_conditional or words.FUTURE_TIME.search(clause) or words.HEDGE.search(clause):
         return False
-    return mention.stance in (Stance.EXISTS, Stance.MENTION) and not words.SETS_A_VALUE.search(mention.before)
+    return mention.action in (ClaimedAction.EXISTS, ClaimedAction.MENTION) and not words.SETS_A_VALUE.search(
+        mention.before
+    )
 
 
 def _is_stated(mention: Mention) -> bool:
@@ -92,7 +94,7 @@ def _is_stated(mention: Mention) -> bool:
     in_present = says_today or any(map(words.PRESENT_STATE.search, titles))
     is_contained = re.search(r"\b(?:has|defines|sets|contains) $", mention.before)
     is_placed = mention.home is not None and bool(mention.home.ranges or is_contained)
-    return _is_about_today(mention) and bool(in_present or is_placed or mention.stance is Stance.EXISTS)
+    return _is_about_today(mention) and bool(in_present or is_placed or mention.action is ClaimedAction.EXISTS)
 
 
 def value_now(tree: Tree, symbol: Symbol, place: Place) -> str | None:
@@ -106,8 +108,8 @@ def same_value(one: str, other: str) -> bool:
     return _equal(_literal(one), _literal(other))
 
 
-def _compare(scene: Scene, mention: Mention, place: Place, actual: object, before: object) -> Outcome:
-    claimed, evidence = _literal(str(mention.value)), scene.now.quote(place)
+def _compare(context: CheckContext, mention: Mention, place: Place, actual: object, before: object) -> Outcome:
+    claimed, evidence = _literal(str(mention.value)), context.now.quote(place)
     if actual is _UNKNOWN:
         return unverified(f"its value is computed, at {place.path}:{place.line}")
     if mention.goal is not None and _equal(actual, _literal(mention.goal)):

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, found, gap, unverified
-from pytest_driftgate.drift.lookup.context import Scene, when
+from pytest_driftgate.drift.lookup.context import CheckContext, when
 from pytest_driftgate.drift.lookup.moves import arrivals
-from pytest_driftgate.plan.claims.mention import Kind, Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
 from pytest_driftgate.repo.follow import follow_lines
 from pytest_driftgate.repo.python import Definition
 from pytest_driftgate.repo.tree import Place, Tree
@@ -17,8 +17,8 @@ _GRAVITY = (Category.CONFIRMED, None, Category.LINE_REF, Category.MISSING_SCOPE,
 _NEAR = 5  # lines either way for "around line 40", or a tenth of the number if that is more
 
 
-def check_lines(scene: Scene, mention: Mention, old_path: str | None, path: str) -> Outcome:
-    outcomes = [_check_span(scene, mention, old_path, path, span) for span in mention.ranges]
+def check_lines(context: CheckContext, mention: Mention, old_path: str | None, path: str) -> Outcome:
+    outcomes = [_check_span(context, mention, old_path, path, span) for span in mention.ranges]
     worst = max(outcomes, key=lambda outcome: _GRAVITY.index(outcome.category))
     if worst.category is not Category.LINE_REF or worst.line is None:
         return worst
@@ -31,14 +31,14 @@ def check_lines(scene: Scene, mention: Mention, old_path: str | None, path: str)
     return replace(worst, resolution=worst.resolution or f"Use line{plural} {', '.join(spans)}.")
 
 
-def followed_to(scene: Scene, mention: Mention, old_path: str, path: str) -> int | None:
+def followed_to(context: CheckContext, mention: Mention, old_path: str, path: str) -> int | None:
     """Where the cited lines, or else the name that goes with them, stand in the file that took over."""
-    then = scene.then(mention)
+    then = context.then(mention)
     if then and mention.ranges:
-        moved = follow_lines(then.lines(old_path), scene.now.lines(path), *mention.ranges[0])
+        moved = follow_lines(then.lines(old_path), context.now.lines(path), *mention.ranges[0])
         if moved:
             return moved.line
-    return next((d.line for d in _named_definitions(_anchors(mention), scene.now, path)), None)
+    return next((d.line for d in _named_definitions(_anchors(mention), context.now, path)), None)
 
 
 def fits(mention: Mention, tree: Tree, path: str, span: Span) -> bool:
@@ -53,14 +53,14 @@ def fits(mention: Mention, tree: Tree, path: str, span: Span) -> bool:
     return any(d.span.start <= last and first < d.span.stop for d in _named_definitions(anchors, tree, path))
 
 
-def _check_span(scene: Scene, mention: Mention, old_path: str | None, path: str, span: Span) -> Outcome:
-    now, then = scene.now, _version_described(scene, mention, old_path, span)
+def _check_span(context: CheckContext, mention: Mention, old_path: str | None, path: str, span: Span) -> Outcome:
+    now, then = context.now, _version_described(context, mention, old_path, span)
     here = Place(path, span[0])
     fits_now = fits(mention, now, path, span)
     if then is not None and old_path is not None and then.lines(old_path) != now.lines(path):
         was_right = fits(mention, then, old_path, span)
         if was_right or not (fits_now or _placed_names(mention, now, path)):
-            return _by_history(scene, mention, then, old_path, path, span)
+            return _by_history(context, mention, then, old_path, path, span)
     if fits_now:
         return confirmed(now.quote(here), here)
     if placed := _placed_names(mention, now, path):
@@ -73,19 +73,19 @@ def _check_span(scene: Scene, mention: Mention, old_path: str | None, path: str,
     return confirmed(now.quote(here), here)
 
 
-def _version_described(scene: Scene, mention: Mention, path: str | None, span: Span) -> Tree | None:
-    then = scene.then(mention)
+def _version_described(context: CheckContext, mention: Mention, path: str | None, span: Span) -> Tree | None:
+    then = context.then(mention)
     if then is None or path is None:
         return None
     if _anchors(mention) and not fits(mention, then, path, span):
-        earlier = scene.witnesses.just_before(mention.line)
+        earlier = context.plan_commits.just_before(mention.line)
         if earlier is not None and fits(mention, earlier, path, span):
             return earlier
     return then if span[0] <= len(then.lines(path)) else None
 
 
-def _by_history(scene: Scene, mention: Mention, then: Tree, old_path: str, path: str, span: Span) -> Outcome:
-    now, here = scene.now, Place(path, span[0])
+def _by_history(context: CheckContext, mention: Mention, then: Tree, old_path: str, path: str, span: Span) -> Outcome:
+    now, here = context.now, Place(path, span[0])
     was = f"Line {span[0]} {when(then)} was `{then.lines(old_path)[span[0] - 1].strip()[:120]}`."
     moved = follow_lines(then.lines(old_path), now.lines(path), *span)
     first, last = _widened(mention, span)
@@ -103,7 +103,7 @@ def _by_history(scene: Scene, mention: Mention, then: Tree, old_path: str, path:
     if moved is not None and (moved.intact or inside is None or today is not None):
         return _shifted(now, Place(path, moved.line), was)
     if inside is not None and today is None and now.module(path) is not None:
-        return _definition_left(scene, mention, inside, then, path)
+        return _definition_left(context, mention, inside, then, path)
     if any(other.removes for other in (mention, *mention.neighbours)):
         return already_done(f"{was} That text is gone.", today or path)
     state = f"{was} That text is no longer in {path}." + (f" It stood in {now.quote(today)}" if today else "")
@@ -111,17 +111,17 @@ def _by_history(scene: Scene, mention: Mention, then: Tree, old_path: str, path:
     return found(Category.LINE_REF, state, advice, today or path)
 
 
-def _definition_left(scene: Scene, mention: Mention, definition: Definition, then: Tree, path: str) -> Outcome:
+def _definition_left(context: CheckContext, mention: Mention, definition: Definition, then: Tree, path: str) -> Outcome:
     name = definition.name
     was = f"The cited lines were in `{name}` {when(then)}"
-    if scene.intends.removes_name(name) or any(other.removes for other in (mention, *mention.neighbours)):
+    if context.intends.removes_name(name) or any(other.removes for other in (mention, *mention.neighbours)):
         return already_done(f"{was}, which has left {path} already.", about=name)
-    if place := next(scene.now.definitions(name, [path]), None):
-        return _shifted(scene.now, place, f"{was}.")
-    homes = arrivals(name, then, scene.now)
-    if place := next(scene.now.definitions(name, homes, definition.owner or None), None):
+    if place := next(context.now.definitions(name, [path]), None):
+        return _shifted(context.now, place, f"{was}.")
+    homes = arrivals(name, then, context.now)
+    if place := next(context.now.definitions(name, homes, definition.owner or None), None):
         advice = f"Point the plan at {place.path}:{place.line}."
-        return found(Category.WRONG_FILE, f"{was}, which is now at {scene.now.quote(place)}", advice, place, name)
+        return found(Category.WRONG_FILE, f"{was}, which is now at {context.now.quote(place)}", advice, place, name)
     return gap(f"{was}, which has been removed from {path} since.", name)
 
 
@@ -153,5 +153,5 @@ def _owner(anchor: Mention) -> str | None:
 
 def _placed_names(mention: Mention, tree: Tree, path: str) -> list[Definition]:
     """The definitions that the plan says are at these very lines."""
-    placed = [a for a in _anchors(mention) if a.home is mention and a.stance is not Stance.CREATE]
+    placed = [a for a in _anchors(mention) if a.home is mention and a.action is not ClaimedAction.CREATE]
     return _named_definitions(placed, tree, path)

@@ -7,12 +7,12 @@ from pytest_driftgate.drift.checks.facts import check_config_value, check_facts
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, found, reinterpreted, unverified
 from pytest_driftgate.drift.checks.paths import check_path
 from pytest_driftgate.drift.lookup import symbols
-from pytest_driftgate.drift.lookup.context import Scene, when
+from pytest_driftgate.drift.lookup.context import CheckContext, when
 from pytest_driftgate.drift.lookup.moves import arrivals
 from pytest_driftgate.drift.lookup.name_claim import NameClaim
 from pytest_driftgate.drift.lookup.symbols import Symbol
 from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import Kind, Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
 from pytest_driftgate.repo.paths import is_test_path
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
@@ -20,27 +20,27 @@ from pytest_driftgate.results.spec import Category
 _NOT_A_DEFINITION = re.compile(r"\b(?:param(?:eter)?|arg(?:ument)?|kwarg|option|flag|key|column|variable)s?\b")
 
 
-def check_name(scene: Scene, mention: Mention) -> Outcome:
-    if outcome := check_config_value(scene, mention):
+def check_name(context: CheckContext, mention: Mention) -> Outcome:
+    if outcome := check_config_value(context, mention):
         return outcome
-    as_module = scene.locate(mention)
+    as_module = context.locate(mention)
     if (as_module.then or as_module.now) and mention.arguments is None:
-        return check_path(scene, mention)
-    symbol = symbols.symbol_of(mention, filter(None, (scene.now, scene.then(mention))))
+        return check_path(context, mention)
+    symbol = symbols.symbol_of(mention, filter(None, (context.now, context.then(mention))))
     if symbol is None:
         return unverified("it is not a name that this project defines")
-    return _check(NameClaim(scene, mention, symbol))
+    return _check(NameClaim(context, mention, symbol))
 
 
 def _check(claim: NameClaim) -> Outcome:
     if words.NEGATED_AFTER.match(claim.mention.after):
         return unverified("the plan says that it is absent")
-    if claim.mention.stance is not Stance.DISOWNED and (outcome := _as_new_work(claim) or _misplaced(claim)):
+    if claim.mention.action is not ClaimedAction.DISOWNED and (outcome := _as_new_work(claim) or _misplaced(claim)):
         return outcome
     if claim.places:
         first = claim.places[0]
         if claim.is_specific or first.path in claim.files_near or claim.name.istitle() or claim.mention.firm:
-            return _ambiguous(claim) or check_facts(claim.scene, claim.mention, claim.symbol, first)
+            return _ambiguous(claim) or check_facts(claim.context, claim.mention, claim.symbol, first)
     if not claim.is_specific:
         place = symbols.use(claim.now, claim.name, claim.files_near, as_text=True)
         return confirmed(claim.now.quote(place), place) if place else check_absent(claim)
@@ -55,12 +55,16 @@ def _check(claim: NameClaim) -> Outcome:
 
 
 def _as_new_work(claim: NameClaim) -> Outcome | None:
-    mention, intends = claim.mention, claim.scene.intends
+    mention, intends = claim.mention, claim.context.intends
     if not intends.may_create_name(claim.name) and not intends.sketches(claim.name):
         return None
     if not claim.is_specific and not mention.asserts_creation:
         return None
-    if claim.then is not None and not mention.removes and (mention.stance is Stance.CREATE or not mention.acceptance):
+    if (
+        claim.then is not None
+        and not mention.removes
+        and (mention.action is ClaimedAction.CREATE or not mention.acceptance)
+    ):
         is_new = bool(claim.places) and not claim.definitions_in(claim.then)
         place = claim.places[0] if is_new else None
         if place is None and not claim.then.holders(claim.name) and intends.may_create_name(claim.name):
@@ -84,8 +88,8 @@ def _already_defined(claim: NameClaim) -> Place | None:
         return next(iter(symbols.definitions(claim.now, Symbol(claim.name, owner=mention.home.name))), None)
     if mention.home is not None and mention.home.name != "__init__":
         return next((place for place in claim.places if place.path == claim.home), None)
-    if wanted := claim.scene.claims.paths_meant(mention):
-        files = {claim.scene.locate(path).now for path in wanted}
+    if wanted := claim.context.claims.paths_meant(mention):
+        files = {claim.context.locate(path).now for path in wanted}
         is_attribute = re.match(r" (?:attribute|field)\b", mention.after)
         attribute = symbols.coined_at(claim.now, claim.name) if is_attribute else None
         return next((p for p in (*claim.places, attribute) if p and p.path in files and claim.is_specific), None)
@@ -102,11 +106,11 @@ def _misplaced(claim: NameClaim) -> Outcome | None:
         if held and not any(place.path in claim.files_near for place in claim.places):
             return _left(claim, held[0], then)
     is_only_used = re.search(r"\b(?:call|invoke|reuse|use)\b", mention.before)
-    is_placed = mention.firm and mention.stance is not Stance.CREATE and not is_only_used
+    is_placed = mention.firm and mention.action is not ClaimedAction.CREATE and not is_only_used
     is_bracketed = mention.before.endswith("§ (") and mention.after == ")" and mention.home and mention.home.firm
     if not (is_placed or is_bracketed) or home not in claim.now.ids or home in claim.now.holders(claim.name):
         return None
-    if not claim.places or claim.scene.intends.may_create_name(claim.name):
+    if not claim.places or claim.context.intends.may_create_name(claim.name):
         return None
     if then and home in then.holders(claim.name):
         return None
@@ -116,8 +120,8 @@ def _misplaced(claim: NameClaim) -> Outcome | None:
 def _left(claim: NameClaim, path: str, then: Tree) -> Outcome | None:
     homes = arrivals(claim.symbol.owner or claim.name, then, claim.now)
     place = next(claim.now.definitions(claim.name, homes, claim.symbol.owner), None)
-    intends = claim.scene.intends
-    is_to_move = any(other.stance is Stance.RENAME for other in intends.of_name(claim.name))
+    intends = claim.context.intends
+    is_to_move = any(other.action is ClaimedAction.RENAME for other in intends.of_name(claim.name))
     if is_to_move or (place is None and intends.removes_name(claim.name)) or intends.removes_path(path):
         return already_done(f"`{claim.name}` has left {path} already.", place, claim.name)
     if place is not None and intends.creates_path(place.path):
@@ -135,11 +139,15 @@ def _wrong_file(claim: NameClaim, lead_in: str, place: Place) -> Outcome:
 
 
 def _ambiguous(claim: NameClaim) -> Outcome | None:
-    is_changed = claim.mention.firm and claim.mention.stance in (Stance.MODIFY, Stance.DELETE, Stance.RENAME)
+    is_changed = claim.mention.firm and claim.mention.action in (
+        ClaimedAction.MODIFY,
+        ClaimedAction.DELETE,
+        ClaimedAction.RENAME,
+    )
     if not (is_changed or (claim.mention.acceptance and claim.mention.arguments is not None)):
         return None
     rivals = [place for place in claim.places if not is_test_path(place.path)]
-    for settles in (claim.files_near, claim.task_files, claim.scene.named_files):
+    for settles in (claim.files_near, claim.task_files, claim.context.named_files):
         if any(place.path in settles for place in claim.places):
             return None
     names_beside = (other.name for other in claim.mention.neighbours if other.kind is Kind.NAME)

@@ -3,9 +3,9 @@
 import re
 
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, found, reinterpreted, unverified
-from pytest_driftgate.drift.lookup.context import Scene, when
+from pytest_driftgate.drift.lookup.context import CheckContext, when
 from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import Kind, Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
 
@@ -14,14 +14,14 @@ _MOST_FILES = 30
 _TRAILING_COMMENT = re.compile(r"\s+(?:#|//) .*")
 
 
-def check_quote(scene: Scene, mention: Mention) -> Outcome | None:
+def check_quote(context: CheckContext, mention: Mention) -> Outcome | None:
     """None for code in a sentence that does not say where it stands: that is no claim."""
     lines = _telling_lines(mention.target)
-    if not lines or mention.stance is Stance.DISOWNED or (mention.kind is Kind.CODE and mention.home is None):
+    if not lines or mention.action is ClaimedAction.DISOWNED or (mention.kind is Kind.CODE and mention.home is None):
         return None
-    now, then = scene.now, scene.then(mention)
-    named = [mention.home] if mention.home else scene.claims.paths_meant(mention)
-    places = [scene.locate(path) for path in named if path.kind is Kind.PATH]
+    now, then = context.now, context.then(mention)
+    named = [mention.home] if mention.home else context.claims.paths_meant(mention)
+    places = [context.locate(path) for path in named if path.kind is Kind.PATH]
     files = [place.now for place in places if place.now]
     share, place = _best_match(now, files, lines)
     if share >= _ENOUGH and place is not None:
@@ -30,7 +30,7 @@ def check_quote(scene: Scene, mention: Mention) -> Outcome | None:
         old_files = [place.then for place in places if place.then] or _likely_files(then, lines)
         was_share, was = _best_match(then, old_files, lines)
         if was_share >= _ENOUGH and was is not None:
-            return _changed_since(scene, mention, lines, then, was)
+            return _changed_since(context, mention, lines, then, was)
     elsewhere_share, elsewhere = _best_match(now, _likely_files(now, lines), lines)
     if elsewhere_share >= _ENOUGH and elsewhere is not None and mention.kind is Kind.QUOTE:
         if not files:
@@ -38,13 +38,13 @@ def check_quote(scene: Scene, mention: Mention) -> Outcome | None:
         state = f"It is not in {files[0]}, but at {now.quote(elsewhere)}"
         return reinterpreted(state, f"Read it as the code in {elsewhere.path}.", elsewhere)
     is_stated = mention.kind is Kind.QUOTE or (words.PRESENT_TIME.search(mention.before) and not mention.afterwards)
-    if not files or not is_stated or any(scene.intends.creates_path(path) for path in files):
+    if not files or not is_stated or any(context.intends.creates_path(path) for path in files):
         return unverified("the code was not found, and may be a sketch or a proposal")
     return _differs(now, place.path if place else files[0], lines)
 
 
-def _changed_since(scene: Scene, mention: Mention, lines: list[str], then: Tree, was: Place) -> Outcome:
-    now = scene.now
+def _changed_since(context: CheckContext, mention: Mention, lines: list[str], then: Tree, was: Place) -> Outcome:
+    now = context.now
     share, place = _best_match(now, [was.path], lines)
     if share >= _ENOUGH and place is not None:
         return confirmed(now.quote(place), place)
@@ -53,7 +53,7 @@ def _changed_since(scene: Scene, mention: Mention, lines: list[str], then: Tree,
     if moved_share >= _ENOUGH and moved is not None and len(lines) > 1:
         state = f"The code was in {was.path} {when(then)}. It is now at {now.quote(moved)}"
         return found(Category.WRONG_FILE, state, f"Point the plan at {moved.path}.", moved, was.path)
-    if mention.removes or (mention.kind is Kind.QUOTE and _replacement_is_in(scene, mention, was.path)):
+    if mention.removes or (mention.kind is Kind.QUOTE and _replacement_is_in(context, mention, was.path)):
         state = f"The code was at {was.path}:{was.line} {when(then)}, and has been replaced already."
         return already_done(state, was.path)
     if was.path not in now:
@@ -61,14 +61,14 @@ def _changed_since(scene: Scene, mention: Mention, lines: list[str], then: Tree,
     return _differs(now, was.path, lines)
 
 
-def _replacement_is_in(scene: Scene, mention: Mention, path: str) -> bool:
+def _replacement_is_in(context: CheckContext, mention: Mention, path: str) -> bool:
     """Whether the file holds what the plan proposes instead: a diff's added lines, or the next block of code."""
     block = mention.block
     added = [line[1:] for line in block.text.split("\n") if line[:1] == "+" and line[:3] != "+++"]
     later = (other.text for other in block.section.blocks if other.kind is block.kind and other.line > block.line)
     quoted = _telling_lines(mention.target)
     proposal = [line for line in _telling_lines("\n".join(added) or next(later, "")) if line not in quoted]
-    return bool(proposal) and _best_match(scene.now, [path], proposal)[0] >= _ENOUGH
+    return bool(proposal) and _best_match(context.now, [path], proposal)[0] >= _ENOUGH
 
 
 def _differs(now: Tree, path: str, lines: list[str]) -> Outcome:

@@ -14,11 +14,11 @@ from pytest_driftgate.drift.checks.paths import check_path
 from pytest_driftgate.drift.checks.prose_lines import check_prose_lines
 from pytest_driftgate.drift.checks.quotes import check_quote
 from pytest_driftgate.drift.checks.scope import check_scope
-from pytest_driftgate.drift.lookup.context import Scene
+from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.resolve import normal
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 
-_CHECKS: dict[Kind, Callable[[Scene, Mention], Outcome | None]] = {
+_CHECKS: dict[Kind, Callable[[CheckContext, Mention], Outcome | None]] = {
     Kind.PATH: check_path,
     Kind.NAME: check_name,
     Kind.LINES: check_prose_lines,
@@ -36,26 +36,26 @@ class Checked:
     outcome: Outcome
 
 
-def verify(scene: Scene, others: Sequence[Scene]) -> list[Checked]:
+def verify(context: CheckContext, others: Sequence[CheckContext]) -> list[Checked]:
     """`others` are the plans checked in the same run, any of which may account for a changed file."""
-    settings = scene.project.settings
-    scene.trace_missing_files()
-    delivery = Delivery(scene) if scene.is_after else None
-    checked = list(_claims(scene, delivery))
+    settings = context.project.settings
+    context.trace_missing_files()
+    delivery = Delivery(context) if context.is_after else None
+    checked = list(_claims(context, delivery))
     if delivery is None:
-        beyond = [Checked(m, m.subject, outcome) for m, outcome in check_scope(scene) if not _is_ignored(settings, m)]
+        beyond = [Checked(m, m.subject, outcome) for m, outcome in check_scope(context) if not _is_ignored(settings, m)]
     else:
         strays = delivery.strays([Delivery(other) for other in others])
         beyond = [Checked(None, path, outcome) for path, outcome in strays]
     return checked + [entry for entry in beyond if not _is_ignored_path(settings, entry.outcome.path)]
 
 
-def _claims(scene: Scene, delivery: Delivery | None) -> Iterator[Checked]:
-    settings = scene.project.settings
-    for mention in scene.claims.mentions:
+def _claims(context: CheckContext, delivery: Delivery | None) -> Iterator[Checked]:
+    settings = context.project.settings
+    for mention in context.claims.mentions:
         if _is_ignored(settings, mention):
             yield Checked(mention, mention.subject, unverified("the settings ignore it"))
-        elif outcome := _CHECKS[mention.kind](scene, mention):
+        elif outcome := _CHECKS[mention.kind](context, mention):
             if mention.kind in (Kind.PATH, Kind.LINES) and _is_ignored_path(settings, outcome.about or outcome.path):
                 outcome = unverified("the settings ignore it")
             yield Checked(mention, mention.subject, delivery.judge(mention, outcome) if delivery else outcome)

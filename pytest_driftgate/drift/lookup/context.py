@@ -7,9 +7,9 @@ from functools import cached_property
 
 from pytest_driftgate.drift.lookup import resolve
 from pytest_driftgate.drift.lookup.intentions import Intentions
-from pytest_driftgate.drift.lookup.plan_commits import Witnesses
+from pytest_driftgate.drift.lookup.plan_commits import PlanCommits
 from pytest_driftgate.plan.claims.extract import Claims
-from pytest_driftgate.plan.claims.mention import Kind, Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
 from pytest_driftgate.plan.claims.vocabulary import PLACEHOLDER
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.history import History
@@ -25,7 +25,7 @@ class Located:
     rivals: tuple[str, ...] = ()  # other files that the spelling fits just as well
 
 
-class Scene:
+class CheckContext:
     def __init__(
         self,
         project: Project,
@@ -40,18 +40,18 @@ class Scene:
         self.siblings = siblings  # the plans beside this one that hold a word, with what they intend
         self.is_after = project.settings.stage == "after"
         self.now = history.tree(project.change.base) if self.is_after else history.work
-        self.witnesses = Witnesses(project, history, claims.plan, self.now)
+        self.plan_commits = PlanCommits(project, history, claims.plan, self.now)
         self._folder = posixpath.dirname(claims.plan.path)
         self._prefix = ("" if project.git.missing else project.git.prefix) or f"{project.root.name}/"
         self._located: dict[Mention, Located] = {}
 
     def then(self, mention: Mention) -> Tree | None:
-        return self.witnesses.at(mention.line)
+        return self.plan_commits.at(mention.line)
 
     def spelling(self, mention: Mention) -> str:
         """A short name stands for the file that the plan spells out elsewhere, to create it or to remove it."""
         others = self.intends.of_path(mention.target)
-        longer = {resolve.normal(m.target) for m in others if m.stance is Stance.CREATE or m.removes}
+        longer = {resolve.normal(m.target) for m in others if m.action is ClaimedAction.CREATE or m.removes}
         longer = {path for path in longer if len(path) > len(resolve.normal(mention.target))}
         is_exact = self.exact(mention.target, self.now) is not None
         return longer.pop() if len(longer) == 1 and not is_exact else mention.target
@@ -84,7 +84,7 @@ class Scene:
     @cached_property
     def named_files(self) -> set[str]:
         """Every existing file or folder that the plan names, outside what it puts out of scope."""
-        named = (self.locate(m) for m in self.claims.mentions if m.stance is not Stance.DISOWNED)
+        named = (self.locate(m) for m in self.claims.mentions if m.action is not ClaimedAction.DISOWNED)
         return {place.now for place in named if place.now}
 
     @cached_property
@@ -106,7 +106,7 @@ class Scene:
                 continue
             if then := self.then(mention):
                 missing.update(path for path in self.candidates(mention, then) if path not in self.now)
-            if mention.firm and mention.stance not in (Stance.CREATE, Stance.TOUCH):
+            if mention.firm and mention.action not in (ClaimedAction.CREATE, ClaimedAction.TOUCH):
                 path = resolve.normal(mention.target)
                 is_plain = not path.startswith("..") and not PLACEHOLDER.search(path)
                 if is_plain and not self.candidates(mention, self.now):

@@ -5,23 +5,23 @@ from collections import defaultdict
 
 from pytest_driftgate.drift.lookup.resolve import normal, same_tail
 from pytest_driftgate.plan.claims.extract import Claims
-from pytest_driftgate.plan.claims.mention import Kind, Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
 from pytest_driftgate.repo.paths import is_test_path
 
 
 class Intentions:
     def __init__(self, claims: Claims) -> None:
         self._sketched = claims.sketched
-        self._paths: defaultdict[str, dict[tuple[str, Stance, bool], Mention]] = defaultdict(dict)
-        self._names: defaultdict[str, dict[tuple[Stance, bool, bool], Mention]] = defaultdict(dict)
-        may_create = any(m.stance in (Stance.CREATE, Stance.TOUCH) for m in claims.mentions)
+        self._paths: defaultdict[str, dict[tuple[str, ClaimedAction, bool], Mention]] = defaultdict(dict)
+        self._names: defaultdict[str, dict[tuple[ClaimedAction, bool, bool], Mention]] = defaultdict(dict)
+        may_create = any(m.action in (ClaimedAction.CREATE, ClaimedAction.TOUCH) for m in claims.mentions)
         self.adds_code = may_create or bool(claims.sketched)
         for mention in claims.mentions:
             if mention.kind is Kind.PATH:
                 path = normal(mention.target)
-                self._paths[posixpath.basename(path)].setdefault((path, mention.stance, mention.firm), mention)
+                self._paths[posixpath.basename(path)].setdefault((path, mention.action, mention.firm), mention)
             elif mention.kind in (Kind.NAME, Kind.REQUIREMENT):
-                self._names[mention.name].setdefault((mention.stance, mention.firm, not mention.before), mention)
+                self._names[mention.name].setdefault((mention.action, mention.firm, not mention.before), mention)
 
     def of_path(self, spelling: str) -> list[Mention]:
         """One mention for each different thing that the plan says of a file, however it spells the path."""
@@ -36,9 +36,15 @@ class Intentions:
         return any(m.asserts_creation for m in self.of_path(spelling))
 
     def may_create_path(self, spelling: str) -> bool:
-        could = (Stance.CREATE, Stance.DISOWNED, *((Stance.TOUCH,) if is_test_path(spelling) else ()))
-        in_new_folder = any(m.stance is Stance.CREATE for folder in _folders(spelling) for m in self.of_path(folder))
-        return in_new_folder or any(m.stance in could for m in self.of_path(spelling))
+        could = (
+            ClaimedAction.CREATE,
+            ClaimedAction.DISOWNED,
+            *((ClaimedAction.TOUCH,) if is_test_path(spelling) else ()),
+        )
+        in_new_folder = any(
+            m.action is ClaimedAction.CREATE for folder in _folders(spelling) for m in self.of_path(folder)
+        )
+        return in_new_folder or any(m.action in could for m in self.of_path(spelling))
 
     def removes_path(self, path: str) -> bool:
         in_removed_folder = any(m.removes and m.firm for folder in _folders(path) for m in self.of_path(folder))
@@ -48,7 +54,7 @@ class Intentions:
         return any(m.asserts_creation for m in self.of_name(name))
 
     def may_create_name(self, name: str) -> bool:
-        return any(m.stance is Stance.CREATE for m in self.of_name(name))
+        return any(m.action is ClaimedAction.CREATE for m in self.of_name(name))
 
     def sketches(self, name: str) -> bool:
         return name in self._sketched

@@ -3,16 +3,16 @@
 from functools import cached_property
 
 from pytest_driftgate.drift.lookup import symbols
-from pytest_driftgate.drift.lookup.context import Scene
+from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.symbols import Symbol
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.repo.tree import Place, Tree
 
 
 class NameClaim:
-    def __init__(self, scene: Scene, mention: Mention, symbol: Symbol) -> None:
-        self.scene, self.mention, self.symbol, self.name = scene, mention, symbol, symbol.name
-        self.now, self.then = scene.now, scene.then(mention)
+    def __init__(self, context: CheckContext, mention: Mention, symbol: Symbol) -> None:
+        self.context, self.mention, self.symbol, self.name = context, mention, symbol, symbol.name
+        self.now, self.then = context.now, context.then(mention)
         # A plain word such as `run` counts only where the plan marks it as code.
         self.is_specific = (
             mention.is_distinctive or mention.arguments is not None or self.name.isupper() or bool(symbol.owner)
@@ -24,7 +24,7 @@ class NameClaim:
         said = self.mention.home
         if said is not None and said.kind is Kind.LINES:
             said = said.home
-        place = self.scene.locate(said) if said is not None else None
+        place = self.context.locate(said) if said is not None else None
         if place is None or place.rivals:
             return None if self.symbol.through_object else self.symbol.module
         return place.now or place.then
@@ -32,15 +32,15 @@ class NameClaim:
     @cached_property
     def files_near(self) -> list[str]:
         near = (
-            *self.scene.claims.paths_near(self.mention),
+            *self.context.claims.paths_near(self.mention),
             *(m for m in self.mention.neighbours if m.kind is Kind.NAME),
         )
-        places = map(self.scene.locate, near)
+        places = map(self.context.locate, near)
         return list(filter(None, [self.home, self.symbol.module, *(place.now or place.then for place in places)]))
 
     @cached_property
     def task_files(self) -> list[str]:
-        return [path for m in self.scene.claims.task_files(self.mention) if (path := self.scene.locate(m).now)]
+        return [path for m in self.context.claims.task_files(self.mention) if (path := self.context.locate(m).now)]
 
     @property
     def files_worked_on(self) -> list[str]:
@@ -52,7 +52,7 @@ class NameClaim:
         return self.definitions_in(self.now)
 
     def definitions_in(self, tree: Tree) -> list[Place]:
-        named = (path for path in tree.definers(self.name) if path in self.scene.named_files)
+        named = (path for path in tree.definers(self.name) if path in self.context.named_files)
         return symbols.definitions(tree, self.symbol, [*self.files_near, *self.task_files, *named])
 
     def is_missing_member(self) -> bool:

@@ -14,7 +14,7 @@ _STAMP = re.compile(
 _FALLBACK = "checked against today's code alone, so a shifted line or a removed name can go unseen"
 
 
-class Witnesses:
+class PlanCommits:
     def __init__(self, project: Project, history: History, plan: Plan, now: Tree) -> None:
         self._history = history
         self._now = now

@@ -24,7 +24,7 @@ class Unsupported(Exception):
     """This interpreter offers no free way to see entries."""
 
 
-class CountingWires:
+class CountingTracker:
     def __init__(self, functions: Sequence[FunctionType]) -> None:
         self._offset = _offset_of_count()
         self._functions = functions
@@ -57,7 +57,7 @@ class CountingWires:
         return ctypes.c_short.from_address(id(code) + self._offset)
 
 
-class MonitoringWires:
+class MonitoringTracker:
     def __init__(self, functions: Sequence[FunctionType]) -> None:
         self._monitoring: Any = getattr(sys, "monitoring")  # noqa: B009
         self._tool = next((tool for tool in (4, 3) if self._monitoring.get_tool(tool) is None), None)
@@ -94,19 +94,19 @@ class MonitoringWires:
             self._monitoring.set_local_events(self._tool, self._codes[key][0], events)
 
 
-def lay_wires(functions: Sequence[FunctionType]) -> CountingWires | MonitoringWires:
+def track_calls(functions: Sequence[FunctionType]) -> CountingTracker | MonitoringTracker:
     """Raises `Unsupported` unless a trial shows that the wires trip, and can trip again."""
     if sys.implementation.name != "cpython":
         raise Unsupported
-    kind = MonitoringWires if hasattr(sys, "monitoring") else CountingWires
+    kind = MonitoringTracker if hasattr(sys, "monitoring") else CountingTracker
     trial = _sample()
-    wires = kind([trial])
+    tracker = kind([trial])
     seen = []
     for calls in (0, 1, 0, 100, 1, 0):
         for _ in range(calls):
             trial()
-        seen.append(bool(wires.take()))
-    wires.close()
+        seen.append(bool(tracker.take()))
+    tracker.close()
     if seen != [False, True, False, True, True, False]:
         raise Unsupported
     return kind(functions)

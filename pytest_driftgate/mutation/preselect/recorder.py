@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from pytest_driftgate.mutation.preselect.call_tracking import Unsupported, lay_wires
+from pytest_driftgate.mutation.preselect.call_tracking import Unsupported, track_calls
 from pytest_driftgate.mutation.preselect.select_tests import PROSE
 from pytest_driftgate.mutation.record import Record
 from pytest_driftgate.sandbox.inside.reach import Reach, is_project_file
@@ -102,7 +102,7 @@ class _Watch:
         self._numbers: dict[str, list[int]] = defaultdict(list)
         for number, (path, _) in enumerate(self.places):
             self._numbers[path or ""].append(number)
-        self._wires = lay_wires(functions)
+        self._tracker = track_calls(functions)
         self._run_again: set[str] = set()
         self._copied: set[int] = set()
         self._unseen = False
@@ -121,11 +121,11 @@ class _Watch:
                     self._copied.update(self._numbers[path])
         before, self._children = self._children, self._state_of_children()
         unseen, self._unseen = self._unseen or before != self._children or before is None, False
-        return self._wires.take() | self._copied | ({_UNSEEN} if unseen else set())
+        return self._tracker.take() | self._copied | ({_UNSEEN} if unseen else set())
 
     def close(self) -> None:
         self._open = False  # an audit hook cannot be removed
-        self._wires.close()
+        self._tracker.close()
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "exec":

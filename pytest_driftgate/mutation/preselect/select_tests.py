@@ -15,7 +15,7 @@ from pathlib import Path
 
 from pytest_driftgate.mutation.record import Record
 from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, source_file
-from pytest_driftgate.mutation.suite import Judge
+from pytest_driftgate.mutation.suite import CollectedTest
 from pytest_driftgate.repo.paths import is_test_path
 from pytest_driftgate.sandbox.tree import TreeCopy
 
@@ -34,8 +34,8 @@ class _Difference:
     files: set[str] = field(default_factory=set)
 
 
-def shortlist(
-    record: Record, tests: Sequence[Judge], functions: Collection[Function], tree: TreeCopy, current: TreeCopy
+def select_tests(
+    record: Record, tests: Sequence[CollectedTest], functions: Collection[Function], tree: TreeCopy, current: TreeCopy
 ) -> list[str] | None:
     """`tests` and `functions` are those of `tree`; `current` is the work tree's copy. None means all tests."""
     if not record.tests:

@@ -6,36 +6,40 @@ from dataclasses import replace
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.generate.mutants import Mutant
-from pytest_driftgate.mutation.run.pool import Lab
+from pytest_driftgate.mutation.run.pool import RunnerPool
 from pytest_driftgate.mutation.run.side_runner import SideRunner
 from pytest_driftgate.mutation.source import Function
-from pytest_driftgate.mutation.store.outcomes import Entry, Ledger, Suite
+from pytest_driftgate.mutation.store.outcomes import Entry, SideOutcomes, Suite
 from pytest_driftgate.results.mutation import MutantStatus, Side
 
 _TESTS_NAMED = 5
 Work = Mapping[Side, Sequence[Mutant]]
 
 
-class Referee:
+class CachedRunner:
     """A side's tests are started only when it has a mutant with no verdict."""
 
     def __init__(
-        self, lab: Lab, functions: Mapping[Side, Sequence[Function]], ledgers: Mapping[Side, Ledger], stack: ExitStack
+        self,
+        pool: RunnerPool,
+        functions: Mapping[Side, Sequence[Function]],
+        outcomes: Mapping[Side, SideOutcomes],
+        stack: ExitStack,
     ) -> None:
         self.sides = [side for side, some in functions.items() if some]
-        self.ledgers = ledgers
+        self.outcomes = outcomes
         self.base_failure: str | None = None
-        self.lab = lab
+        self.pool = pool
         self.runners: dict[Side, SideRunner] = {}
         self._functions = functions
         self._stack = stack
-        self._known = {side: set(ledger.entries) for side, ledger in ledgers.items()}
+        self._known = {side: set(known.entries) for side, known in outcomes.items()}
         self._asked: dict[Side, dict[Mutant, None]] = {side: {} for side in Side}
 
     def prepare(self, meanwhile: Callable[[], object]) -> None:
         """Start the sides that have a function of which nothing is known."""
         fresh = [
-            s for s in self.sides if any(_function_key(f) not in self.ledgers[s].unreached for f in self._functions[s])
+            s for s in self.sides if any(_function_key(f) not in self.outcomes[s].unreached for f in self._functions[s])
         ]
         if fresh:
             self._start(fresh, meanwhile)
@@ -51,11 +55,11 @@ class Referee:
 
     def confirm(self, work: Work) -> None:
         self._judge_now("judging survivors again", work)
-        self.lab.confirm({self.runners[side]: some for side, some in work.items() if some and side in self.runners})
+        self.pool.confirm({self.runners[side]: some for side, some in work.items() if some and side in self.runners})
 
     def entry(self, side: Side, mutant: Mutant) -> Entry | None:
         if mutant not in self._asked[side]:
-            return self.ledgers[side].entries.get(entry_key(mutant))
+            return self.outcomes[side].entries.get(entry_key(mutant))
         runner = self.runners[side]
         verdict = runner.verdict(mutant)
         if verdict is None:
@@ -67,11 +71,11 @@ class Referee:
     def suite(self, side: Side) -> Suite:
         runner = self.runners.get(side)
         if runner is None:
-            return self.ledgers[side].suite or Suite()
-        tests = (test for test in runner.tests if test.is_function and test.key not in runner.survey.skipped)
+            return self.outcomes[side].suite or Suite()
+        tests = (test for test in runner.tests if test.is_function and test.key not in runner.unmutated.skipped)
         return Suite(
             running=tuple((test.file, test.key, test.node_id) for test in tests),
-            red=tuple(sorted(map(runner.node_id, runner.survey.red))),
+            red=tuple(sorted(map(runner.node_id, runner.unmutated.red))),
             flaky=tuple(sorted(map(runner.node_id, runner.flaky))),
             uncollected=tuple(runner.collection_errors),
             refused=runner.refusals(),
@@ -87,17 +91,17 @@ class Referee:
         return mutant not in self._asked[side] and entry_key(mutant) in self._known[side]
 
     def unreached_lines(self, side: Side, function: Function) -> tuple[int, ...]:
-        return self.ledgers[side].unreached.get(_function_key(function), ())
+        return self.outcomes[side].unreached.get(_function_key(function), ())
 
-    def write_ledgers(self) -> list[Side]:
+    def enter_outcomes(self) -> list[Side]:
         """Enter the finished verdicts. Returns the sides that gained any: none that a flaky test may have swayed."""
         steady = [side for side, runner in self.runners.items() if not runner.flaky]
         for side in steady:
             for mutant in self._asked[side]:
                 entry = self.entry(side, mutant)
                 if entry and entry.status is not MutantStatus.INCONCLUSIVE:
-                    self.ledgers[side].entries[entry_key(mutant)] = entry
-            self.ledgers[side].suite = self.suite(side)
+                    self.outcomes[side].entries[entry_key(mutant)] = entry
+            self.outcomes[side].suite = self.suite(side)
         return steady
 
     def _judge_now(self, label: str, work: Work) -> None:
@@ -105,11 +109,11 @@ class Referee:
         work = {side: some for side, some in work.items() if side in self.runners}
         for side, some in work.items():
             self._asked[side].update(dict.fromkeys(some))
-        self.lab.judge(label, {self.runners[side]: some for side, some in work.items()})
+        self.pool.judge(label, {self.runners[side]: some for side, some in work.items()})
 
     def _start(self, sides: Iterable[Side], meanwhile: Callable[[], object] = lambda: None) -> None:
-        runners = {side: self._stack.enter_context(self.lab.runner(side, self._functions[side])) for side in sides}
-        failures = self.lab.survey(runners, meanwhile) if runners else {}
+        runners = {side: self._stack.enter_context(self.pool.runner(side, self._functions[side])) for side in sides}
+        failures = self.pool.unmutated(runners, meanwhile) if runners else {}
         if Side.POST in failures:
             raise MeasureError(f"pytest cannot run in a copy of the work tree:\n{failures[Side.POST]}")
         if Side.PRE in failures:
@@ -117,7 +121,7 @@ class Referee:
             self.sides.remove(Side.PRE)
         for side in runners.keys() - failures.keys():
             self.runners[side] = runners[side]
-            self.ledgers[side].unreached.update(
+            self.outcomes[side].unreached.update(
                 (_function_key(f), _unreached(runners[side], f)) for f in self._functions[side]
             )
 
@@ -145,5 +149,5 @@ def _unreached(runner: SideRunner, function: Function) -> tuple[int, ...]:
     return tuple(
         node.lineno
         for node, probes in probed
-        if not runner.runs_at_import(probes) and not runner.survey.tests_reaching(probes)
+        if not runner.runs_at_import(probes) and not runner.unmutated.tests_reaching(probes)
     )

@@ -10,12 +10,12 @@ from functools import partial
 
 from pytest_driftgate.mutation.budget import Budget, OutOfTime
 from pytest_driftgate.mutation.generate.mutants import Mutant
-from pytest_driftgate.mutation.preselect.select_tests import shortlist
+from pytest_driftgate.mutation.preselect.select_tests import select_tests
 from pytest_driftgate.mutation.run.probes import Probes
 from pytest_driftgate.mutation.run.side_runner import SideRunner, Verdict
 from pytest_driftgate.mutation.run.worker import CannotRun
 from pytest_driftgate.mutation.source import Function
-from pytest_driftgate.mutation.suite import Judges
+from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.results.mutation import Side
 from pytest_driftgate.sandbox.tree import TreeCopy
@@ -24,13 +24,13 @@ from pytest_driftgate.sandbox.workspace import Workspace
 Task = Callable[[], object]
 
 
-class Lab:
+class RunnerPool:
     def __init__(
         self,
         workspace: Workspace,
         trees: Mapping[Side, TreeCopy],
         import_roots: Sequence[str],
-        judges: Judges,
+        suite_command: SuiteCommand,
         budget: Budget,
         jobs: int,
         progress: Progress,
@@ -40,7 +40,7 @@ class Lab:
         self._workspace = workspace
         self._trees = trees
         self._import_roots = import_roots
-        self._judges = judges
+        self._suite_command = suite_command
         self._progress = progress
         self._proven: dict[tuple[str, str, str], Verdict] = {}
 
@@ -48,14 +48,14 @@ class Lab:
     def runner(self, side: Side, functions: Iterable[Function]) -> Iterator[SideRunner]:
         make_box = partial(self._workspace.sandbox, self._trees[side], self._import_roots)
         headroom = self._workspace.headroom
-        runner = SideRunner(side, make_box, self._judges, Probes(functions), self.budget, headroom, self._proven)
+        runner = SideRunner(side, make_box, self._suite_command, Probes(functions), self.budget, headroom, self._proven)
         try:
             yield runner
             runner.close(gently=True)  # lets plugins undo what they set up at the start
         finally:
             runner.close(gently=False)
 
-    def survey(self, runners: Mapping[Side, SideRunner], meanwhile: Task = lambda: None) -> dict[Side, str]:
+    def unmutated(self, runners: Mapping[Side, SideRunner], meanwhile: Task = lambda: None) -> dict[Side, str]:
         """Learn which tests reach what. Returns pytest's words for each side on which it cannot run."""
         failures: dict[Side, str] = {}
 
@@ -63,7 +63,7 @@ class Lab:
             runner = runners[side]
             try:
                 runner.collect()
-                runner.survey = runner.surveyor.trace_shortlist(self._shortlist(runner))
+                runner.unmutated = runner.unmutated_runner.trace_selection(self._selected_tests(runner))
             except CannotRun as error:
                 failures[side] = str(error)
 
@@ -72,10 +72,10 @@ class Lab:
         for side, runner in runners.items():
             try:
                 if side not in failures:
-                    runner.survey = runner.surveyor.second_opinion(runner.survey)
+                    runner.unmutated = runner.unmutated_runner.second_opinion(runner.unmutated)
             except CannotRun as error:
                 failures[side] = str(error)
-            if runner.survey.needs_solitude:
+            if runner.unmutated.needs_solitude:
                 self.jobs = 1
         if (base := runners.get(Side.PRE)) and base.collection_errors and not base.tests:
             failures.setdefault(Side.PRE, f"{base.collection_errors[0]} cannot be collected")
@@ -88,7 +88,7 @@ class Lab:
             for runner in sorted(todo, key=lambda runner: runner.side is Side.PRE):
                 tasks = [partial(runner.judge, mutant) for mutant in todo[runner]]
                 self.run(label, [(tasks, runner.useful_workers(todo[runner]))], counted=True)
-                self._complete_survey(runner)
+                self._complete_unmutated_run(runner)
             self.run(label, [(runner.audits(), 1) for runner in work])
             if self.jobs > 1 and any(runner.flaky for runner in work):
                 self.jobs = 1  # tests that share a port or a file are flaky only side by side
@@ -100,19 +100,21 @@ class Lab:
             lanes = [([partial(r.confirm, m) for m in work[r]], r.useful_workers(work[r])) for r in work]
             self.run("confirming survivors on the whole suite", lanes)
             for runner in work:
-                self._complete_survey(runner)
+                self._complete_unmutated_run(runner)
             work = {runner: [m for m in work[runner] if not runner.is_confirmed(m)] for runner in work}
 
-    def _complete_survey(self, runner: SideRunner) -> None:
-        runner.complete_survey()
-        if runner.survey.needs_solitude:
+    def _complete_unmutated_run(self, runner: SideRunner) -> None:
+        runner.complete_unmutated_run()
+        if runner.unmutated.needs_solitude:
             self.jobs = 1
 
-    def _shortlist(self, runner: SideRunner) -> list[str] | None:
+    def _selected_tests(self, runner: SideRunner) -> list[str] | None:
         functions = runner.probes.functions
         if Side.POST not in self._trees or any(runner.runs_at_import(runner.probes.of_function(f)) for f in functions):
             return None
-        return shortlist(self._judges.record, runner.tests, functions, self._trees[runner.side], self._trees[Side.POST])
+        return select_tests(
+            self._suite_command.record, runner.tests, functions, self._trees[runner.side], self._trees[Side.POST]
+        )
 
     def run(
         self,

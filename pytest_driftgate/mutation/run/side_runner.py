@@ -12,9 +12,9 @@ from functools import partial
 from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.probes import Probes
-from pytest_driftgate.mutation.run.unmutated import Survey, Surveyor
+from pytest_driftgate.mutation.run.unmutated import UnmutatedRun, UnmutatedRunner
 from pytest_driftgate.mutation.run.worker import COLLECTION, Manner, Request, Result, Run, Worker
-from pytest_driftgate.mutation.suite import Judge, Judges
+from pytest_driftgate.mutation.suite import CollectedTest, SuiteCommand
 from pytest_driftgate.results.mutation import MutantStatus, Side
 from pytest_driftgate.sandbox.box import Sandbox
 from pytest_driftgate.sandbox.limits import Usage, limit_over
@@ -41,7 +41,7 @@ class SideRunner:
         self,
         side: Side,
         make_box: Callable[[], Sandbox],
-        judges: Judges,
+        suite_command: SuiteCommand,
         probes: Probes,
         budget: Budget,
         headroom: Usage,
@@ -49,17 +49,17 @@ class SideRunner:
     ) -> None:
         """`proven` is shared by both sides. It holds the work tree's repeated kills, by `_likeness`."""
         self.side = side
-        self._judges = judges
+        self._suite_command = suite_command
         self._headroom = headroom
         self._proven = proven
-        self._needs_full_survey = False
+        self._needs_whole_suite = False
         self.probes = probes
-        self.survey = Survey()
+        self.unmutated = UnmutatedRun()
         self.flaky: set[str] = set()
         self._make_box = make_box
-        self._make_worker = partial(Worker, judges=judges, probes=probes, budget=budget, manner=Manner())
+        self._make_worker = partial(Worker, suite_command=suite_command, probes=probes, budget=budget, manner=Manner())
         self._first = self._make_worker(make_box(), traces=True)
-        self.surveyor = Surveyor(self._first, judges.slowest_seconds)
+        self.unmutated_runner = UnmutatedRunner(self._first, suite_command.slowest_seconds)
         self._workers, self._idle = [self._first], [self._first]
         self._lock = threading.Lock()
         self._node_ids: dict[str, str] = {}
@@ -69,7 +69,7 @@ class SideRunner:
         self._unaudited: set[_Control] = set()
 
     @property
-    def tests(self) -> list[Judge]:
+    def tests(self) -> list[CollectedTest]:
         return self._first.tests
 
     @property
@@ -79,11 +79,11 @@ class SideRunner:
     @property
     def most_usage(self) -> Usage:
         """What the run of one mutant may take."""
-        return limit_over(self.survey.peak.at_least(self._first.peak), self._headroom)
+        return limit_over(self.unmutated.peak.at_least(self._first.peak), self._headroom)
 
     def refusals(self) -> dict[str, str]:
         """The writes that the fence refused, by the red test or the file that could not be collected."""
-        found = {self.node_id(key): self.survey.refused[key] for key in self._fenced_out}
+        found = {self.node_id(key): self.unmutated.refused[key] for key in self._fenced_out}
         if refused := self._first.refused_in_collection:
             found |= dict.fromkeys(self.collection_errors, refused)
         return found
@@ -100,17 +100,17 @@ class SideRunner:
         for worker in self._workers:
             worker.close(gently=gently)
 
-    def complete_survey(self) -> None:
+    def complete_unmutated_run(self) -> None:
         """Once a test outside a partial survey has failed, learn whether it can be trusted. Run nothing meanwhile."""
-        if self._needs_full_survey:
-            self.survey = self.surveyor.second_opinion(self.surveyor.trace())
-            self._needs_full_survey = False
+        if self._needs_whole_suite:
+            self.unmutated = self.unmutated_runner.second_opinion(self.unmutated_runner.trace())
+            self._needs_whole_suite = False
 
     def runs_at_import(self, probes: Sequence[int]) -> bool:
         return not self._first.import_hits.isdisjoint(probes)
 
     def tests_reaching(self, mutant: Mutant) -> set[str]:
-        return self.survey.tests_reaching(self._probes_of(mutant))
+        return self.unmutated.tests_reaching(self._probes_of(mutant))
 
     def verdict(self, mutant: Mutant) -> Verdict | None:
         """None until judged, and again if its killer has since proved flaky."""
@@ -133,7 +133,7 @@ class SideRunner:
         startup = self._first.startup_seconds
         work = sum(
             2 * (startup if self._needs_new_process(mutant) else _SECONDS_PER_FORK)
-            + sum(self.survey.seconds[key] for key in self.tests_reaching(mutant)) / 2
+            + sum(self.unmutated.seconds[key] for key in self.tests_reaching(mutant)) / 2
             for mutant in mutants
         )
         return max(len(self._workers), math.ceil(work / (8 * startup)))
@@ -144,7 +144,7 @@ class SideRunner:
 
         def promise(key: str) -> tuple[bool, float, str]:
             kills = 4 * self._kills[mutant.statement, key] + self._kills[mutant.function.node, key]
-            return self.node_id(key) != known, (self.survey.seconds[key] + _SECONDS_PER_FORK) / (0.2 + kills), key
+            return self.node_id(key) != known, (self.unmutated.seconds[key] + _SECONDS_PER_FORK) / (0.2 + kills), key
 
         tests = sorted(self.tests_reaching(mutant) - self._left_out, key=promise)
         if tests or self.runs_at_import(self._probes_of(mutant)):
@@ -178,26 +178,26 @@ class SideRunner:
         if self.side is Side.PRE or not self._fenced_out:
             return False
         # The fence may have stopped a test before it got to the code. The user's own run knows.
-        entering = self._judges.record.entering([(mutant.function.file.path, mutant.function.first_line)])
+        entering = self._suite_command.record.entering([(mutant.function.file.path, mutant.function.first_line)])
         return entering is None or any(self.node_id(key) in entering for key in self._fenced_out)
 
     @property
     def _fenced_out(self) -> set[str]:
-        return self.survey.red & self.survey.refused.keys()
+        return self.unmutated.red & self.unmutated.refused.keys()
 
     @property
     def _left_out(self) -> set[str]:
-        return self.survey.red | self.flaky
+        return self.unmutated.red | self.flaky
 
     def _probes_of(self, mutant: Mutant) -> list[int]:
         return self.probes.of_statement(mutant.function, mutant.statement)
 
     def _needs_new_process(self, mutant: Mutant) -> bool:
         return (
-            not (self.survey.forks and self._first.can_fork)
+            not (self.unmutated.forks and self._first.can_fork)
             or mutant.needs_import
             or self.runs_at_import(self._probes_of(mutant))
-            or bool(self.survey.probe_shy & self.tests_reaching(mutant))
+            or bool(self.unmutated.probe_shy & self.tests_reaching(mutant))
         )
 
     @contextmanager
@@ -226,11 +226,13 @@ class SideRunner:
     def _may_be_felt_elsewhere(self, mutant: Mutant) -> bool:
         """Any test may read what an import computed, or what a cache kept. The latter is followed if that is cheap."""
         probes = self._probes_of(mutant)
-        is_quick = (self._judges.total_seconds or sum(self.survey.seconds.values())) < _SECONDS_OF_A_QUICK_SUITE
-        return self.runs_at_import(probes) or (is_quick and not self.survey.remembered.isdisjoint(probes))
+        is_quick = (
+            self._suite_command.total_seconds or sum(self.unmutated.seconds.values())
+        ) < _SECONDS_OF_A_QUICK_SUITE
+        return self.runs_at_import(probes) or (is_quick and not self.unmutated.remembered.isdisjoint(probes))
 
     def _decide(self, worker: Worker, mutant: Mutant, tests: list[str] | None) -> Verdict | None:
-        """None where it must wait for `complete_survey`."""
+        """None where it must wait for `complete_unmutated_run`."""
         patience = 1
         while True:
             run = self._run(worker, mutant, tests, tests is None or self._needs_new_process(mutant), patience)
@@ -239,8 +241,8 @@ class SideRunner:
                 if tests is None or not self._may_be_felt_elsewhere(mutant):
                     return Verdict(MutantStatus.SURVIVED, on_whole_suite=tests is None)
                 tests = None
-            elif self.survey.partial and culprit != COLLECTION and tests is None:
-                self._needs_full_survey = True
+            elif self.unmutated.partial and culprit != COLLECTION and tests is None:
+                self._needs_whole_suite = True
                 return None
             elif verdict := self._proven_kill(worker, mutant, run, patience):
                 return verdict
@@ -282,7 +284,7 @@ class SideRunner:
             run = self._run(worker, None, *control, _MOST_PATIENCE)
             self._controls[control] = run.culprit is None
             for key, result in run.results.items():  # alone, a test pays for imports that an earlier one made
-                self.survey.seconds[key] = max(self.survey.seconds.get(key, 0), result.seconds)
+                self.unmutated.seconds[key] = max(self.unmutated.seconds.get(key, 0), result.seconds)
         return self._controls[control]
 
     def _audit_together(self, controls: list[_Control]) -> None:
@@ -313,7 +315,10 @@ class SideRunner:
         """A first try is cut short early, as only a `final` one can make a timeout a kill."""
 
         def usual(key: str) -> float:
-            return self.survey.seconds.get(key, max(1, self._judges.slowest_seconds)) + self.survey.shared_seconds
+            return (
+                self.unmutated.seconds.get(key, max(1, self._suite_command.slowest_seconds))
+                + self.unmutated.shared_seconds
+            )
 
         def limit(key: str) -> float:
             return patience * (1 + 5 * usual(key))

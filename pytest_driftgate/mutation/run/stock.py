@@ -11,10 +11,10 @@ from typing import Any
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.generate.mutants import Mutant
-from pytest_driftgate.mutation.run.cached_runner import Referee, Work, entry_key, with_reaching_tests
+from pytest_driftgate.mutation.run.cached_runner import CachedRunner, Work, entry_key, with_reaching_tests
 from pytest_driftgate.mutation.source import Function, SourceFile, code_of, parse_definition
 from pytest_driftgate.mutation.store.outcomes import Entry
-from pytest_driftgate.mutation.suite import Judges
+from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.results.mutation import MutantStatus, Side
 from pytest_driftgate.sandbox.box import PACKAGE, Sandbox
@@ -25,15 +25,15 @@ _STATUSES = {0: MutantStatus.SURVIVED, 1: MutantStatus.KILLED} | dict.fromkeys((
 _OWN_TABLE = re.compile(r"^\[tool\.mutmut\].*?(?=^\[[\w\[\"]|\Z)", re.MULTILINE | re.DOTALL)
 
 
-class StockReferee(Referee):
+class StockRunner(CachedRunner):
     """Our survey still finds the red tests and the unreached mutants, on both of which mutmut gives up.
 
     Our runner judges the mutants that mutmut does not make itself, and confirms the survivors that decide a block.
     """
 
-    def __init__(self, *args: Any, boxes: dict[Side, Sandbox], judges: Judges, origin: Path) -> None:
+    def __init__(self, *args: Any, boxes: dict[Side, Sandbox], suite_command: SuiteCommand, origin: Path) -> None:
         super().__init__(*args)
-        self._boxes, self._judges, self._origin = boxes, judges, origin
+        self._boxes, self._suite_command, self._origin = boxes, suite_command, origin
 
     def judge(self, label: str, work: Work) -> None:
         for side in list(self.sides):
@@ -42,7 +42,7 @@ class StockReferee(Referee):
                 reached = [mutant for mutant in waiting if runner.tests_reaching(mutant) and _is_plain(mutant.function)]
                 for mutant, status in self._run(side, reached) if reached else ():
                     entry = Entry(status) if status.is_kill else with_reaching_tests(Entry(status), runner, mutant)
-                    self.ledgers[side].entries[entry_key(mutant)] = entry
+                    self.outcomes[side].entries[entry_key(mutant)] = entry
         super().judge(label, work)
 
     def _run(self, side: Side, mutants: Sequence[Mutant]) -> Iterator[tuple[Mutant, MutantStatus]]:
@@ -53,18 +53,18 @@ class StockReferee(Referee):
         names = [f"*{_mangled(function)}__mutmut_*" for function in functions]
         # A process's last words are read from stderr. The spare copy of stdout closes when it ends.
         start = "import os; os.dup(1); os.dup2(2, 1); from mutmut.__main__ import cli; cli()"
-        command = [sys.executable, "-P", "-c", start, "run", "--max-children", str(self.lab.jobs), *names]
+        command = [sys.executable, "-P", "-c", start, "run", "--max-children", str(self.pool.jobs), *names]
         box.remember()
         with box.replaced("pyproject.toml", text.encode()), box.start(command, self._origin) as process:
-            most = Usage(*(self.lab.jobs * limit for limit in astuple(self.runners[side].most_usage)))
+            most = Usage(*(self.pool.jobs * limit for limit in astuple(self.runners[side].most_usage)))
             watch = UsageWatch(process.members, most)
             ended: list[bytes | None] = []
 
             def wait() -> None:
                 with suppress(OverLimit):
-                    ended.append(self.lab.budget.receive(process, check=watch.check))
+                    ended.append(self.pool.budget.receive(process, check=watch.check))
 
-            self.lab.run("stock mutmut run", [([wait], 1)])
+            self.pool.run("stock mutmut run", [([wait], 1)])
             failed = process.close(grace=5 if ended else 0)
         if not ended:  # our own runner takes over, and can tell which mutant went over the limit
             box.reset()
@@ -81,10 +81,10 @@ class StockReferee(Referee):
                 yield mutant, _STATUSES.get(made[key], MutantStatus.INCONCLUSIVE)
 
     def _settings(self, side: Side, paths: list[str]) -> str:
-        judges, root = self._judges, self._boxes[side].root
+        suite_command, root = self._suite_command, self._boxes[side].root
         folders = [
             path.relative_to(self._origin).as_posix()
-            for path in judges.paths or [judges.cwd]
+            for path in suite_command.paths or [suite_command.cwd]
             if path != self._origin and path.is_relative_to(self._origin)
         ]
         beside = (entry for entry in root.iterdir() if entry.name not in (".git", "mutants"))
@@ -97,7 +97,7 @@ class StockReferee(Referee):
             "process_isolation": "forkserver",
             "forkserver_warmup": "none",
             "use_git_change_detection": False,
-            "pytest_add_cli_args": [*neutral, *judges.options, *deselected],
+            "pytest_add_cli_args": [*neutral, *suite_command.options, *deselected],
             "pytest_add_cli_args_test_selection": folders,
         }
         lines = (f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in settings.items())

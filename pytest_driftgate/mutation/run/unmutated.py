@@ -9,7 +9,7 @@ from pytest_driftgate.sandbox.limits import Usage
 
 
 @dataclass
-class Survey:
+class UnmutatedRun:
     reach: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
     seconds: dict[str, float] = field(default_factory=dict)
     shared_seconds: float = 0.0
@@ -51,49 +51,49 @@ class Survey:
                 self.reach[probe].update(users)
 
 
-class Surveyor:
+class UnmutatedRunner:
     def __init__(self, worker: Worker, slowest_seconds: float) -> None:
         self._worker = worker
         self._limit = 60 + 10 * slowest_seconds
 
-    def trace(self, keys: Sequence[str] | None = None, *, forks: bool = True, probed: bool = True) -> Survey:
+    def trace(self, keys: Sequence[str] | None = None, *, forks: bool = True, probed: bool = True) -> UnmutatedRun:
         """A test that hangs or ends its process is red, and the rest run in another."""
-        survey = Survey(forks=forks)
+        unmutated = UnmutatedRun(forks=forks)
         waiting = [test.key for test in self._worker.tests] if keys is None else list(keys)
         while waiting:
             request = Request(waiting, lambda key: self._limit, new_process=not forks, trace=probed, keep_going=True)
             run = self._worker.run(request)
             if COLLECTION in run.results or not run.results:
                 raise CannotRun("The tests that pytest collected once were not collected again.")
-            survey.add(run)
+            unmutated.add(run)
             waiting = [key for key in waiting if key not in run.results]
-        return survey
+        return unmutated
 
-    def trace_shortlist(self, keys: Sequence[str] | None) -> Survey:
+    def trace_selection(self, keys: Sequence[str] | None) -> UnmutatedRun:
         """A red test may need one that was left out, so then all are run."""
         if keys is not None and len(keys) < len(self._worker.tests):
-            survey = self.trace(keys)
-            if not survey.red:
-                survey.partial = True
-                return survey
+            unmutated = self.trace(keys)
+            if not unmutated.red:
+                unmutated.partial = True
+                return unmutated
         return self.trace()
 
-    def second_opinion(self, survey: Survey) -> Survey:
+    def second_opinion(self, unmutated: UnmutatedRun) -> UnmutatedRun:
         """Find out whether red tests are red by our doing. Call this while nothing else runs."""
-        if not survey.red:
-            return survey
-        keys = [test.key for test in self._worker.tests if test.key in survey.red]
+        if not unmutated.red:
+            return unmutated
+        keys = [test.key for test in self._worker.tests if test.key in unmutated.red]
         self._worker.manner.plain_asserts, was_plain = False, self._worker.manner.plain_asserts
         truly_red = self.trace(keys, forks=False, probed=False).red
-        if truly_red == survey.red:
+        if truly_red == unmutated.red:
             self._worker.manner.plain_asserts = was_plain
-            return survey
+            return unmutated
         for forks in (True, False):
-            if survey.red - truly_red - self.trace(keys, forks=forks).red:
+            if unmutated.red - truly_red - self.trace(keys, forks=forks).red:
                 again = self.trace(forks=forks)
-                if len(again.red) < len(survey.red):
-                    again.needs_solitude = forks or survey.needs_solitude
-                    survey = again
-        survey.probe_shy = survey.red.intersection(keys) - truly_red
-        survey.red -= survey.probe_shy
-        return survey
+                if len(again.red) < len(unmutated.red):
+                    again.needs_solitude = forks or unmutated.needs_solitude
+                    unmutated = again
+        unmutated.probe_shy = unmutated.red.intersection(keys) - truly_red
+        unmutated.red -= unmutated.probe_shy
+        return unmutated

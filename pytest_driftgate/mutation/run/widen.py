@@ -3,30 +3,30 @@
 from collections.abc import Callable
 
 from pytest_driftgate.mutation.budget import OutOfTime
-from pytest_driftgate.mutation.run.pool import Lab
+from pytest_driftgate.mutation.run.pool import RunnerPool
 from pytest_driftgate.mutation.run.side_runner import SideRunner
 from pytest_driftgate.mutation.run.worker import CannotRun
 from pytest_driftgate.mutation.scope.names import module_name
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.targets import Scope
-from pytest_driftgate.mutation.scope.weakened_tests import Suspects
+from pytest_driftgate.mutation.scope.weakened_tests import WeakenedTests
 from pytest_driftgate.mutation.source import Function
-from pytest_driftgate.mutation.suite import Judge
+from pytest_driftgate.mutation.suite import CollectedTest
 from pytest_driftgate.results.mutation import Side, Unmeasured
 
 _SHARE_OF_BUDGET = 0.3
 
 
-def widen(scope: Scope, suspects: Suspects, lab: Lab) -> set[str]:
+def widen(scope: Scope, weakened: WeakenedTests, pool: RunnerPool) -> set[str]:
     """Returns the keys of the base's tests that were followed."""
     sides = scope.sides
     files = filter(None, map(sides.pre.get, filter(sides.is_source, sides.pre.paths)))
     functions = [function for file in files for function in file.functions]
     try:
-        with lab.budget.share(_SHARE_OF_BUDGET), lab.runner(Side.PRE, functions) as runner:
+        with pool.budget.share(_SHARE_OF_BUDGET), pool.runner(Side.PRE, functions) as runner:
             runner.collect()
-            is_dropped = _dropped(sides, lab) if suspects.selection_may_differ else lambda test: False
-            tests = [test for test in runner.tests if suspects.covers(test) or is_dropped(test)]
+            is_dropped = _dropped(sides, pool) if weakened.selection_may_differ else lambda test: False
+            tests = [test for test in runner.tests if weakened.covers(test) or is_dropped(test)]
             for function in _run_by(runner, tests, functions, sides):
                 if current := sides.current(function):
                     scope.add(current)
@@ -44,28 +44,30 @@ def widen(scope: Scope, suspects: Suspects, lab: Lab) -> set[str]:
         return set()
 
 
-def _identity(test: Judge, sides: Sides) -> tuple[str, str]:
+def _identity(test: CollectedTest, sides: Sides) -> tuple[str, str]:
     """Equal for a test of the base and the same test in the work tree, its file's name aside."""
     path = next((file.path for file in sides.files if file.old_path == test.file and file.path), test.file)
     return path, test.key.partition("::")[2]
 
 
-def _dropped(sides: Sides, lab: Lab) -> Callable[[Judge], bool]:
-    with lab.runner(Side.POST, ()) as runner:
+def _dropped(sides: Sides, pool: RunnerPool) -> Callable[[CollectedTest], bool]:
+    with pool.runner(Side.POST, ()) as runner:
         runner.collect()
     kept = {_identity(test, sides) for test in runner.tests}
     return lambda test: _identity(test, sides) not in kept
 
 
-def _run_by(runner: SideRunner, tests: list[Judge], functions: list[Function], sides: Sides) -> list[Function]:
+def _run_by(runner: SideRunner, tests: list[CollectedTest], functions: list[Function], sides: Sides) -> list[Function]:
     keys = {test.key for test in tests}
-    survey = runner.surveyor.trace([test.key for test in tests])
-    if survey.red:  # they may need an earlier test, or a process that was not forked
-        survey = runner.surveyor.second_opinion(runner.surveyor.trace())
-    reached = {f: survey.tests_reaching(runner.probes.of_function(f)) & keys for f in functions}
+    unmutated = runner.unmutated_runner.trace([test.key for test in tests])
+    if unmutated.red:  # they may need an earlier test, or a process that was not forked
+        unmutated = runner.unmutated_runner.second_opinion(runner.unmutated_runner.trace())
+    reached = {f: unmutated.tests_reaching(runner.probes.of_function(f)) & keys for f in functions}
     # What runs at import belongs to no test. A test that calls nothing must be checking it; for the
     # others, take it from the modules that their files name.
-    calls_nothing = any(test.is_function for test in tests if test.key not in survey.skipped.union(*reached.values()))
+    calls_nothing = any(
+        test.is_function for test in tests if test.key not in unmutated.skipped.union(*reached.values())
+    )
     texts = [sides.pre.content(path) for path in {path for test in tests for path in test.paths}]
 
     def is_named(function: Function) -> bool:

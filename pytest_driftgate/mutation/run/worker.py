@@ -12,7 +12,7 @@ from typing import Any
 from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.probes import Probes, line_shift
-from pytest_driftgate.mutation.suite import Judge, Judges
+from pytest_driftgate.mutation.suite import CollectedTest, SuiteCommand
 from pytest_driftgate.sandbox.box import PACKAGE, Sandbox
 from pytest_driftgate.sandbox.fence import SIGNALS
 from pytest_driftgate.sandbox.inside.channel import MARK
@@ -87,18 +87,18 @@ class Run:
 
 class Worker:
     def __init__(
-        self, box: Sandbox, judges: Judges, probes: Probes, budget: Budget, manner: Manner, *, traces: bool
+        self, box: Sandbox, suite_command: SuiteCommand, probes: Probes, budget: Budget, manner: Manner, *, traces: bool
     ) -> None:
         self.manner = manner
         self._started_plain = manner.plain_asserts
         self._box = box
-        self._judges = judges
+        self._suite_command = suite_command
         self._probes = probes
         self._budget = budget
         self._traces = traces
         self._hits = box.output.write("hits", bytes(len(probes) + 1))
         self._server: Process | None = None
-        self.tests: list[Judge] = []
+        self.tests: list[CollectedTest] = []
         self.collection_errors: list[str] = []
         self.import_hits: set[int] = set()
         self.can_fork = False
@@ -121,7 +121,7 @@ class Worker:
         if collected is None:
             raise CannotRun(self._server.last_words())
         self.startup_seconds = monotonic() - started
-        self.tests = [Judge(*row) for row in collected["tests"]]
+        self.tests = [CollectedTest(*row) for row in collected["tests"]]
         self.collection_errors = collected["errors"]
         self.import_hits = set(collected["hits"])
         self.can_fork = collected["can_fork"]
@@ -157,13 +157,13 @@ class Worker:
             yield
 
     def _spawn(self, *, probed: bool) -> Process:
-        judges, box = self._judges, self._box
+        suite_command, box = self._suite_command, self._box
         paths = []
-        for path in judges.paths:
+        for path in suite_command.paths:
             twin = box.twin_folder(path) if path.is_dir() else Path(box.moved(str(path)))
             if twin.exists():
                 paths.append(str(twin))
-        options = [box.moved_argument(option) for option in judges.options]
+        options = [box.moved_argument(option) for option in suite_command.options]
         setup = {
             "args": [*(["--assert=plain"] if self.manner.plain_asserts else []), *options, *paths],
             "hits": str(self._hits) if probed else None,
@@ -171,8 +171,8 @@ class Worker:
             "files": [str(box.root / file.path) for file in self._probes.files],
             "confine_signals": SIGNALS in box.fence.layers,
         }
-        safe_path = () if judges.cwd_is_importable else ("-P",)
-        process = box.start([sys.executable, *safe_path, "-m", PACKAGE], judges.cwd)
+        safe_path = () if suite_command.cwd_is_importable else ("-P",)
+        process = box.start([sys.executable, *safe_path, "-m", PACKAGE], suite_command.cwd)
         process.send(json.dumps(setup))
         return process
 

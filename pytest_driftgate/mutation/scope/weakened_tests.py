@@ -30,7 +30,7 @@ from pytest_driftgate.mutation.scope.names import (
 )
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function, SourceFile, Sources, header
-from pytest_driftgate.mutation.suite import Judge
+from pytest_driftgate.mutation.suite import CollectedTest
 from pytest_driftgate.repo.change import ChangedFile
 
 _PYTEST_CONFIG = re.compile(r"(^|/)(pyproject\.toml|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg)$")
@@ -43,7 +43,7 @@ _EVERYWHERE = PurePosixPath()
 
 
 @dataclass
-class Suspects:
+class WeakenedTests:
     sides: Sides
     tests: set[tuple[str, str, str]] = field(default_factory=set)
     """File, class and name. The class may be empty, and the name `_EVERY`."""
@@ -56,7 +56,7 @@ class Suspects:
     def __bool__(self) -> bool:
         return bool(self.tests or self.folders or self.fixtures or self.doctests or self.selection_may_differ)
 
-    def covers(self, test: Judge) -> bool:
+    def covers(self, test: CollectedTest) -> bool:
         classes = {"", *test.classes, *test.key.split("::")[1:-1]}  # its bases, and the classes around it
         is_named = any(
             path in test.paths and name in (test.name, _EVERY) and owner in classes for path, owner, name in self.tests
@@ -260,11 +260,11 @@ class Suspects:
             self.fixtures.add(name)
 
 
-def find_suspects(sides: Sides) -> Suspects:
-    suspects = Suspects(sides)
+def find_weakened_tests(sides: Sides) -> WeakenedTests:
+    weakened = WeakenedTests(sides)
     for file in sides.files:
-        suspects.examine(file)
-    return suspects
+        weakened.examine(file)
+    return weakened
 
 
 def _supports_tests(path: str, text: bytes) -> bool:

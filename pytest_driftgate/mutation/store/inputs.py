@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pytest_driftgate import mutation, sandbox
 from pytest_driftgate.config.options import PYTEST_OPTIONS
-from pytest_driftgate.mutation.suite import Judges
+from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.project import Project, is_our_report
 from pytest_driftgate.repo.git import Git, split_paths
 from pytest_driftgate.sandbox.tree import is_environment
@@ -38,9 +38,9 @@ def digest(*parts: object) -> str:
 
 
 class Inputs:
-    def __init__(self, project: Project, judges: Judges) -> None:
+    def __init__(self, project: Project, suite_command: SuiteCommand) -> None:
         self._project = project
-        self._judges = judges
+        self._suite_command = suite_command
         self._git = Git(project.git.top.resolve())
 
     def of_commit(self, commit: str) -> str:
@@ -118,8 +118,13 @@ class Inputs:
 
     @cached_property
     def _selection(self) -> list[str]:
-        judges = self._judges
-        parts = (judges.cwd, judges.cwd_is_importable, *judges.paths, *_selecting(judges.options))
+        suite_command = self._suite_command
+        parts = (
+            suite_command.cwd,
+            suite_command.cwd_is_importable,
+            *suite_command.paths,
+            *_selecting(suite_command.options),
+        )
         return [self._portable(str(part)) for part in parts]
 
     @cached_property

@@ -31,7 +31,7 @@ class Suite:
 
 
 @dataclass
-class Ledger:
+class SideOutcomes:
     entries: dict[str, Entry] = field(default_factory=dict)
     """By the mutant's file, line and fingerprint."""
     unreached: dict[str, tuple[int, ...]] = field(default_factory=dict)

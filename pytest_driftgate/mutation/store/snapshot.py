@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pytest_driftgate.errors import InputError, MeasureError
 from pytest_driftgate.files import read_text, write_text
-from pytest_driftgate.mutation.store.outcomes import Ledger
+from pytest_driftgate.mutation.store.outcomes import SideOutcomes
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.change import ChangedFile, changed_files
 from pytest_driftgate.results.load import rebuild
@@ -25,7 +25,7 @@ class Snapshot:
     commit: str
     files: dict[str, str | None]
     """In base64, those that differed from the commit. None for one that had been deleted."""
-    verdicts: Ledger
+    verdicts: SideOutcomes
 
     def lay_over(self, tree: TreeCopy) -> None:
         """Turn a copy of the commit into the tree that was recorded."""
@@ -66,7 +66,9 @@ def _may_be_replaced(path: Path) -> bool:
     return path.is_file() and (not path.stat().st_size or _FORMAT.encode() in path.read_bytes()[:60])
 
 
-def write_snapshot(path: Path, commit: str, root: Path, differing: Sequence[ChangedFile], verdicts: Ledger) -> None:
+def write_snapshot(
+    path: Path, commit: str, root: Path, differing: Sequence[ChangedFile], verdicts: SideOutcomes
+) -> None:
     contents = {name: _content(root / name) for file in differing for name in file.names}
     files = {name: None if data is None else base64.b64encode(data).decode() for name, data in contents.items()}
     document = {"format": _FORMAT, "version": _VERSION, **asdict(Snapshot(commit, files, verdicts))}

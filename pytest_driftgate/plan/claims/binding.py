@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import Kind, Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
 from pytest_driftgate.plan.claims.sentences import plain
 
 _MORE_NAMES = r"(?:(?:,|,? and| ?/) ?¤)*"
@@ -35,8 +35,10 @@ def bind(tokens: Sequence[Mention]) -> None:
     for token in tokens:
         following = [other for other in token.neighbours if other.start >= token.end and not other.is_nested]
         preceding = [other for other in token.neighbours if other.end <= token.start and not other.is_nested]
-        if token.stance is Stance.RENAME:
-            token.new_name = next((other for other in following if other.stance in (Stance.CREATE, Stance.TOUCH)), None)
+        if token.action is ClaimedAction.RENAME:
+            token.new_name = next(
+                (other for other in following if other.action in (ClaimedAction.CREATE, ClaimedAction.TOUCH)), None
+            )
         if token.kind is Kind.NAME and token.arguments is None:
             _read_values(token, following)
         if token.kind is Kind.LINES:
@@ -51,7 +53,7 @@ def _said_to_be_in(token: Mention, preceding: list[Mention], following: list[Men
     if match := _IN_WHAT_FOLLOWS.match(token.after):
         passed = len(re.findall("[§¤¶¢]", match[0])) - 1
         place = following[passed] if passed < len(following) else None
-        is_destination = re.search(r" (?:to|on) ", match[0]) and token.stance is not Stance.CREATE
+        is_destination = re.search(r" (?:to|on) ", match[0]) and token.action is not ClaimedAction.CREATE
         if place is not None and not is_destination:
             return place
     if _IN_WHAT_PRECEDES.search(token.before):
@@ -66,25 +68,33 @@ def _bind_lines(token: Mention, preceding: list[Mention], following: list[Mentio
         token.home = next((other for other in reversed(preceding) if other.kind is Kind.PATH), None)
     file = token.home
     follows_at_once = re.search(r"§[ ,(]*(?:at )?$", token.before)
-    if file is not None and file.stance in (Stance.MENTION, Stance.TOUCH) and follows_at_once:
-        file.takes(Stance.EXISTS if file.stance is Stance.MENTION else Stance.MODIFY, firm=token.firm)
+    if file is not None and file.action in (ClaimedAction.MENTION, ClaimedAction.TOUCH) and follows_at_once:
+        file.takes(
+            ClaimedAction.EXISTS if file.action is ClaimedAction.MENTION else ClaimedAction.MODIFY, firm=token.firm
+        )
 
 
 def _firm_by_line_number(token: Mention) -> None:
     """A name that is given a line number is said to exist."""
     cited = token.home is not None and token.home.ranges and token.home.firm and token.home.start > token.start
-    if token.kind is Kind.NAME and cited and token.stance in (Stance.MENTION, Stance.EXISTS, Stance.MODIFY):
+    if (
+        token.kind is Kind.NAME
+        and cited
+        and token.action in (ClaimedAction.MENTION, ClaimedAction.EXISTS, ClaimedAction.MODIFY)
+    ):
         is_placed = (
             re.search(r"(?:^|\b(?:in|inside|see|the|of|after|before) |: )$", token.before)
-            or token.stance is not Stance.MENTION
+            or token.action is not ClaimedAction.MENTION
         )
         if is_placed and not words.MERE_USE.match(token.after):
-            token.takes(Stance.MODIFY if token.stance is Stance.MODIFY else Stance.EXISTS, firm=True)
+            token.takes(
+                ClaimedAction.MODIFY if token.action is ClaimedAction.MODIFY else ClaimedAction.EXISTS, firm=True
+            )
 
 
 def _read_values(token: Mention, following: list[Mention]) -> None:
     """What a name is said to equal today, and what it is to become."""
-    is_set = words.SETS_A_VALUE.search(token.before) is not None and token.stance is not Stance.DISOWNED
+    is_set = words.SETS_A_VALUE.search(token.before) is not None and token.action is not ClaimedAction.DISOWNED
     cells = {
         plain(column).strip(): cell.strip("`")
         for cell, column in zip(token.block.cells, token.block.columns, strict=False)
@@ -96,7 +106,7 @@ def _read_values(token: Mention, following: list[Mention]) -> None:
     elif token.start == 0 and (today := next((cells[c] for c in words.COLUMNS_OF_TODAY if c in cells), None)):
         if re.fullmatch(_LITERAL, today):
             token.value = today
-            token.takes(Stance.EXISTS, firm=False)
+            token.takes(ClaimedAction.EXISTS, firm=False)
     else:
         _read_stated_value(token, following)
 
@@ -109,5 +119,9 @@ def _read_stated_value(token: Mention, following: list[Mention]) -> None:
     value = code if said["value"] == "¢" else said["value"].replace(",", "")
     if re.fullmatch(r"-?[\d_.]+|[\"'].*[\"']|true|false", plain(value) if value.isalpha() else value):
         token.value = value
-        if token.stance is Stance.MENTION and not token.afterwards and not words.FUTURE_TIME.search(token.before):
-            token.takes(Stance.EXISTS, firm="current" in said[0])
+        if (
+            token.action is ClaimedAction.MENTION
+            and not token.afterwards
+            and not words.FUTURE_TIME.search(token.before)
+        ):
+            token.takes(ClaimedAction.EXISTS, firm="current" in said[0])

@@ -9,7 +9,7 @@ from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.actions import read_stance
 from pytest_driftgate.plan.claims.binding import bind
 from pytest_driftgate.plan.claims.fences import fence_mentions, names_defined_in
-from pytest_driftgate.plan.claims.mention import Kind, Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
 from pytest_driftgate.plan.claims.sentences import label_text, place_in_sentences
 from pytest_driftgate.plan.claims.tokens import find_tokens
 from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section
@@ -23,7 +23,7 @@ _DELETE_THE_FILE = re.compile(
     r"(?:$|[.,(]| entirely| [(—–-])"
 )
 # "**File**: x" leaves the verb to the next line.
-_WHOLE_FILE_ORDERS = ((_CREATE_THE_FILE, Stance.CREATE), (_DELETE_THE_FILE, Stance.DELETE))
+_WHOLE_FILE_ORDERS = ((_CREATE_THE_FILE, ClaimedAction.CREATE), (_DELETE_THE_FILE, ClaimedAction.DELETE))
 _FILE_COMMAND = re.compile(r"(?:git )?(mv|rm) ")
 
 
@@ -79,14 +79,14 @@ def _text_mentions(block: Block, following: Block | None) -> list[Mention]:
         if not token.is_nested:
             read_stance(token)
     for token in _inside_others(tokens):
-        token.takes(token.stance, firm=False)
+        token.takes(token.action, firm=False)
     _read_commands(tokens)
     bind(tokens)
-    is_lone_file = len(tokens) == 1 and tokens[0].stance is Stance.TOUCH
+    is_lone_file = len(tokens) == 1 and tokens[0].action is ClaimedAction.TOUCH
     if is_lone_file and following is not None and following.section is block.section:
         order = label_text(following.text)
-        if stance := next((stance for pattern, stance in _WHOLE_FILE_ORDERS if pattern.match(order)), None):
-            tokens[0].takes(stance, firm=True)
+        if action := next((action for pattern, action in _WHOLE_FILE_ORDERS if pattern.match(order)), None):
+            tokens[0].takes(action, firm=True)
     return tokens
 
 
@@ -95,27 +95,30 @@ def _inside_others(tokens: list[Mention]) -> Iterator[Mention]:
     for outer, inner in pairwise(tokens):
         if inner.is_nested:
             inner.afterwards = outer.afterwards
-            if outer.stance is Stance.DISOWNED:
-                inner.stance = outer.stance
-            elif inner.home is outer and outer.stance in (Stance.CREATE, Stance.TOUCH):
-                inner.stance, outer.stance = Stance.CREATE, Stance.TOUCH
-            elif inner.home is outer and outer.stance is not Stance.MENTION:
-                inner.takes(outer.stance, firm=outer.firm)
-                outer.stance = Stance.MODIFY if outer.removes else outer.stance
+            if outer.action is ClaimedAction.DISOWNED:
+                inner.action = outer.action
+            elif inner.home is outer and outer.action in (ClaimedAction.CREATE, ClaimedAction.TOUCH):
+                inner.action, outer.action = ClaimedAction.CREATE, ClaimedAction.TOUCH
+            elif inner.home is outer and outer.action is not ClaimedAction.MENTION:
+                inner.takes(outer.action, firm=outer.firm)
+                outer.action = ClaimedAction.MODIFY if outer.removes else outer.action
                 continue
             yield inner
 
 
 def _read_commands(tokens: list[Mention]) -> None:
     for index, token in enumerate(tokens):
-        if token.kind is not Kind.CODE or token.stance is Stance.DISOWNED:
+        if token.kind is not Kind.CODE or token.action is ClaimedAction.DISOWNED:
             continue
         if command := _FILE_COMMAND.match(token.target):
             paths = list(takewhile(lambda inner: inner.is_nested, tokens[index + 1 :]))
             for path in paths:
-                path.takes(Stance.DELETE if command[1] == "rm" else Stance.RENAME, firm=command[0].startswith("git"))
+                path.takes(
+                    ClaimedAction.DELETE if command[1] == "rm" else ClaimedAction.RENAME,
+                    firm=command[0].startswith("git"),
+                )
             if command[1] == "mv" and len(paths) > 1:
-                paths[-1].takes(Stance.CREATE, firm=False)
+                paths[-1].takes(ClaimedAction.CREATE, firm=False)
 
 
 def _disown_examples(claims: Claims) -> None:
@@ -123,4 +126,4 @@ def _disown_examples(claims: Claims) -> None:
         if mention.block.kind is BlockKind.FENCE:
             titles = (label_text(section.title) for section in mention.block.section.lineage())
             if any(map(words.OUT_OF_SCOPE.search, titles)):
-                mention.takes(Stance.DISOWNED, firm=False)
+                mention.takes(ClaimedAction.DISOWNED, firm=False)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import Kind, Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
 from pytest_driftgate.plan.claims.sentences import label_text, mask, plain
 from pytest_driftgate.plan.claims.tokens import find_tokens, path_tokens
 from pytest_driftgate.plan.model import Block
@@ -20,10 +20,10 @@ _MARKED_MODIFIED = re.compile(
 )
 _MARKED_EXISTING = re.compile(r"(?:existing|unchanged|no changes?)\b|.*[(\[](?:existing|unchanged)[)\]]")
 _TREE_MARKS = (
-    (_MARKED_NEW, Stance.CREATE),
-    (_MARKED_DELETED, Stance.DELETE),
-    (_MARKED_MODIFIED, Stance.MODIFY),
-    (_MARKED_EXISTING, Stance.EXISTS),
+    (_MARKED_NEW, ClaimedAction.CREATE),
+    (_MARKED_DELETED, ClaimedAction.DELETE),
+    (_MARKED_MODIFIED, ClaimedAction.MODIFY),
+    (_MARKED_EXISTING, ClaimedAction.EXISTS),
 )
 _DEFINED = re.compile(
     r"\b(?:def|class|function|fn|func|const|let|as) +(\w+)|^[ \t+]*(?:self\.)?[\"']?(\w+)[\"']? *[:=]"
@@ -42,7 +42,7 @@ def fence_mentions(block: Block) -> list[Mention]:
     if first is None:
         return []
     start = block.text.index(first)
-    quote = Mention(Kind.QUOTE, first, quoted, block, start, start + len(first), stance=Stance.EXISTS, firm=True)
+    quote = Mention(Kind.QUOTE, first, quoted, block, start, start + len(first), action=ClaimedAction.EXISTS, firm=True)
     quote.sentence = first
     return [quote]
 
@@ -77,12 +77,12 @@ def _tree_files(block: Block) -> Iterator[Mention]:
             folders.pop()
         path = "/".join([*(folder.rstrip("/") for _, folder, _ in folders), name])
         is_file = path_tokens(block, name, 0, 0, in_backticks=False) and not name.endswith("/")
-        stance = next((stance for pattern, stance in _TREE_MARKS if pattern.match(remark)), None)
+        action = next((action for pattern, action in _TREE_MARKS if pattern.match(remark)), None)
         if not is_file:
-            folders.append((depth, name, stance is Stance.CREATE))
+            folders.append((depth, name, action is ClaimedAction.CREATE))
             continue
         for mention in path_tokens(block, path, start + depth, start + depth + len(name), in_backticks=False)[:1]:
             mention.subject, mention.sentence = name, " ".join(line[depth:].split())
-            if stance or any(is_new for _, _, is_new in folders):
-                mention.takes(stance or Stance.CREATE, firm=not words.HEDGE.search(remark))
+            if action or any(is_new for _, _, is_new in folders):
+                mention.takes(action or ClaimedAction.CREATE, firm=not words.HEDGE.search(remark))
             yield mention

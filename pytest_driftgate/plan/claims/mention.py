@@ -21,7 +21,7 @@ class Kind(Enum):
     COMMIT = "¢c"
 
 
-class Stance(Enum):
+class ClaimedAction(Enum):
     MENTION = auto()
     EXISTS = auto()
     MODIFY = auto()
@@ -47,7 +47,7 @@ class Mention:
     value: str | None = None  # what it is said to equal, or a requirement's versions
     goal: str | None = None  # the value that the plan will give it
 
-    stance: Stance = Stance.MENTION
+    action: ClaimedAction = ClaimedAction.MENTION
     firm: bool = False  # the plan says so in as many words, so absence alone is evidence
     implied: bool = False  # firm only by its grammar: it is called, or spoken of in the present tense
     afterwards: bool = False  # it describes the code once the work is done
@@ -76,7 +76,13 @@ class Mention:
 
     @property
     def is_worked_on(self) -> bool:
-        return self.stance in (Stance.CREATE, Stance.MODIFY, Stance.TOUCH, Stance.DELETE, Stance.RENAME)
+        return self.action in (
+            ClaimedAction.CREATE,
+            ClaimedAction.MODIFY,
+            ClaimedAction.TOUCH,
+            ClaimedAction.DELETE,
+            ClaimedAction.RENAME,
+        )
 
     @property
     def is_nested(self) -> bool:
@@ -85,15 +91,15 @@ class Mention:
 
     @property
     def asserts_creation(self) -> bool:
-        return self.firm and self.stance is Stance.CREATE
+        return self.firm and self.action is ClaimedAction.CREATE
 
     @property
     def removes(self) -> bool:
-        return self.stance in (Stance.DELETE, Stance.RENAME)
+        return self.action in (ClaimedAction.DELETE, ClaimedAction.RENAME)
 
     @property
     def asserts_existence(self) -> bool:
-        return self.firm and self.stance in (Stance.EXISTS, Stance.MODIFY)
+        return self.firm and self.action in (ClaimedAction.EXISTS, ClaimedAction.MODIFY)
 
-    def takes(self, stance: Stance, *, firm: bool) -> None:
-        self.stance, self.firm = stance, firm
+    def takes(self, action: ClaimedAction, *, firm: bool) -> None:
+        self.action, self.firm = action, firm

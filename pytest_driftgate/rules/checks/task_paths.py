@@ -6,7 +6,7 @@ from contextlib import suppress
 from pytest_driftgate.drift.lookup.resolve import is_outside, same_tail
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.plan.claims.extract import extract_claims
-from pytest_driftgate.plan.claims.mention import Kind, Mention, Stance
+from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
 from pytest_driftgate.plan.claims.vocabulary import HEDGE, PLACEHOLDER
 from pytest_driftgate.repo.paths import is_test_path
 from pytest_driftgate.rules.paths import clean_path
@@ -34,11 +34,11 @@ def _is_a_claim(mention: Mention) -> bool:
     """A bare `out.json` may be made at run time, and `text/csv` is no file."""
     folder, _, name = mention.target.rpartition("/")
     is_file = "." in name and (bool(folder) or name.endswith(".py") or mention.firm)
-    is_meant = mention.stance is not Stance.DISOWNED and not HEDGE.search(mention.before)
+    is_meant = mention.action is not ClaimedAction.DISOWNED and not HEDGE.search(mention.before)
     return is_file and is_meant and not is_outside(mention.target) and not PLACEHOLDER.search(mention.target)
 
 
 def _creates(mention: Mention) -> bool:
     """`Test files:` and "define x in a.py" may make a file. `Files modified:` and "add x to a.py" do not."""
     is_listed = (mention.firm or mention.before.endswith(" to ")) and not is_test_path(mention.target)
-    return mention.stance is Stance.CREATE or (mention.stance is Stance.TOUCH and not is_listed)
+    return mention.action is ClaimedAction.CREATE or (mention.action is ClaimedAction.TOUCH and not is_listed)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_driftgate.mutation.preselect.call_tracking import lay_wires
+from pytest_driftgate.mutation.preselect.call_tracking import track_calls
 
 BYSTANDER = """
     import os
@@ -108,16 +108,16 @@ def test_wires_trip_for_each_test_and_leave_the_code_equal():
         yield from (1, 2)
 
     code = maker.__code__
-    wires = lay_wires([maker, idle, steps])
-    assert wires.take() == set()
+    tracker = track_calls([maker, idle, steps])
+    assert tracker.take() == set()
     closure = maker()
-    assert wires.take() == {0}
+    assert tracker.take() == {0}
     assert closure() == 1
-    assert wires.take() == {0}
+    assert tracker.take() == {0}
     del closure
-    wires.take()
-    assert (idle(), wires.take(), wires.take()) == (2, {1}, set())
+    tracker.take()
+    assert (idle(), tracker.take(), tracker.take()) == (2, {1}, set())
     begun = steps()
-    assert (next(begun), wires.take(), next(begun), wires.take()) == (1, {2}, 2, {2})
-    wires.close()
+    assert (next(begun), tracker.take(), next(begun), tracker.take()) == (1, {2}, 2, {2})
+    tracker.close()
     assert maker.__code__ == code

@@ -6,8 +6,8 @@ import pytest
 
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.targets import find_scope
-from pytest_driftgate.mutation.scope.weakened_tests import find_suspects
-from pytest_driftgate.mutation.suite import Judge
+from pytest_driftgate.mutation.scope.weakened_tests import find_weakened_tests
+from pytest_driftgate.mutation.suite import CollectedTest
 from pytest_driftgate.repo.change import ChangedFile
 
 FILES = {
@@ -148,10 +148,10 @@ def test_exclusion_that_comes_with_the_change_is_reported(change):
 def test_suspect_tests(change, edit, suspected):
     def judge(name):
         classes, fixtures = ["TestCart"] if name == "method" else [], ["n"] if name == "fixture" else []
-        return Judge("", "", f"test_{name}", ["tests/test_core.py"], classes, fixtures, is_function=True)
+        return CollectedTest("", "", f"test_{name}", ["tests/test_core.py"], classes, fixtures, is_function=True)
 
-    judges = {name: judge(name) for name in TESTS}
-    judges["doctest"] = Judge("", "", "shop.core.fee", ["shop/core.py"], [], [], is_function=False)
-    suspects = find_suspects(change(edit))
-    assert {name for name, test in judges.items() if suspects.covers(test)} == suspected
-    assert bool(suspects) == bool(suspected)
+    suite_command = {name: judge(name) for name in TESTS}
+    suite_command["doctest"] = CollectedTest("", "", "shop.core.fee", ["shop/core.py"], [], [], is_function=False)
+    weakened = find_weakened_tests(change(edit))
+    assert {name for name, test in suite_command.items() if weakened.covers(test)} == suspected
+    assert bool(weakened) == bool(suspected)

@@ -3,8 +3,8 @@
 import pytest
 
 from pytest_driftgate.mutation.scope.sides import Sides
-from pytest_driftgate.mutation.scope.weakened_tests import find_suspects
-from pytest_driftgate.mutation.suite import Judge
+from pytest_driftgate.mutation.scope.weakened_tests import find_weakened_tests
+from pytest_driftgate.mutation.suite import CollectedTest
 from pytest_driftgate.repo.change import ChangedFile
 
 TEST = "tests/test_a.py"
@@ -16,7 +16,7 @@ GUT = ("assert value", "pass")
 
 def judge(name="test_it", classes=(), fixtures=()):
     key = "::".join([TEST, *classes, name])
-    return Judge(f"{key}#0", key, name, [TEST], classes[-1:], fixtures, is_function=True)
+    return CollectedTest(f"{key}#0", key, name, [TEST], classes[-1:], fixtures, is_function=True)
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def suspects_of(tmp_path):
                 (tmp_path / side / name).parent.mkdir(parents=True, exist_ok=True)
                 (tmp_path / side / name).write_text(text)
         changed = [ChangedFile(path, moved_to or path)]
-        return find_suspects(Sides(tmp_path / "pre", tmp_path / "post", list(after), changed, ["test_*.py"]))
+        return find_weakened_tests(Sides(tmp_path / "pre", tmp_path / "post", list(after), changed, ["test_*.py"]))
 
     return find
 
