@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 
 from . import neutral_options
+from .children import redirect_subprocesses
 from .refusals import Refusals
 
 # Every chosen test must run, in this process, and fail with its whole message.
@@ -93,4 +94,5 @@ def _statement(path: Path, line: int) -> str:
 if __name__ == "__main__":
     os.dup(1)  # keeps the pipe open until the end, while pytest's words go to the log
     os.dup2(2, 1)
+    redirect_subprocesses()
     sys.exit(pytest.main(sys.argv[2:], plugins=[neutral_options, Outcomes(Path(sys.argv[1]))]))
