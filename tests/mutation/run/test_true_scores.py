@@ -164,6 +164,8 @@ def test_flaky_test_kills_nothing(shop, tmp_path):
             counter.write("x")
             assert counter.tell() <= 3 or counter.tell() % 2
     """
+    (tmp_path / "counter").touch()
+    shop.repo.set_mutation(writable=[str(tmp_path / "counter")])
     shop.start({"tests/test_core.py": "\n    import os" + UNCHECKED.rstrip() + flaky})
     shop.touch()
     result = shop.floor("--mutation-jobs=1", env={"COUNTER": str(tmp_path / "counter")})
@@ -211,8 +213,10 @@ def test_tests_that_share_a_fixed_path_are_run_one_at_a_time(shop, tmp_path):
             finally:
                 os.rmdir(os.environ["LOCK"])
     """
+    (tmp_path / "outside").mkdir()
+    shop.repo.set_mutation(writable=[str(tmp_path / "outside")])
     shop.start({"tests/test_core.py": tests})
     shop.touch()
-    result = shop.floor("--mutation-jobs=2", env={"LOCK": str(tmp_path / "lock")})
+    result = shop.floor("--mutation-jobs=2", env={"LOCK": str(tmp_path / "outside/lock")})
     assert (result["pre"], result["post"]) == ({"killed": 3, "total": 6}, {"killed": 3, "total": 6})
     assert not result["left_out"]

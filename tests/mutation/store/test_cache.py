@@ -1,7 +1,9 @@
 """What a later run may reuse, and what it must measure again."""
 
 import shutil
+import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -21,6 +23,7 @@ def measured(shop, tmp_path, monkeypatch):
     """Runs the floor, and says on which sides pytest was started."""
     runs = tmp_path / "runs"
     monkeypatch.setenv("RUNS", str(runs))
+    shop.repo.set_mutation(writable=[str(runs)])
     shop.start({"conftest.py": COUNTS_RUNS, ".gitignore": "*.txt\n"})
     shop.touch()
 
@@ -73,22 +76,30 @@ def test_an_approval_changes_the_verdict_but_not_the_measurements(shop):
 
 def test_an_interrupted_run_is_resumed(shop, tmp_path):
     interrupt = """
-        import os, signal, time
+        import os, time
         from shop.core import fee
 
         def test_fee():
             if fee(11) == 33 and not os.path.exists(os.environ["ONCE"]):
                 open(os.environ["ONCE"], "w").close()
-                os.kill(int(os.environ["controller"]), signal.SIGTERM)
-                time.sleep(5)
+                time.sleep(600)
             assert (fee(10), fee(11)) == (11, 22)
     """
+    (tmp_path / "outside").mkdir()
+    shop.repo.set_mutation(writable=[str(tmp_path / "outside")])
     shop.start({"tests/test_core.py": interrupt})
     shop.touch()
-    start = "import os, sys, pytest; os.environ['controller'] = str(os.getpid()); sys.exit(pytest.main(sys.argv[1:]))"
-    command = sys.executable, "-c", start, "--mutation-floor", "--mutation-jobs=1", f"--drift-base={shop.base}"
-    env = {"ONCE": str(tmp_path / "once")}
-    assert shop.repo.run(*command, env=env).code == pytest.ExitCode.INTERRUPTED
+    once = tmp_path / "outside/once"
+    command = sys.executable, "-m", "pytest", "--mutation-floor", "--mutation-jobs=1", f"--drift-base={shop.base}"
+    env = {"ONCE": str(once)}
+    with subprocess.Popen(
+        command, cwd=shop.repo.root, env=shop.repo.environment(env), stdout=subprocess.DEVNULL
+    ) as run:
+        while not once.exists():
+            assert run.poll() is None
+            time.sleep(0.01)
+        run.terminate()
+    assert run.returncode == pytest.ExitCode.INTERRUPTED
     resumed = shop.repo.run(*command, env=env)
     assert (resumed.code, "Reused" in resumed.output, "Reused 12" in resumed.output) == (0, True, False)
 
