@@ -9,7 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
 
+from warm_python import WarmPython
+
 PYPROJECT = '[tool.pytest.ini_options]\npythonpath = ["."]\n'
+_OUTSIDE = ("GITHUB_", "GIT_", "CI", "PYTEST_", "COV_", "DRIFTGATE_", "PYTHONDONTWRITEBYTECODE")
+
+
+def _inherited():
+    return {name: value for name, value in os.environ.items() if not name.startswith(_OUTSIDE)}
+
+
+_WARM_PYTHON = WarmPython(_inherited())
 
 
 @dataclass
@@ -31,9 +41,7 @@ class SampleRepo:
         self.write({"pyproject.toml": PYPROJECT})
 
     def environment(self, extra=None):
-        outside = ("GITHUB_", "GIT_", "CI", "PYTEST_", "COV_", "DRIFTGATE_", "PYTHONDONTWRITEBYTECODE")
-        env = {name: value for name, value in os.environ.items() if not name.startswith(outside)}
-        return env | {"COLUMNS": "200", "GIT_CONFIG_GLOBAL": os.devnull} | (extra or {})
+        return _inherited() | {"COLUMNS": "200", "GIT_CONFIG_GLOBAL": os.devnull} | (extra or {})
 
     def set_mutation(self, **settings):
         lines = [f"{name} = {json.dumps(value)}\n" for name, value in settings.items()]
@@ -71,23 +79,27 @@ class SampleRepo:
         return self.git("rev-parse", "HEAD")
 
     def run(self, *command, cwd=".", env=None, stdin=""):
+        """In a new process, unlike `pytest` and `driftgate`, which find their imports done."""
         done = subprocess.run(
             command, cwd=self.root / cwd, env=self.environment(env), input=stdin, capture_output=True, text=True
         )
-        output = done.stdout + done.stderr
-        assert "INTERNALERROR" not in output, output
-        assert "Traceback (most recent" not in output, output
-        return Outcome(done.returncode, output, None)
+        return _outcome(done)
 
     def driftgate(self, *args, **options):
-        return self.run(str(Path(sys.executable).with_name("driftgate")), *args, **options)
+        return self._python(str(Path(sys.executable).with_name("driftgate")), *args, **options)
 
     def pytest(self, *args, **options):
         """Run pytest, and read the JSON report if a gate wrote one."""
-        return self._with_report(self.run, sys.executable, "-m", "pytest", *args, **options)
+        return self._with_report(self._python, "-m", "pytest", *args, **options)
 
     def check(self, *args, **options):
         return self._with_report(self.driftgate, "check", *args, **options)
+
+    def _python(self, *args, cwd=".", env=None, stdin=""):
+        environment = self.environment(env)
+        if not _WARM_PYTHON.can_run(environment):
+            return self.run(sys.executable, *args, cwd=cwd, env=env, stdin=stdin)
+        return _outcome(_WARM_PYTHON.run(args, self.root / cwd, environment, stdin))
 
     def _with_report(self, run, *args, **options):
         path = self.root.parent / "report.json"
@@ -95,3 +107,10 @@ class SampleRepo:
         outcome = run(*args, f"--drift-report={path}", **options)
         outcome.report = json.loads(path.read_text(encoding="utf-8")) if path.exists() else None
         return outcome
+
+
+def _outcome(done):
+    output = done.stdout + done.stderr
+    assert "INTERNALERROR" not in output, output
+    assert "Traceback (most recent" not in output, output
+    return Outcome(done.returncode, output, None)

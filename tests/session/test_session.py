@@ -57,7 +57,7 @@ def test_with_no_gate_on_only_the_options_are_imported(shop):
 
         def test_modules():
             ours = {name.partition(".")[2] for name in sys.modules if name.startswith("pytest_driftgate.")}
-            assert ours == {"plugin", "options", "hookspecs"}
+            assert ours == {"plugin", "config", "config.options", "hookspecs"}
             assert not {"yaml", "markdown_it", "mutmut", "libcst"} & set(sys.modules)
     """
     shop.write({"tests/test_sum.py": probe})
