@@ -40,6 +40,10 @@ verdicts: .venv/.installed
 	printf '%s\n' '[mutmut]' 'only_mutate =' $(DECIDERS:%='  pytest_driftgate/%.py') > .tools/verdicts/setup.cfg
 	cd .tools/verdicts && ../../.venv/bin/python -m pytest tests/verdicts --mutation-floor --mutation-scope=all \
 		--drift-base=HEAD --drift-report=../verdicts.html --drift-report=../verdicts.json
+	for name in $(DECIDERS); do \
+		grep -A1 '"side": "post"' .tools/verdicts.json | grep -qF "\"path\": \"pytest_driftgate/$$name.py\"" || \
+		{ echo "DECIDERS names $$name, which yields no mutant."; exit 1; }; \
+	done
 	! grep -E '"status": "(survived|no_tests|inconclusive)"' .tools/verdicts.json
 
 .venv/.installed: pyproject.toml
