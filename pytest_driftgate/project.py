@@ -12,6 +12,7 @@ from pytest_driftgate.files import first_bytes
 from pytest_driftgate.repo.base import find_base
 from pytest_driftgate.repo.change import Change, changed_files
 from pytest_driftgate.repo.git import Git
+from pytest_driftgate.repo.suite_layout import SuiteLayout
 from pytest_driftgate.storage.store import CACHE_FOLDER, Store
 
 LOG_PREFIX = "spec-verify-"
@@ -63,6 +64,14 @@ class Project:
             if spelling.is_relative_to(self.root):
                 return spelling.relative_to(self.root).as_posix()
         return path.as_posix()
+
+    def is_test(self, path: str) -> bool:
+        """A test, or a helper or data file of the tests. pytest's `testpaths` and `python_files` have a say."""
+        return self._suite_layout.is_test(path)
+
+    @cached_property
+    def _suite_layout(self) -> SuiteLayout:
+        return SuiteLayout(self.root)
 
     def is_ours(self, path: str) -> bool:
         """Whether a run of ours writes this file. That includes bytecode, which some projects commit."""

@@ -12,12 +12,18 @@ _CODE_SUFFIXES = frozenset(
 
 
 def is_test_path(path: str) -> bool:
-    """A test, or a helper or data file that lives with the tests."""
-    *folders, name = path.lower().split("/")
-    if _TEST_FOLDERS.intersection(folders) or folders[:1] == ["testing"] or name in ("conftest.py", "tests.py"):
+    """A test, or a helper or data file of the tests, by its name alone. `Project.is_test` knows better."""
+    if lives_with_tests(path):
         return True
+    name = path.lower().rpartition("/")[2]
     stem = name.rpartition(".")[0]
     return (name.startswith("test_") and name.endswith(".py")) or stem.endswith(("_test", ".test", ".spec"))
+
+
+def lives_with_tests(path: str) -> bool:
+    *folders, name = path.lower().split("/")
+    is_in_a_test_folder = bool(_TEST_FOLDERS.intersection(folders)) or folders[:1] == ["testing"]
+    return is_in_a_test_folder or name in ("conftest.py", "tests.py")
 
 
 def is_code_path(path: str) -> bool:

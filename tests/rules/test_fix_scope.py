@@ -73,3 +73,10 @@ def test_another_file_needs_a_guarded_task_of_its_own(fix, rules, edit, status):
 def test_with_no_base_the_rule_is_unchecked_and_not_clean(fix, rules):
     fix.git("update-ref", "-d", "HEAD")
     assert rules()[14].status == "UNCHECKED"
+
+
+def test_product_code_with_the_name_of_a_test_is_not_free_to_change(fix, rules):
+    fix.write({"shop/ab_test.py": "SHARE = 0.5\n"})
+    (reason,) = rules()[14].reasons
+    assert reason.startswith("shop/ab_test.py changed since")
+    assert "T-fix modifies shop/ab_test.py" in rules((DECLARED, f"{DECLARED}, `shop/ab_test.py`"))[14].reasons[0]

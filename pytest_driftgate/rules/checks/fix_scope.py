@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.plan.tasks import Task
 from pytest_driftgate.plan.text import fold
-from pytest_driftgate.repo.paths import covers, is_source_path, is_test_path
+from pytest_driftgate.repo.paths import covers, is_code_path
 from pytest_driftgate.rules.paths import FILES_MODIFIED, clean_path, paths_in
 from pytest_driftgate.rules.rule import Case, Unchecked
 
@@ -39,7 +39,7 @@ def _declared_outside(case: Case, implicated: list[str]) -> Iterator[str]:
             continue
         for path in paths:
             is_short_name = not case.project.locate(path).exists() and any(e.endswith(f"/{path}") for e in implicated)
-            if not (is_test_path(path) or is_short_name or any(covers(entry, path) for entry in implicated)):
+            if not (case.project.is_test(path) or is_short_name or any(covers(entry, path) for entry in implicated)):
                 yield case.at(declared.line, f"T-fix modifies {path}, which no confirmed hypothesis implicates.")
 
 
@@ -51,7 +51,10 @@ def _changed_outside(case: Case, implicated: list[str]) -> Iterator[str]:
     tests = [clean_path(case.project, test) for test in case.state.red_tests]
     allowed = [*implicated, *tests, *_files_of_separate_tasks(case)]
     for file in change.files:
-        if any(map(is_source_path, file.names)) and not any(covers(e, name) for e in allowed for name in file.names):
+        # A renamed file has two names, and either counts.
+        is_source = any(is_code_path(name) and not case.project.is_test(name) for name in file.names)
+        is_allowed = any(covers(entry, name) for entry in allowed for name in file.names)
+        if is_source and not is_allowed:
             yield (
                 f"{file.names[-1]} changed since {change.base[:10]}, but no confirmed hypothesis implicates it. "
                 "Undo that change, or add the file to the hypothesis if it is part of the cause."

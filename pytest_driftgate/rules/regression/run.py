@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.store.snapshot import read_snapshot
 from pytest_driftgate.project import Project
-from pytest_driftgate.repo.paths import is_test_path
+from pytest_driftgate.repo.suite_layout import PYTEST_CONFIG_FILES
 from pytest_driftgate.sandbox.box import Sandbox, shadowed_roots
 from pytest_driftgate.sandbox.invocation import Invocation
 from pytest_driftgate.sandbox.limits import limit_over
@@ -17,7 +17,6 @@ from pytest_driftgate.sandbox.workspace import Workspace, open_workspace
 from pytest_driftgate.storage.own_folder import OutsideFolder, OwnFolder
 
 _SPARE_SECONDS = 15
-_PYTEST_CONFIG = ("pyproject.toml", "pytest.ini", "pytest.toml", "tox.ini", "setup.cfg")
 
 
 def run_on_both_sides(
@@ -37,7 +36,7 @@ def run_on_both_sides(
             base = workspace.copy_tree("base", project.change.base)
             files = project.change.files
         for name in {name for file in files for name in file.names}:
-            is_a_test = is_test_path(name) or name in _PYTEST_CONFIG or any(name == path for path, _ in tests)
+            is_a_test = project.is_test(name) or name in PYTEST_CONFIG_FILES or any(name == path for path, _ in tests)
             if is_a_test and name not in project.implicated:
                 _bring(name, today, base)
         started = time.monotonic()
@@ -70,7 +69,7 @@ def _workspace(project: Project) -> Iterator[Workspace]:
 
 
 def _sandbox(project: Project, workspace: Workspace, tree: TreeCopy) -> Sandbox:
-    sources = [path for path in project.git.tracked_files() if path.endswith(".py") and not is_test_path(path)]
+    sources = [path for path in project.git.tracked_files() if path.endswith(".py") and not project.is_test(path)]
     return workspace.sandbox(tree, shadowed_roots(project.root, sources))
 
 
