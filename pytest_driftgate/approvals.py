@@ -4,12 +4,16 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+import yaml
+
 from pytest_driftgate.errors import InputError
-from pytest_driftgate.files import dump_yaml, read_data, write_text
+from pytest_driftgate.files import parse_yaml, read_data, write_text
+from pytest_driftgate.yaml_edit import YamlText
 
 FILE_NAME = "driftgate-approvals.yaml"
 _VERSION = 1
 _HEADER = "# Decisions recorded by `driftgate review` and `driftgate approve`. Commit this file.\n"
+_BOM = "\ufeff"
 
 Choice = Literal["approved", "keep-original"]
 
@@ -28,20 +32,49 @@ class Approval:
 class Approvals:
     def __init__(self, root: Path) -> None:
         self._path = root / FILE_NAME
-        self._document = self._read()
-        entries = (self._entry(number, raw) for number, raw in enumerate(self._document["approvals"], 1))
-        self.entries = {entry.fingerprint: entry for entry in entries}
+        self.entries = {entry.fingerprint: entry for entry in self._entries_of(self._read())}
 
     def approves(self, fingerprint: str) -> bool:
         entry = self.entries.get(fingerprint)
         return entry is not None and entry.decision == "approved"
 
     def record(self, approval: Approval) -> None:
-        """Add or replace one decision. Everything else in the file, unknown keys included, is kept."""
-        others = [raw for raw in self._document["approvals"] if str(raw["fingerprint"]).lower() != approval.fingerprint]
-        self._document["approvals"] = [*others, asdict(approval)]
-        write_text(self._path, _HEADER + dump_yaml(self._document))
+        """Add a decision, or update it in place. Comments, unknown keys, layout, line endings and a BOM are kept."""
+        document = self._read()  # anew, as the file may have been edited during a review
+        written = self._path.read_bytes().decode() if self._path.exists() else ""
+        bom = _BOM if written.startswith(_BOM) else ""
+        text = YamlText(written.removeprefix(_BOM) or _HEADER)
+        try:
+            if text.is_blank:
+                text.start(f"version: {_VERSION}")
+            self._edit(text, document, approval)
+            is_sound = parse_yaml(text.text) == document
+        except yaml.YAMLError:
+            is_sound = False
+        if not is_sound:
+            raise InputError(
+                f"{FILE_NAME} was left as it is, since its YAML cannot be edited without changing other entries. "
+                f"Record the decision on {approval.fingerprint} by hand."
+            )
+        write_text(self._path, bom + text.text)
         self.entries[approval.fingerprint] = approval
+
+    def _edit(self, text: YamlText, document: dict[str, Any], approval: Approval) -> None:
+        """The same change is made to the text and to the data, so that each checks the other."""
+        fields = asdict(approval)
+        entries = document["approvals"]
+        matches = [n for n, entry in enumerate(self._entries_of(document)) if entry.fingerprint == approval.fingerprint]
+        if not matches:
+            text.append("approvals", fields)
+            entries.append(fields)
+        for index in matches:
+            for name, value in fields.items():
+                if entries[index].get(name) != value:
+                    text.update("approvals", index, name, value)
+            entries[index] = entries[index] | fields
+
+    def _entries_of(self, document: dict[str, Any]) -> list[Approval]:
+        return [self._entry(number, raw) for number, raw in enumerate(document["approvals"], 1)]
 
     def _read(self) -> dict[str, Any]:
         document = read_data(self._path, "approvals file") if self._path.exists() else None

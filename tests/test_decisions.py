@@ -3,6 +3,9 @@
 import pytest
 import yaml
 
+from pytest_driftgate.approvals import Approval, Approvals
+from pytest_driftgate.errors import InputError
+
 FILE = "driftgate-approvals.yaml"
 TWO_GAPS = "Extend the existing `parse_coupon()`.\n\nExtend the existing `load_rates()`.\n"
 
@@ -69,3 +72,64 @@ def test_a_broken_approvals_file_is_named(shop, content, message):
     shop.write({FILE: content})
     run = shop.check("plans/stale.md")
     assert (run.code, message in run.output) == (4, True)
+
+
+OLD = "fingerprint: aaaa1111\n  reason: old"
+NEW = Approval("bbbb2222", "approved", "né: a\n# b", "mutant", "shop/cart.py", "total", "2020-01-01")
+
+
+def record(folder, text, approval):
+    (folder / FILE).write_bytes(text.encode())
+    Approvals(folder).record(approval)
+    return (folder / FILE).read_bytes().decode()
+
+
+@pytest.mark.parametrize(("bom", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+@pytest.mark.parametrize(
+    ("head", "tail"),
+    [
+        (f"# Ask first.\nversion: 1\napprovals:\n# Cart\n- {OLD}  # why\n", "\n# The end\nteam: a\n"),
+        ("version: 1\napprovals:\n    -   fingerprint: a1\n        reason: |\n          old\n", "team: a\n"),
+        ("---\nversion: 1\nwhy: &why old\napprovals:\n- fingerprint: a1\n  reason: *why\n", "...\n"),
+        (f"version: 1\napprovals:\n- {OLD}", ""),
+        ("version: 1\napprovals: [{fingerprint: a1, reason: old}", ",]  # few\n"),
+        ("approvals:  # none yet\n", "version: 1\n"),
+        ("version: 1  # first\n", ""),
+        ("# Nothing yet", ""),
+        ('{"version": 1', "}\n"),
+    ],
+)
+def test_a_new_decision_changes_no_byte_that_was_there(tmp_path, head, tail, bom, newline):
+    head, tail = (bom + head).replace("\n", newline), tail.replace("\n", newline)
+    text = record(tmp_path, head + tail, NEW)
+    assert (text.startswith(head), text.endswith(tail)) == (True, True)
+    assert Approvals(tmp_path).entries[NEW.fingerprint] == NEW
+    if "\r\n" in head:
+        assert text.count("\n") == text.count("\r\n")
+
+
+@pytest.mark.parametrize("empty", ["[]", "null"])
+def test_an_empty_list_gives_way_to_lines(tmp_path, empty):
+    text = record(tmp_path, f"version: 1\napprovals: {empty}  # none\n", NEW)
+    assert text.startswith("version: 1\napprovals:  # none\n- fingerprint: bbbb2222\n")
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "- fingerprint: BBBB2222  # mine\n  ticket: 7\n  reason: >\n    old\n  date:\n",
+        "- {fingerprint: bbbb2222, decision: keep-original, reason: old, ticket: 7}  # mine\n",
+    ],
+)
+def test_a_second_decision_keeps_the_place_and_notes_of_the_first(tmp_path, entry):
+    tail = f"# Cart\n- {OLD}\n"
+    text = record(tmp_path, f"version: 1\napprovals:\n{entry}{tail}", NEW)
+    assert ("  # mine\n" in text, "ticket: 7" in text, text.endswith(tail)) == (True, True, True)
+    assert Approvals(tmp_path).entries[NEW.fingerprint] == NEW
+
+
+def test_a_value_that_other_entries_share_is_left_alone(tmp_path):
+    text = "version: 1\napprovals:\n- {fingerprint: bbbb2222, reason: &why old}\n- {fingerprint: a1, reason: *why}\n"
+    with pytest.raises(InputError, match="was left as it is"):
+        record(tmp_path, text, NEW)
+    assert (tmp_path / FILE).read_text() == text
