@@ -36,7 +36,7 @@ class RulesGate:
     def result(self, floor: MutationResult | None) -> RulesResult:
         results = tuple(with_floor(result, floor) for result in self._checked)
         drifts = any(result.status is Status.DRIFT for result in results)
-        cycle = count_cycle(self.case, drifts=drifts)
+        cycle = count_cycle(self.case, results)
         return RulesResult(
             state=self.case.project.relative(self.case.state.path),
             plan=self.case.plan.path,
