@@ -108,3 +108,25 @@ def test_a_state_and_plan_may_lie_outside_the_repository(fix, tmp_path):
     (home / "s.json").write_text(json.dumps(STATE | {"intensity": "minimal", "plan_path": "~/plan.md"}))
     run = fix.pytest("--debug-state=~/s.json", env={"HOME": str(home)})
     assert (run.code, run.tests_ran) == (0, True), run.output
+
+
+def test_a_write_that_only_the_fence_refuses_leaves_the_rule_unchecked(fix, tmp_path):
+    outside = tmp_path / "outside.txt"
+    status, reasons = live(fix, PLAIN + f"    open({str(outside)!r}, 'w').close()\n")
+    assert (status, str(outside) in reasons, "mutation.writable" in reasons) == ("UNCHECKED", True, True), reasons
+
+
+@pytest.mark.parametrize(("flags", "env"), [([], {}), (["-I"], None)])
+def test_a_python_that_the_test_starts_imports_the_base_too(fix, flags, env):
+    # The work tree is on the child's path, as an editable install puts it.
+    child = (
+        f"import sys; sys.path.append({str(fix.root)!r}); from shop.shipping import fee; print(fee(int(sys.argv[1])))"
+    )
+    test = (
+        "import subprocess, sys\n\ndef test_it(tmp_path):\n"
+        f"    command = [sys.executable, *{flags}, '-c', {child!r}, str(100)]\n"
+        f"    cost = int(subprocess.check_output(command, env={env}, cwd=tmp_path))\n"
+        "    assert cost == 0\n"
+    )
+    status, reasons = live(fix, test)
+    assert status == "CLEAN", reasons
