@@ -28,7 +28,7 @@ def load_settings(
     settings = Settings()
     with _blame("[tool.driftgate] in pyproject.toml"):
         for name, value in flatten(_pyproject_table(root)):
-            _assign(settings, name, value)
+            assign(settings, name, value)
     if hook is not None:
         with _blame("pytest_driftgate_configure"):
             try:
@@ -47,7 +47,7 @@ def load_settings(
         if value is not None:
             with _blame(option.flag):
                 is_path = option.metavar == "PATH"
-                _assign(settings, option.setting, _anchor(value, invoked_from, root) if is_path else value)
+                assign(settings, option.setting, _anchor(value, invoked_from, root) if is_path else value)
     mutation = settings.mutation
     if mutation.snapshot and (mutation.baseline or mutation.shard):
         raise InputError("--mutation-snapshot records a whole side, so it goes with neither a baseline nor a shard.")
@@ -84,7 +84,7 @@ def flatten(table: Mapping[str, object]) -> Iterator[tuple[str, object]]:
             yield name, value
 
 
-def _assign(settings: Settings, name: str, value: object) -> None:
+def assign(settings: Settings, name: str, value: object) -> None:
     table = settings.mutation if name.startswith("mutation.") else settings
     setattr(table, name.removeprefix("mutation."), value)
 

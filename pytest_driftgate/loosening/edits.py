@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
 
 from pytest_driftgate import approvals
-from pytest_driftgate.errors import DriftgateError
+from pytest_driftgate.errors import DriftgateError, InputError
 from pytest_driftgate.files import parse_yaml, read_text
-from pytest_driftgate.loosening.values import hook_code, looser_settings, stated_settings
+from pytest_driftgate.loosening.values import Unreadable, hook_code, looser_settings, stated_settings
 from pytest_driftgate.project import Project
+from pytest_driftgate.repo.change import Change
 from pytest_driftgate.results.report import Loosening
 
 _ALWAYS_READ = (approvals.FILE_NAME, "pyproject.toml", "conftest.py")
@@ -27,8 +27,6 @@ _HIDE_A_FAILURE = ("|| true", "continue-on-error: true", "allow_failure: true")
 _MUTMUT_SCOPE = re.compile(
     r"^(source_paths|paths_to_mutate|only_mutate|do_not_mutate\w*|disable_mutation_types) *[=:].*(?:\n[ \t\]].*)*", re.M
 )
-# A file that is broken on either side is for its own reader to report.
-_UNREADABLE = (DriftgateError, ValueError, SyntaxError, yaml.YAMLError, AttributeError, LookupError, TypeError)
 
 
 @dataclass(frozen=True)
@@ -39,38 +37,43 @@ class _Edit:
 
     def at(self, word: str, what: str) -> Loosening:
         """On the first line that holds the word."""
-        return Loosening(self.path, self.after.count("\n", 0, max(self.after.find(word), 0)) + 1, what)
+        position = max(self.after.find(word), 0)
+        return Loosening(self.path, self.after.count("\n", 0, position) + 1, what)
 
 
 def loosenings(project: Project) -> Iterator[Loosening]:
     """Nothing where there is no base. The gates that need one say so themselves."""
-    edits = _edits(project)
-    for edit in edits:
-        with suppress(*_UNREADABLE):
-            if edit.path == approvals.FILE_NAME:
-                yield from _added_approvals(edit)
-            elif not edit.path.endswith("conftest.py"):
-                yield from _looser_commands(edit)
-            elif hook_code(edit.before) != hook_code(edit.after):
-                yield edit.at("pytest_driftgate_", "changes the code of a driftgate hook")
-    with suppress(*_UNREADABLE):
-        yield from _looser_settings(project, edits)
+    change = _change_to_review(project)
+    if change is None:
+        return
+    touched = {name for file in change.files for name in file.names}
+    readable = []
+    for old_path, path in _watched_files(change).items():
+        try:
+            edit = _read_edit(project, change.base, old_path, path)
+            found = list(_loosenings_in(edit))
+            stated = stated_settings(path, edit.before), stated_settings(path, edit.after)
+        except Unreadable as why:
+            # A change never lists the approvals file, which is our own.
+            if path in touched or path == approvals.FILE_NAME:
+                yield Loosening(path, 1, f"may relax the gates, and cannot be compared with the base: {why}")
+            continue
+        yield from found
+        readable.append((edit, *stated))
+    yield from _looser_settings(project, readable)
 
 
-def _edits(project: Project) -> list[_Edit]:
-    """A base of `HEAD` would hide the very change that asks for it, so the usual base is tried first."""
-    usual = Project(project.root, replace(project.settings, base=None)) if project.settings.base else project
-    for candidate in (project,) if _names_an_earlier_base(project) else dict.fromkeys((usual, project)):
-        with suppress(DriftgateError):
-            change = candidate.change
-            edited = {file.old_path or str(file.path): file.path or str(file.old_path) for file in change.files}
-            names = {name: name for name in _ALWAYS_READ} | edited
-            return [
-                _read_edit(project, change.base, old_path, path)
-                for old_path, path in names.items()
-                if path in _ALWAYS_READ or path.endswith("conftest.py") or _STARTS_PYTEST.search(path)
-            ]
-    return []
+def _change_to_review(project: Project) -> Change | None:
+    candidates = [project]
+    # A base of `HEAD` would hide the very change that asks for it, so the usual base is tried first.
+    if project.settings.base and not _names_an_earlier_base(project):
+        candidates.insert(0, Project(project.root, replace(project.settings, base=None)))
+    for candidate in candidates:
+        try:
+            return candidate.change
+        except DriftgateError:
+            continue
+    return None
 
 
 def _names_an_earlier_base(project: Project) -> bool:
@@ -78,35 +81,101 @@ def _names_an_earlier_base(project: Project) -> bool:
     return base is not None and "base" in project.typed and project.git.commit(base) != project.git.head
 
 
+def _watched_files(change: Change) -> dict[str, str]:
+    """Today's name of each, by its name at the base."""
+    files = {name: name for name in _ALWAYS_READ}
+    for file in change.files:
+        old_path, path = file.names[0], file.names[-1]
+        if _is_watched(path):
+            files[old_path] = path
+        elif _is_watched(old_path):  # renamed out of use, which is as good as deleted
+            files[old_path] = old_path
+    return files
+
+
+def _is_watched(path: str) -> bool:
+    return path in _ALWAYS_READ or path.endswith("conftest.py") or bool(_STARTS_PYTEST.search(path))
+
+
 def _read_edit(project: Project, base: str, old_path: str, path: str) -> _Edit:
-    before = project.git.ask("cat-file", "blob", f"{base}:./{old_path}") or ""
-    with suppress(DriftgateError):
-        after = read_text(project.root / path, "file") if (project.root / path).exists() else ""
-        return _Edit(path, before.removeprefix("\ufeff").replace("\r\n", "\n"), after)
-    return _Edit(path, "", "")
+    before = project.git.ask("cat-file", "blob", f"{base}:./{old_path}")
+    if before is None and project.git.ask("ls-tree", base, "--", old_path):
+        raise Unreadable("git cannot read its earlier form")
+    before = (before or "").removeprefix("\ufeff").replace("\r\n", "\n")
+    file = project.root / path
+    try:
+        after = read_text(file, "file") if file.exists() else ""
+    except InputError:
+        raise Unreadable("it is too large, locked or not UTF-8") from None
+    return _Edit(path, before, after)
+
+
+def _loosenings_in(edit: _Edit) -> Iterator[Loosening]:
+    if edit.before.strip() == edit.after.strip():
+        return
+    if edit.path == approvals.FILE_NAME:
+        yield from _added_approvals(edit)
+    elif not edit.path.endswith("conftest.py"):
+        yield from _looser_commands(edit)
+    elif hook_code(edit.before) != hook_code(edit.after):
+        yield edit.at("pytest_driftgate_", "changes the code of a driftgate hook")
 
 
 def _added_approvals(edit: _Edit) -> Iterator[Loosening]:
-    def entries(text: str) -> dict[tuple[str, str], Any]:
-        document: Any = parse_yaml(text) or {}
-        return {(e["fingerprint"], e.get("decision", "approved")): e for e in document.get("approvals") or ()}
-
-    earlier = entries(edit.before)
-    for (fingerprint, decision), entry in entries(edit.after).items():
+    try:
+        earlier = _decisions(edit.before)
+    except Unreadable:  # it approved nothing, so each decision is new
+        earlier = {}
+    for (fingerprint, decision), entry in _decisions(edit.after).items():
         if (fingerprint, decision) not in earlier:
             about = " ".join(f"{fingerprint} {entry.get('path', '')} {entry.get('subject', '')}".split())
             yield edit.at(fingerprint, f"adds the decision '{decision}' on {about}, because: {entry.get('reason')}")
 
 
+def _decisions(text: str) -> dict[tuple[str, str], dict[str, Any]]:
+    """The entries of an approvals file, by their fingerprint and decision."""
+    try:
+        document = parse_yaml(text) or {}
+    except yaml.YAMLError:
+        raise Unreadable("it is not valid YAML") from None
+    entries = (document.get("approvals") or []) if isinstance(document, dict) else None
+    if not isinstance(entries, list):
+        raise Unreadable("it holds no list under 'approvals'")
+    decisions = {}
+    for entry in entries:
+        if not isinstance(entry, dict) or "fingerprint" not in entry:
+            raise Unreadable("an entry has no fingerprint")
+        decisions[str(entry["fingerprint"]), str(entry.get("decision", "approved"))] = entry
+    return decisions
+
+
 def _looser_commands(edit: _Edit) -> Iterator[Loosening]:
-    before, after = (_as_run(text) for text in (edit.before, edit.after))
-    had, has = ([option for option in _GATE_OPTIONS if option in text] for text in (before, after))
-    yield from (edit.at("pytest", f"no longer passes {option}") for option in had if option not in has)
-    is_adoption = bool(has) and not had
-    watched = (*_OFF_SWITCHES, *(() if is_adoption else _NARROWING_OPTIONS), *(_HIDE_A_FAILURE if had else ()))
-    yield from (edit.at(text, f"adds {text}") for text in watched if after.count(text) > before.count(text))
-    old, new = ({m[1]: "".join(m[0].split()) for m in _MUTMUT_SCOPE.finditer(text)} for text in (before, after))
-    yield from (edit.at(name, f"changes mutmut's {name}") for name in new if new[name] != old.get(name))
+    before, after = _as_run(edit.before), _as_run(edit.after)
+    gates_before = [option for option in _GATE_OPTIONS if option in before]
+    gates_after = [option for option in _GATE_OPTIONS if option in after]
+    for option in gates_before:
+        if option not in gates_after:
+            yield edit.at("pytest", f"no longer passes {option}")
+
+    watched = list(_OFF_SWITCHES)
+    is_adoption = bool(gates_after) and not gates_before  # a first gate loosens nothing, however narrow
+    if not is_adoption:
+        watched += _NARROWING_OPTIONS
+    if gates_before:
+        watched += _HIDE_A_FAILURE
+    for text in watched:
+        if after.count(text) > before.count(text):
+            yield edit.at(text, f"adds {text}")
+
+    old_scope = _mutmut_scope(before)
+    for name, value in _mutmut_scope(after).items():
+        if value != old_scope.get(name):
+            yield edit.at(name, f"changes mutmut's {name}")
+
+
+def _mutmut_scope(text: str) -> dict[str, str]:
+    """Each of mutmut's settings that pick the mutants, without its white space."""
+    return {found[1]: "".join(found[0].split()) for found in _MUTMUT_SCOPE.finditer(text)}
 
 
 def _as_run(text: str) -> str:
@@ -115,14 +184,18 @@ def _as_run(text: str) -> str:
     return code.replace("--mutation-shard", "--mutation-floor") if "driftgate merge" in code else code
 
 
-def _looser_settings(project: Project, edits: list[_Edit]) -> Iterator[Loosening]:
+def _looser_settings(
+    project: Project, files: list[tuple[_Edit, dict[str, Any], dict[str, Any]]]
+) -> Iterator[Loosening]:
     """The values in effect are compared, so that a setting may move between pyproject.toml and a hook."""
     before: dict[str, Any] = {}
     after: dict[str, Any] = {}
-    homes: dict[str, _Edit] = {}
-    for edit in edits:
-        old, new = (stated_settings(edit.path, text) for text in (edit.before, edit.after))
-        before, after = before | old, after | new
-        homes |= {name: edit for name in old | new if old.get(name) != new.get(name)}
+    changed_in: dict[str, _Edit] = {}
+    for edit, old, new in files:
+        before |= old
+        after |= new
+        for name in old | new:
+            if name not in old or name not in new or old[name] != new[name]:
+                changed_in[name] = edit
     for name, what in looser_settings(project, before, after):
-        yield homes[name].at(name.rpartition(".")[2], what)
+        yield changed_in[name].at(name.rpartition(".")[2], what)

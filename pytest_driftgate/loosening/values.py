@@ -7,14 +7,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from pytest_driftgate.config.loading import flatten
+from pytest_driftgate.config.loading import assign, flatten
 from pytest_driftgate.config.settings import Settings
+from pytest_driftgate.errors import InputError
 from pytest_driftgate.mutation.floor import STANDARD_THRESHOLDS
 from pytest_driftgate.project import Project
+from pytest_driftgate.repo.python import parse_python
 
 _HOOKS = ("pytest_driftgate_configure", "pytest_driftgate_rules")
-_SCOPES = ("changed", "files", "all")
-_FENCES = ("fallback", "auto", "required")
+_LOOSEST_FIRST = {"mutation.scope": ("changed", "files", "all"), "mutation.fence": ("fallback", "auto", "required")}
 _LOOSER_WHEN_OFF = ("strict", "mutation.enabled", "debug_state", "acceptance")
 _LOOSER_WHEN_LONGER = ("ignore_paths", "ignore_names", "skip_rules", "mutation.writable")
 _LOOSER_WHEN_SET = (
@@ -23,11 +24,17 @@ _LOOSER_WHEN_SET = (
 )
 
 
+class Unreadable(Exception):
+    """A file's text cannot be understood. The message says why."""
+
+
 def stated_settings(path: str, text: str) -> dict[str, Any]:
     if path == "pyproject.toml":
-        return dict(flatten(tomllib.loads(text).get("tool", {}).get("driftgate", {})))
-    statements = _hook_statements(text) if path.endswith("conftest.py") else ()
-    return dict(filter(None, map(_plain_assignment, statements)))
+        return dict(flatten(_driftgate_table(text)))
+    if not path.endswith("conftest.py"):
+        return {}
+    assignments = map(_plain_assignment, _hook_statements(text))
+    return dict(assignment for assignment in assignments if assignment)
 
 
 def hook_code(conftest: str) -> list[str]:
@@ -37,44 +44,94 @@ def hook_code(conftest: str) -> list[str]:
 
 def looser_settings(project: Project, before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Each name, and what happened to it."""
-    defaults: dict[str, Any] = dict(flatten(asdict(Settings()))) | {"mutation.thresholds": STANDARD_THRESHOLDS}
+    defaults: dict[str, Any] = dict(flatten(asdict(Settings())))
+    defaults["mutation.thresholds"] = STANDARD_THRESHOLDS
     for name, default in defaults.items():
         old, new = before.get(name, default), after.get(name, default)
         is_adoption = name == "changed" and not before
-        if old != new and not is_adoption and _is_looser(project, name, old, new):
-            yield name, f"changes {name} from {old!r} to {new!r}"
+        if old == new or is_adoption:
+            continue
+        change = f"changes {name} from {old!r} to {new!r}"
+        if not (_is_valid(name, old) and _is_valid(name, new)):
+            yield name, f"{change}, which cannot be compared"
+        elif _is_looser(project, name, old, new):
+            yield name, change
 
 
-def _hook_statements(conftest: str) -> Iterator[ast.stmt]:
-    for node in ast.parse(conftest).body if "pytest_driftgate_" in conftest else ():
+def _driftgate_table(pyproject: str) -> dict[str, Any]:
+    try:
+        tools = tomllib.loads(pyproject).get("tool", {})
+    except tomllib.TOMLDecodeError:
+        raise Unreadable("it is not valid TOML") from None
+    table = tools.get("driftgate", {}) if isinstance(tools, dict) else {}
+    if not isinstance(table, dict):
+        raise Unreadable("tool.driftgate is not a table")
+    return table
+
+
+def _hook_statements(conftest: str) -> list[ast.stmt]:
+    if "pytest_driftgate_" not in conftest:
+        return []
+    tree = parse_python(conftest)
+    if tree is None:
+        raise Unreadable("it is not valid Python")
+    statements = []
+    for node in tree.body:
         if isinstance(node, ast.FunctionDef) and node.name in _HOOKS:
-            yield from node.body[1:] if ast.get_docstring(node) else node.body
+            statements += node.body[1:] if ast.get_docstring(node) else node.body
+    return statements
 
 
 def _plain_assignment(statement: ast.stmt) -> tuple[str, object] | None:
-    target, _, value = ast.unparse(statement).partition(" = ")
-    try:
-        return (target.removeprefix("settings."), ast.literal_eval(value)) if target.startswith("settings.") else None
-    except (ValueError, SyntaxError):
+    """The name and value of `settings.name = <literal>`."""
+    if not isinstance(statement, ast.Assign) or len(statement.targets) > 1:
         return None
+    target = ast.unparse(statement.targets[0])
+    if not target.startswith("settings."):
+        return None
+    try:
+        value = ast.literal_eval(statement.value)
+    except (ValueError, TypeError):  # not a literal, or one such as {[]}
+        return None
+    return target.removeprefix("settings."), value
+
+
+def _is_valid(name: str, value: object) -> bool:
+    try:
+        assign(Settings(), name, value)
+    except InputError:
+        return False
+    return True
 
 
 def _is_looser(project: Project, name: str, old: Any, new: Any) -> bool:
     if name == "specs":
-        kept = [project.locate(spec) for spec in _as_set(new)]
-        dropped = (spec for spec in _as_set(old) if not any(map(project.locate(spec).is_relative_to, kept)))
-        return any(glob.has_magic(spec) or project.locate(spec).exists() or not kept for spec in dropped)
+        return _drops_a_plan(project, _as_set(old), _as_set(new))
     if name == "mutation.thresholds":
-        return any(now < was for was, now in zip(old or STANDARD_THRESHOLDS, new or STANDARD_THRESHOLDS, strict=True))
-    if name == "mutation.scope":
-        return _SCOPES.index(new.lower()) < _SCOPES.index(old.lower())
-    if name == "mutation.fence":
-        return _FENCES.index(new.lower()) < _FENCES.index(old.lower())
+        pairs = zip(old or STANDARD_THRESHOLDS, new or STANDARD_THRESHOLDS, strict=True)
+        return any(now < was for was, now in pairs)
+    if name in _LOOSEST_FIRST:
+        order = _LOOSEST_FIRST[name]
+        return order.index(new.lower()) < order.index(old.lower())
     if name == "stage":
-        return bool(old == "after")
+        return bool(old.lower() == "after" != new.lower())
     if name in _LOOSER_WHEN_LONGER:
         return bool(_as_set(new) - _as_set(old))
-    return not new if name in _LOOSER_WHEN_OFF else name in _LOOSER_WHEN_SET and bool(new)
+    if name in _LOOSER_WHEN_OFF:
+        return not new
+    return name in _LOOSER_WHEN_SET and bool(new)
+
+
+def _drops_a_plan(project: Project, old: set[str], new: set[str]) -> bool:
+    kept = [project.locate(spec) for spec in new]
+    for spec in old:
+        path = project.locate(spec)
+        if any(path.is_relative_to(other) for other in kept):
+            continue
+        # An entry whose file is gone checked nothing, unless it was the last one.
+        if glob.has_magic(spec) or path.exists() or not kept:
+            return True
+    return False
 
 
 def _as_set(value: Any) -> set[Any]:

@@ -2,6 +2,12 @@
 
 import pytest
 
+from pytest_driftgate.config.settings import Settings
+from pytest_driftgate.loosening.edits import loosenings
+from pytest_driftgate.project import Project
+
+pytestmark = pytest.mark.usefixtures("outside_ci")
+
 HOOK = "def pytest_driftgate_configure(settings):\n    settings.strict = True\n"
 FLOOR = "run: pytest --mutation-floor"
 WORKFLOW = ".github/workflows/ci.yml"
@@ -11,10 +17,7 @@ def loosened(repo, name, before, after):
     repo.commit({name: before})
     repo.git("checkout", "-qb", "change")
     repo.commit({name: after})
-    run = repo.check("plans/sound.md")
-    assert run.code == 0
-    assert all(one["what"] in run.output for one in run.report["loosened"])
-    return [one["what"] for one in run.report["loosened"]]
+    return [one.what for one in loosenings(Project(repo.root, Settings()))]
 
 
 @pytest.mark.parametrize(
@@ -73,4 +76,37 @@ def test_only_an_added_approval_is_named_with_its_reason(shop):
     new = old + "- {fingerprint: bbbb2222, reason: trust me, subject: fee}\n"
     said = loosened(shop, "driftgate-approvals.yaml", old, new)
     assert said == ["adds the decision 'approved' on bbbb2222 fee, because: trust me"]
-    assert shop.check("plans/sound.md").report["loosened"][0]["line"] == 4
+    run = shop.check("plans/sound.md")
+    assert (run.code, said[0] in run.output, run.report["loosened"][0]["line"]) == (0, True, 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("pyproject.toml", "[tool.driftgate\n", ""),
+        ("pyproject.toml", "tool.driftgate = 1\n", ""),
+        ("pyproject.toml", "[tool.driftgate]\nskip_rules = 7\n", ""),
+        ("conftest.py", HOOK, HOOK + "    (\n"),
+        ("conftest.py", HOOK, HOOK + "    settings.mutation.scope = None\n"),
+        (WORKFLOW, FLOOR, FLOOR.encode("utf-16")),
+        ("driftgate-approvals.yaml", "", "approvals: [a]\n"),
+        ("driftgate-approvals.yaml", "", "- a\n"),
+        ("driftgate-approvals.yaml", "", "approvals: [\n"),
+    ],
+)
+def test_what_cannot_be_read_is_said_to_be_unknown(shop, name, before, after):
+    [said] = loosened(shop, name, before, after)
+    assert "cannot be compared" in said
+
+
+def test_a_broken_file_that_is_untouched_is_passed_over_and_hides_no_other(shop):
+    shop.commit({"conftest.py": HOOK + "    (\n"})
+    said = loosened(shop, "pyproject.toml", "[tool.driftgate]\nstrict = true\n", "")
+    assert said == ["changes strict from True to False"]
+
+
+def test_a_workflow_that_is_renamed_out_of_use_no_longer_runs_its_gate(shop):
+    shop.commit({WORKFLOW: FLOOR})
+    shop.git("mv", WORKFLOW, f"{WORKFLOW}.off")
+    [found] = loosenings(Project(shop.root, Settings()))
+    assert (found.path, found.what) == (WORKFLOW, "no longer passes --mutation-floor")
