@@ -16,7 +16,8 @@ ADDED_LATER = {
     "Report": {"notes"},
     "MutationResult": {"fence"},
     "MutantResult": {"stopped_by"},
-    "LeftOutTest": {"refused"},
+    "LeftOutTest": {"refused", "flaky"},
+    "Unmeasured": {"cause"},
 }
 
 

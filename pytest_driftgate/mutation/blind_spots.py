@@ -1,4 +1,4 @@
-"""What a trial could not see, so that none of it passes in silence."""
+"""What a comparison could not see, so that none of it passes in silence."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -9,7 +9,7 @@ from pytest_driftgate.mutation.scope.sides import outline
 from pytest_driftgate.mutation.scope.targets import Scope, Target
 from pytest_driftgate.mutation.source import SourceFile, code_of, does_nothing, header
 from pytest_driftgate.mutation.unreached import reportable_lines
-from pytest_driftgate.results.mutation import LeftOutTest, Side, Unmeasured, UntestedLines, refusal_advice
+from pytest_driftgate.results.mutation import Cause, LeftOutTest, Side, Unmeasured, UntestedLines, refusal_advice
 
 
 def blind_spots(scope: Scope, comparison: Comparison, followed: Collection[str]) -> Iterator[Unmeasured]:
@@ -19,13 +19,18 @@ def blind_spots(scope: Scope, comparison: Comparison, followed: Collection[str])
     cached = comparison.cached
     if cached.base_failure is not None:
         first = next(iter(scope.targets)).file.path
-        yield Unmeasured(first, 1, f"the base's tests cannot run, so only the thresholds apply: {cached.base_failure}")
+        yield Unmeasured(
+            first,
+            1,
+            f"the base's tests cannot run, so only the thresholds apply: {cached.base_failure}",
+            Cause.TESTS_CANNOT_RUN,
+        )
     for side in cached.sides:
         where = "at the base" if side is Side.PRE else "in a copy of the work tree"
         suite = cached.suite(side)
         for path in suite.uncollected:
-            cause = f", as {refusal_advice(suite.refused[path])}" if path in suite.refused else ""
-            yield Unmeasured(path, 1, f"its tests cannot be collected {where}{cause}")
+            why = f", as {refusal_advice(suite.refused[path])}" if path in suite.refused else ""
+            yield Unmeasured(path, 1, f"its tests cannot be collected {where}{why}", Cause.TESTS_CANNOT_RUN)
     if len(cached.sides) == len(Side):
         yield from _silenced_tests(scope, cached, followed)
 
@@ -33,8 +38,10 @@ def blind_spots(scope: Scope, comparison: Comparison, followed: Collection[str])
 def left_out(cached: CachedRunner) -> Iterator[LeftOutTest]:
     for side in cached.sides:
         suite = cached.suite(side)
-        for tests, reason in ((suite.red, "fails unmutated"), (suite.flaky, "is flaky")):
-            yield from (LeftOutTest(side, test, reason, suite.refused.get(test)) for test in tests)
+        for test in suite.red:
+            yield LeftOutTest(side, test, "fails unmutated", suite.refused.get(test))
+        for test in suite.flaky:
+            yield LeftOutTest(side, test, "is flaky", flaky=True)
 
 
 def _in_function(target: Target, comparison: Comparison) -> Iterator[Unmeasured]:
@@ -43,7 +50,7 @@ def _in_function(target: Target, comparison: Comparison) -> Iterator[Unmeasured]
     if target in comparison.refused:
         yield Unmeasured(*at_function, f"mutmut cannot read {function.name}: {comparison.refused[target]}")
     elif not comparison.is_measured(target):
-        yield Unmeasured(*at_function, f"the budget ran out before {function.name} was measured")
+        yield Unmeasured(*at_function, f"the budget ran out before {function.name} was measured", Cause.BUDGET)
     elif not (mutants := comparison.made[target]):
         if target.required:
             yield Unmeasured(*at_function, f"{function.name} yields no mutant")

@@ -1,6 +1,6 @@
 """Measure a scope on both sides: make the mutants, have them judged, and confirm what blocks."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -29,6 +29,7 @@ class Comparison:
         """The functions that mutmut could not read, with its words."""
         self._mutants: dict[Target, dict[Side, list[Mutant]]] = {}
         self._targets = list(scope.targets.values())
+        self._measured: list[Target] = []
         self._generator = generator
         self._shard = shard
 
@@ -53,26 +54,43 @@ class Comparison:
         # A test found flaky just now may have voided a verdict that the budget must not excuse.
         cached.judge("mutants of the changed code", self._work(required))
 
-    def confirm(self, policy: Policy, exemptions: SurvivorExemptions) -> None:
-        """Try survivors on the whole suite until the block would stand even if all the others were killed.
+    def confirm(self, policy: Policy, exemptions: SurvivorExemptions, weakened: Collection[str]) -> None:
+        """Make sure of the survivors that the verdict names, as they faced only the tests seen to reach them.
 
-        A shard cannot know what will block, so it tries each new survivor.
+        `weakened` are the base's tests that the change may have weakened.
         """
+        self._measured = list(filter(self.is_measured, self._targets))
+        if weakened and Side.PRE in self.cached.sides:
+            # A kill that such a test made by a hidden path would be lost unseen.
+            on_both_sides = [pair.pre.mutant for pair in self.pairs() if pair.pre and pair.fate.survives_on_both_sides]
+            self.cached.follow_hidden_paths(Side.PRE, on_both_sides, among=weakened)
+            self._judge_again()
         while True:
             pairs = [pair for pair in self.pairs() if not exemptions.cover(pair)]
-            doubtful = [pair for pair in pairs if pair.fate.survives and pair.post and not pair.post.entry.confirmed]
-            if self._shard:
-                doubtful = [pair for pair in doubtful if pair.fate.is_new]
-            elif not _blocks((pair.fate for pair in pairs), policy) or _blocks(map(_benefit_of_doubt, pairs), policy):
-                return
+            blocks = _blocks((pair.fate for pair in pairs), policy)
+            # A shard cannot know what will block.
+            if blocks and not self._shard and _blocks(map(_benefit_of_doubt, pairs), policy):
+                return  # the block would stand even if every unconfirmed survivor were killed
+            all_count = blocks and policy.strict_ratchet
+            doubtful = [pair for pair in pairs if pair.is_unconfirmed and (pair.fate.is_new or all_count)]
             if not doubtful:
                 return
-            first = max(doubtful, key=lambda pair: (pair.fate.is_lost_kill, pair.fate.is_new)).latest
-            self._confirm({Side.POST: [first]})
-            entry = self.cached.entry(Side.POST, first)
-            if entry and entry.status.is_kill:
+            if self._any_dies_when_confirmed(doubtful, blocks):
                 # Some tests reach the code unseen, so no survivor on either side can be taken on trust.
-                self._confirm({side: self._unconfirmed(side) for side in self.cached.sides})
+                for side in self.cached.sides:
+                    self.cached.follow_hidden_paths(side, self._unconfirmed(side))
+            self._judge_again()
+
+    def _any_dies_when_confirmed(self, doubtful: list[Pair], blocks: bool) -> bool:
+        """One survivor that blocks by itself gets the plain way. Otherwise one run serves them all."""
+        mutants = [pair.latest for pair in doubtful if pair.fate.is_lost_kill][:1] if blocks else []
+        if mutants:
+            self.cached.confirm(Side.POST, mutants[0])
+        else:
+            mutants = [pair.latest for pair in doubtful]
+            self.cached.follow_hidden_paths(Side.POST, mutants)
+        entries = [self.cached.entry(Side.POST, mutant) for mutant in mutants]
+        return any(entry and entry.status.is_kill for entry in entries)
 
     def is_measured(self, target: Target) -> bool:
         sides = self._mutants.get(target)
@@ -103,10 +121,9 @@ class Comparison:
         made = [self._mutants[target] for target in targets if target in self._mutants]
         return {side: [mutant for sides in made for mutant in sides[side]] for side in self.cached.sides}
 
-    def _confirm(self, mutants: Work) -> None:
-        measured = list(filter(self.is_measured, self._targets))
-        self.cached.confirm(mutants)
-        self.cached.judge("judging again without the flaky tests", self._work(measured))
+    def _judge_again(self) -> None:
+        """Confirming may show that a test is flaky, which voids its kills."""
+        self.cached.judge("judging again without the flaky tests", self._work(self._measured))
 
     def _unconfirmed(self, side: Side) -> list[Mutant]:
         judged = (one for target in filter(self.is_measured, self._targets) for one in self._judged(target, side))
@@ -123,6 +140,6 @@ def _blocks(fates: Iterable[Fate], policy: Policy) -> bool:
 
 def _benefit_of_doubt(pair: Pair) -> Fate:
     """A test that killed this survivor unseen would have killed its counterpart too."""
-    if not pair.post or pair.post.entry.confirmed or not pair.fate.survives:
+    if not pair.is_unconfirmed:
         return pair.fate
     return replace(pair.fate, pre=MutantStatus.KILLED if pair.pre else None, post=MutantStatus.KILLED)

@@ -22,7 +22,7 @@ from pytest_driftgate.mutation.store.snapshot import read_snapshot
 from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
-from pytest_driftgate.results.mutation import Fate, MutantStatus, MutationResult, MutationVerdict, Shard, Side
+from pytest_driftgate.results.mutation import Cause, Fate, MutantStatus, MutationResult, MutationVerdict, Shard, Side
 from pytest_driftgate.sandbox.workspace import open_workspace
 
 
@@ -79,7 +79,7 @@ def _compare(context: FloorContext, policy: Policy) -> MutationResult:
     result = replace(result, base=base, fence=workspace.fence.layers)
     if settings.shard:
         result = _as_shard(result, fates, settings.shard, question, scope, policy)
-    if _is_repeatable(result):
+    if is_repeatable(result):
         context.cache.store(key, result)
     return result
 
@@ -100,7 +100,7 @@ def _measure(
     with context.judging(functions, keys, known) as (cached, generator):
         comparison = Comparison(scope, cached, generator, project.settings.mutation.shard)
         comparison.measure()
-        comparison.confirm(policy, exemptions)
+        comparison.confirm(policy, exemptions, followed)
         pairs = comparison.pairs()
         unmeasured = tuple(dict.fromkeys([*scope.unmeasured, *blind_spots(scope, comparison, followed)]))
         reused = sum(cached.is_reused(side, judged.mutant) for pair in pairs for side, judged in pair.by_side)
@@ -123,12 +123,13 @@ def _as_shard(
     return replace(result, verdict=MutationVerdict.SHARD, blocked=False, band=None, reasons=(reason,), shard=part)
 
 
-def _is_repeatable(result: MutationResult) -> bool:
+def is_repeatable(result: MutationResult) -> bool:
     """False where time, chance or the state of the machine had a say, so that the next run may get further."""
-    transient_causes = ("budget", "cannot run", "cannot be collected")
-    return (
-        result.verdict is not MutationVerdict.ERROR
-        and not any(test.reason == "is flaky" or test.side is Side.POST for test in result.left_out)
-        and not any(mutant.status is MutantStatus.INCONCLUSIVE for mutant in result.mutants)
-        and not any(cause in place.reason for place in result.unmeasured for cause in transient_causes)
-    )
+    if result.verdict is MutationVerdict.ERROR:
+        return False
+    # A test that is red at the base may be the regression test. In the work tree, the user has just seen it pass.
+    if any(test.flaky or test.side is Side.POST for test in result.left_out):
+        return False
+    if any(mutant.status is MutantStatus.INCONCLUSIVE for mutant in result.mutants):
+        return False
+    return all(place.cause is Cause.CODE for place in result.unmeasured)

@@ -37,6 +37,11 @@ class Pair:
         return judged.mutant
 
     @property
+    def is_unconfirmed(self) -> bool:
+        """It survives in the work tree, but so far only the tests that were seen to reach it."""
+        return self.post is not None and self.post.status.is_survivor and not self.post.entry.confirmed
+
+    @property
     def fate(self) -> Fate:
         pre, post = (judged.status if judged else None for judged in (self.pre, self.post))
         return Fate(pre, post, self.in_changed_code)

@@ -1,4 +1,4 @@
-"""The tests that judge mutants."""
+"""The tests that judge mutants, and how pytest is started to collect them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -20,8 +20,6 @@ class SuiteCommand:
     """pytest's `python_files`."""
     slowest_seconds: float
     """The longest test of the user's own run."""
-    total_seconds: float = field(default=0.0, compare=False)
-    """All the tests of the user's own run."""
     record: Record = field(default_factory=Record, compare=False, repr=False)
     """Only a hint: it saves work and changes no verdict."""
 

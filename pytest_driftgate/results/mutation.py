@@ -86,11 +86,20 @@ class MutantResult:
         return approve_command(self.fingerprint)
 
 
+class Cause(StrEnum):
+    """Why a place was not measured. Only the first is sure to hold in the next run too."""
+
+    CODE = "code"
+    BUDGET = "budget"
+    TESTS_CANNOT_RUN = "tests_cannot_run"
+
+
 @dataclass(frozen=True)
 class Unmeasured:
     path: str
     line: int
     reason: str
+    cause: Cause = Cause.CODE
 
 
 @dataclass(frozen=True)
@@ -110,6 +119,7 @@ class LeftOutTest:
     reason: str
     refused: str | None = None
     """A write of the test's that the fence refused."""
+    flaky: bool = False
 
 
 @dataclass(frozen=True)
@@ -123,6 +133,10 @@ class Fate:
     @property
     def survives(self) -> bool:
         return bool(self.post and self.post.is_survivor)
+
+    @property
+    def survives_on_both_sides(self) -> bool:
+        return self.survives and bool(self.pre and self.pre.is_survivor)
 
     @property
     def is_new(self) -> bool:

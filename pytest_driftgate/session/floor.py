@@ -53,7 +53,6 @@ class FloorRun:
             cwd_is_importable=self._invocation.cwd_is_importable,
             file_patterns=tuple(config.getini("python_files")),
             slowest_seconds=max(self._durations.by_test.values(), default=0.0),
-            total_seconds=sum(self._durations.by_test.values()),
             record=self._recorder.record,
         )
 

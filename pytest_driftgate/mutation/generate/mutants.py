@@ -86,7 +86,7 @@ class MutantGenerator:
             self.answers[key] = json.loads(line)
         if "error" in self.answers[key]:
             raise CannotMutate(self.answers[key]["error"])
-        return list(_identify(function, self.answers[key]["edits"]))
+        return list(identify(function, self.answers[key]["edits"]))
 
     def _start(self) -> Process:
         command = [sys.executable, "-P", str(Path(__file__).with_name("mutmut_adapter.py"))]
@@ -115,7 +115,7 @@ def _without_decorators(function: Function) -> list[str]:
     return lines
 
 
-def _identify(function: Function, edits: list[tuple[int, int, list[str]]]) -> Iterator[Mutant]:
+def identify(function: Function, edits: list[tuple[int, int, list[str]]]) -> Iterator[Mutant]:
     originals = list(statements(function.node))
     exact = [ast.dump(header(node)) for node in originals]
     seen: Counter[str] = Counter()

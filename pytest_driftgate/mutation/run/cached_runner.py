@@ -1,6 +1,6 @@
-"""The verdicts of both sides: from the ledgers where they are known, and from a runner where they are not."""
+"""The verdicts of both sides: from the stored outcomes where they are known, and from a runner where they are not."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.pool import RunnerPool
 from pytest_driftgate.mutation.run.side_runner import SideRunner
+from pytest_driftgate.mutation.run.side_tests import SideTests
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.mutation.store.outcomes import Entry, SideOutcomes, Suite
 from pytest_driftgate.results.mutation import MutantStatus, Side
@@ -33,29 +34,37 @@ class CachedRunner:
         self.runners: dict[Side, SideRunner] = {}
         self._functions = functions
         self._stack = stack
-        self._known = {side: set(known.entries) for side, known in outcomes.items()}
+        self._stored = {side: set(known.entries) for side, known in outcomes.items()}
+        # In this run, in order. For these the runner has the last word, as a verdict may be withdrawn.
         self._asked: dict[Side, dict[Mutant, None]] = {side: {} for side in Side}
 
     def prepare(self, meanwhile: Callable[[], object]) -> None:
         """Start the sides that have a function of which nothing is known."""
-        fresh = [
-            s for s in self.sides if any(_function_key(f) not in self.outcomes[s].unreached for f in self._functions[s])
-        ]
+        fresh = []
+        for side in self.sides:
+            if any(_function_key(function) not in self.outcomes[side].unreached for function in self._functions[side]):
+                fresh.append(side)
         if fresh:
             self._start(fresh, meanwhile)
         else:
             meanwhile()
 
     def judge(self, label: str, work: Work) -> None:
-        waiting = {
-            side: [m for m in work.get(side, ()) if m in self._asked[side] or self.entry(side, m) is None]
-            for side in self.sides
-        }
+        waiting = {}
+        for side in self.sides:
+            asked = self._asked[side]
+            waiting[side] = [one for one in work.get(side, ()) if one in asked or self.entry(side, one) is None]
         self._judge_now(label, waiting)
 
-    def confirm(self, work: Work) -> None:
-        self._judge_now("judging survivors again", work)
-        self.pool.confirm({self.runners[side]: some for side, some in work.items() if some and side in self.runners})
+    def confirm(self, side: Side, survivor: Mutant) -> None:
+        """The plain way: on the whole suite, in a new process."""
+        if runner := self._judged_again(side, [survivor]):
+            self.pool.confirm(runner, {survivor: None})
+
+    def follow_hidden_paths(self, side: Side, survivors: list[Mutant], among: Collection[str] | None = None) -> None:
+        if runner := self._judged_again(side, survivors):
+            unconfirmed = [mutant for mutant in survivors if not runner.is_confirmed(mutant)]
+            self.pool.follow_hidden_paths(runner, unconfirmed, among)
 
     def entry(self, side: Side, mutant: Mutant) -> Entry | None:
         if mutant not in self._asked[side]:
@@ -64,21 +73,21 @@ class CachedRunner:
         verdict = runner.verdict(mutant)
         if verdict is None:
             return None
-        killer = verdict.killer and runner.node_id(verdict.killer)
-        entry = Entry(verdict.status, killer, confirmed=verdict.on_whole_suite, stopped_by=verdict.stopped_by)
-        return entry if verdict.status.is_kill else with_reaching_tests(entry, runner, mutant)
+        killer = verdict.killer and runner.tests.node_id(verdict.killer)
+        entry = Entry(verdict.status, killer, confirmed=verdict.confirmed, stopped_by=verdict.stopped_by)
+        return entry if verdict.status.is_kill else with_reaching_tests(entry, runner.tests, mutant)
 
     def suite(self, side: Side) -> Suite:
-        runner = self.runners.get(side)
-        if runner is None:
+        if side not in self.runners:
             return self.outcomes[side].suite or Suite()
-        tests = (test for test in runner.tests if test.is_function and test.key not in runner.unmutated.skipped)
+        tests = self.runners[side].tests
+        running = [test for test in tests.collected if test.is_function and test.key not in tests.unmutated.skipped]
         return Suite(
-            running=tuple((test.file, test.key, test.node_id) for test in tests),
-            red=tuple(sorted(map(runner.node_id, runner.unmutated.red))),
-            flaky=tuple(sorted(map(runner.node_id, runner.flaky))),
-            uncollected=tuple(runner.collection_errors),
-            refused=runner.refusals(),
+            running=tuple((test.file, test.key, test.node_id) for test in running),
+            red=tuple(sorted(map(tests.node_id, tests.unmutated.red))),
+            flaky=tuple(sorted(map(tests.node_id, tests.flaky))),
+            uncollected=tuple(tests.collection_errors),
+            refused=tests.refusals(),
         )
 
     def runner(self, side: Side) -> SideRunner | None:
@@ -88,14 +97,14 @@ class CachedRunner:
         return self.runners.get(side)
 
     def is_reused(self, side: Side, mutant: Mutant) -> bool:
-        return mutant not in self._asked[side] and entry_key(mutant) in self._known[side]
+        return mutant not in self._asked[side] and entry_key(mutant) in self._stored[side]
 
     def unreached_lines(self, side: Side, function: Function) -> tuple[int, ...]:
         return self.outcomes[side].unreached.get(_function_key(function), ())
 
     def enter_outcomes(self) -> list[Side]:
         """Enter the finished verdicts. Returns the sides that gained any: none that a flaky test may have swayed."""
-        steady = [side for side, runner in self.runners.items() if not runner.flaky]
+        steady = [side for side, runner in self.runners.items() if not runner.tests.flaky]
         for side in steady:
             for mutant in self._asked[side]:
                 entry = self.entry(side, mutant)
@@ -104,16 +113,23 @@ class CachedRunner:
             self.outcomes[side].suite = self.suite(side)
         return steady
 
+    def _judged_again(self, side: Side, survivors: list[Mutant]) -> SideRunner | None:
+        """A runner can confirm only its own verdicts, and these may be from the cache."""
+        self._judge_now("judging survivors again", {side: survivors})
+        return self.runners.get(side) if survivors else None
+
     def _judge_now(self, label: str, work: Work) -> None:
-        self._start([side for side, some in work.items() if some and side not in self.runners])
-        work = {side: some for side, some in work.items() if side in self.runners}
-        for side, some in work.items():
-            self._asked[side].update(dict.fromkeys(some))
-        self.pool.judge(label, {self.runners[side]: some for side, some in work.items()})
+        self._start([side for side, mutants in work.items() if mutants and side not in self.runners])
+        by_runner = {}
+        for side, mutants in work.items():
+            if side in self.runners:
+                self._asked[side].update(dict.fromkeys(mutants))
+                by_runner[self.runners[side]] = mutants
+        self.pool.judge(label, by_runner)
 
     def _start(self, sides: Iterable[Side], meanwhile: Callable[[], object] = lambda: None) -> None:
         runners = {side: self._stack.enter_context(self.pool.runner(side, self._functions[side])) for side in sides}
-        failures = self.pool.unmutated(runners, meanwhile) if runners else {}
+        failures = self.pool.run_unmutated(runners, meanwhile) if runners else {}
         if Side.POST in failures:
             raise MeasureError(f"pytest cannot run in a copy of the work tree:\n{failures[Side.POST]}")
         if Side.PRE in failures:
@@ -121,33 +137,34 @@ class CachedRunner:
             self.sides.remove(Side.PRE)
         for side in runners.keys() - failures.keys():
             self.runners[side] = runners[side]
-            self.outcomes[side].unreached.update(
-                (_function_key(f), _unreached(runners[side], f)) for f in self._functions[side]
-            )
+            for function in self._functions[side]:
+                self.outcomes[side].unreached[_function_key(function)] = _unreached(runners[side].tests, function)
 
 
 def entry_key(mutant: Mutant) -> str:
     return f"{mutant.function.file.path}:{mutant.line}:{mutant.fingerprint}"
 
 
-def with_reaching_tests(entry: Entry, runner: SideRunner, mutant: Mutant) -> Entry:
+def with_reaching_tests(entry: Entry, tests: SideTests, mutant: Mutant) -> Entry:
     """Those named after the function come first: that is where a user would add one."""
-    name = mutant.function.node.name.strip("_").replace("_", "").lower()
-    tests = sorted(
-        map(runner.node_id, runner.tests_reaching(mutant)),
-        key=lambda test: (name not in test.replace("_", "").lower(), test),
-    )
-    return replace(entry, tests=tuple(tests[:_TESTS_NAMED]), test_count=len(tests))
+    name = _letters(mutant.function.node.name)
+    node_ids = sorted(map(tests.node_id, tests.reaching(mutant)))
+    node_ids.sort(key=lambda node_id: name not in _letters(node_id))
+    return replace(entry, tests=tuple(node_ids[:_TESTS_NAMED]), test_count=len(node_ids))
+
+
+def _letters(name: str) -> str:
+    return name.replace("_", "").lower()
 
 
 def _function_key(function: Function) -> str:
     return f"{function.file.path}:{function.first_line}"
 
 
-def _unreached(runner: SideRunner, function: Function) -> tuple[int, ...]:
-    probed = ((node, runner.probes.of_statement(function, node)) for node in function.inner_statements)
-    return tuple(
-        node.lineno
-        for node, probes in probed
-        if not runner.runs_at_import(probes) and not runner.unmutated.tests_reaching(probes)
-    )
+def _unreached(tests: SideTests, function: Function) -> tuple[int, ...]:
+    lines = []
+    for statement in function.inner_statements:
+        probes = tests.probes.of_statement(function, statement)
+        if not tests.runs_at_import(probes) and not tests.unmutated.tests_reaching(probes):
+            lines.append(statement.lineno)
+    return tuple(lines)

@@ -1,27 +1,23 @@
-"""Both sides' trees and runners, and the threads that keep the cores busy with them."""
+"""Both sides' trees and runners, and the order in which their work is done."""
 
-import itertools
-import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from pytest_driftgate.mutation.budget import Budget, OutOfTime
+from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.preselect.select_tests import select_tests
 from pytest_driftgate.mutation.run.probes import Probes
-from pytest_driftgate.mutation.run.side_runner import SideRunner, Verdict
-from pytest_driftgate.mutation.run.worker import CannotRun
+from pytest_driftgate.mutation.run.side_runner import Killers, SideRunner
+from pytest_driftgate.mutation.run.side_tests import SideTests
+from pytest_driftgate.mutation.run.threads import Queue, Task, run_queues
+from pytest_driftgate.mutation.run.worker import AssertMode, CannotRun, Worker
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.results.mutation import Side
 from pytest_driftgate.sandbox.tree import TreeCopy
 from pytest_driftgate.sandbox.workspace import Workspace
-
-Task = Callable[[], object]
 
 
 class RunnerPool:
@@ -42,125 +38,109 @@ class RunnerPool:
         self._import_roots = import_roots
         self._suite_command = suite_command
         self._progress = progress
-        self._proven: dict[tuple[str, str, str], Verdict] = {}
+        self._known_killers: Killers = {}
 
     @contextmanager
     def runner(self, side: Side, functions: Iterable[Function]) -> Iterator[SideRunner]:
-        make_box = partial(self._workspace.sandbox, self._trees[side], self._import_roots)
-        headroom = self._workspace.headroom
-        runner = SideRunner(side, make_box, self._suite_command, Probes(functions), self.budget, headroom, self._proven)
-        try:
-            yield runner
-            runner.close(gently=True)  # lets plugins undo what they set up at the start
-        finally:
-            runner.close(gently=False)
+        """`functions` are those that get probes."""
+        probes, asserts = Probes(functions), AssertMode()
 
-    def unmutated(self, runners: Mapping[Side, SideRunner], meanwhile: Task = lambda: None) -> dict[Side, str]:
+        def make_worker(traces: bool) -> Worker:
+            box = self._workspace.sandbox(self._trees[side], self._import_roots)
+            return Worker(box, self._suite_command, probes, self.budget, asserts, traces=traces)
+
+        tests = SideTests(make_worker, self._suite_command, probes, self._workspace.headroom)
+        try:
+            yield SideRunner(side, tests, self._known_killers)
+            tests.close(gently=True)  # lets plugins undo what they set up at the start
+        finally:
+            tests.close(gently=False)
+
+    def run_unmutated(self, runners: Mapping[Side, SideRunner], meanwhile: Task = lambda: None) -> dict[Side, str]:
         """Learn which tests reach what. Returns pytest's words for each side on which it cannot run."""
         failures: dict[Side, str] = {}
 
         def trace(side: Side) -> None:
-            runner = runners[side]
+            tests = runners[side].tests
             try:
-                runner.collect()
-                runner.unmutated = runner.unmutated_runner.trace_selection(self._selected_tests(runner))
+                tests.collect()
+                tests.unmutated = tests.unmutated_runner.trace_selection(self._selected_tests(side, tests))
             except CannotRun as error:
                 failures[side] = str(error)
 
-        lanes = [([partial(trace, side)], 1) for side in runners]
-        self.run("finding the tests that reach the change", lanes, meanwhile=meanwhile)
-        for side, runner in runners.items():
+        queues = [Queue([partial(trace, side)]) for side in runners]
+        self.run("finding the tests that reach the change", queues, meanwhile=meanwhile)
+        for side in [side for side in runners if side not in failures]:
+            tests = runners[side].tests
             try:
-                if side not in failures:
-                    runner.unmutated = runner.unmutated_runner.second_opinion(runner.unmutated)
+                tests.unmutated = tests.unmutated_runner.second_opinion(tests.unmutated)
             except CannotRun as error:
                 failures[side] = str(error)
-            if runner.unmutated.needs_solitude:
-                self.jobs = 1
-        if (base := runners.get(Side.PRE)) and base.collection_errors and not base.tests:
-            failures.setdefault(Side.PRE, f"{base.collection_errors[0]} cannot be collected")
+            self._heed_solitude(tests)
+        if Side.PRE in runners:
+            base = runners[Side.PRE].tests
+            if base.collection_errors and not base.collected:
+                failures.setdefault(Side.PRE, f"{base.collection_errors[0]} cannot be collected")
         return failures
 
     def judge(self, label: str, work: Mapping[SideRunner, Sequence[Mutant]]) -> None:
         """Until every mutant has a verdict that rests on no flaky test."""
-        while todo := _unjudged(work):
+        while waiting := _unjudged(work):
             # The work tree goes first: its killers are the likeliest at the base.
-            for runner in sorted(todo, key=lambda runner: runner.side is Side.PRE):
-                tasks = [partial(runner.judge, mutant) for mutant in todo[runner]]
-                self.run(label, [(tasks, runner.useful_workers(todo[runner]))], counted=True)
+            for runner in sorted(waiting, key=lambda runner: runner.side is Side.PRE):
+                tasks = [partial(runner.judge, mutant) for mutant in waiting[runner]]
+                self.run(label, [Queue(tasks, runner.useful_workers(waiting[runner]))], counted=True)
                 self._complete_unmutated_run(runner)
-            self.run(label, [(runner.audits(), 1) for runner in work])
-            if self.jobs > 1 and any(runner.flaky for runner in work):
+            self.run(label, [Queue(runner.audits()) for runner in work])
+            if self.jobs > 1 and any(runner.tests.flaky for runner in work):
                 self.jobs = 1  # tests that share a port or a file are flaky only side by side
                 for runner, mutants in work.items():
                     runner.start_over(mutants)
 
-    def confirm(self, work: Mapping[SideRunner, Sequence[Mutant]]) -> None:
-        while any(work.values()):
-            lanes = [([partial(r.confirm, m) for m in work[r]], r.useful_workers(work[r])) for r in work]
-            self.run("confirming survivors on the whole suite", lanes)
-            for runner in work:
-                self._complete_unmutated_run(runner)
-            work = {runner: [m for m in work[runner] if not runner.is_confirmed(m)] for runner in work}
+    def confirm(self, runner: SideRunner, survivors: Mapping[Mutant, list[str] | None]) -> None:
+        """Each survivor faces its tests, or with None the whole suite, in a new process."""
+        while waiting := [mutant for mutant in survivors if not runner.is_confirmed(mutant)]:
+            tasks = [partial(runner.confirm, mutant, survivors[mutant]) for mutant in waiting]
+            self.run("confirming survivors in a new process", [Queue(tasks, runner.useful_workers(waiting))])
+            self._complete_unmutated_run(runner)
+
+    def follow_hidden_paths(self, runner: SideRunner, survivors: list[Mutant], among: Collection[str] | None) -> None:
+        """Confirm survivors by one run of the other tests, and in a new process only where one depends on them."""
+        doubtful: dict[Mutant, list[str] | None] = {}
+
+        def look() -> None:
+            doubtful.update(runner.clear_of_hidden_paths(survivors, among))
+
+        self.run("looking for other tests that depend on the survivors", [Queue([look])])
+        self._heed_solitude(runner.tests)
+        self.confirm(runner, doubtful)
+
+    def run(
+        self, label: str, queues: Sequence[Queue], *, counted: bool = False, meanwhile: Task = lambda: None
+    ) -> None:
+        total = sum(len(queue.tasks) for queue in queues) if counted else None
+        run_queues(queues, self.jobs, self.budget, lambda done: self._progress.update(label, done, total), meanwhile)
 
     def _complete_unmutated_run(self, runner: SideRunner) -> None:
         runner.complete_unmutated_run()
-        if runner.unmutated.needs_solitude:
+        self._heed_solitude(runner.tests)
+
+    def _heed_solitude(self, tests: SideTests) -> None:
+        if tests.unmutated.needs_solitude:
             self.jobs = 1
 
-    def _selected_tests(self, runner: SideRunner) -> list[str] | None:
-        functions = runner.probes.functions
-        if Side.POST not in self._trees or any(runner.runs_at_import(runner.probes.of_function(f)) for f in functions):
-            return None
-        return select_tests(
-            self._suite_command.record, runner.tests, functions, self._trees[runner.side], self._trees[Side.POST]
-        )
-
-    def run(
-        self,
-        label: str,
-        queues: Sequence[tuple[Sequence[Task], int]],
-        *,
-        counted: bool = False,
-        meanwhile: Task = lambda: None,
-    ) -> None:
-        """Each queue comes with the most threads that it may use. No more than `jobs` tasks run at once."""
-        slots = threading.Semaphore(self.jobs)
-        finished: list[Task] = []
-
-        def lane(tasks: deque[Task]) -> None:
-            while True:
-                with slots:
-                    try:
-                        task = tasks.popleft()
-                    except IndexError:
-                        return
-                    self.budget.check()
-                    task()
-                finished.append(task)
-
-        total = sum(len(tasks) for tasks, _ in queues)
-        lanes = [shared for tasks, most in queues for shared in [deque(tasks)] * min(most, self.jobs, len(tasks))]
-        if self.jobs == 1 and len(queues) > 1:  # take turns, so that both sides get equally far within the budget
-            turns = itertools.chain.from_iterable(itertools.zip_longest(*(tasks for tasks, _ in queues)))
-            lanes = [deque(filter(None, turns))]
-        with ThreadPoolExecutor(len(lanes) or 1) as threads:
-            try:
-                pending: set[Future[None]] = {threads.submit(lane, tasks) for tasks in lanes}
-                self._progress.update(label, 0, total if counted else None)
-                meanwhile()
-                while pending:
-                    done, pending = wait(pending, timeout=0.2, return_when="FIRST_EXCEPTION")
-                    for future in done:
-                        future.result()
-                    self._progress.update(label, len(finished), total if counted else None)
-            except OutOfTime:
-                raise  # the other threads meet the same deadline
-            except BaseException:
-                self.budget.cancel()
-                raise
+    def _selected_tests(self, side: Side, tests: SideTests) -> list[str] | None:
+        """None for all of them."""
+        functions = tests.probes.functions
+        if any(tests.runs_at_import(tests.probes.of_function(function)) for function in functions):
+            return None  # the user's own run was not watched during imports
+        record = self._suite_command.record
+        return select_tests(record, tests.collected, functions, self._trees[side], self._trees[Side.POST])
 
 
 def _unjudged(work: Mapping[SideRunner, Sequence[Mutant]]) -> dict[SideRunner, list[Mutant]]:
-    waiting = {runner: [mutant for mutant in work[runner] if runner.verdict(mutant) is None] for runner in work}
-    return {runner: mutants for runner, mutants in waiting.items() if mutants}
+    waiting = {}
+    for runner, mutants in work.items():
+        if unjudged := [mutant for mutant in mutants if runner.verdict(mutant) is None]:
+            waiting[runner] = unjudged
+    return waiting

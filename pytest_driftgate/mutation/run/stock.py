@@ -12,6 +12,7 @@ from typing import Any
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.cached_runner import CachedRunner, Work, entry_key, with_reaching_tests
+from pytest_driftgate.mutation.run.threads import Queue
 from pytest_driftgate.mutation.source import Function, SourceFile, code_of, parse_definition
 from pytest_driftgate.mutation.store.outcomes import Entry
 from pytest_driftgate.mutation.suite import SuiteCommand
@@ -26,7 +27,7 @@ _OWN_TABLE = re.compile(r"^\[tool\.mutmut\].*?(?=^\[[\w\[\"]|\Z)", re.MULTILINE 
 
 
 class StockRunner(CachedRunner):
-    """Our survey still finds the red tests and the unreached mutants, on both of which mutmut gives up.
+    """Our unmutated run still finds the red tests and the unreached mutants, on both of which mutmut gives up.
 
     Our runner judges the mutants that mutmut does not make itself, and confirms the survivors that decide a block.
     """
@@ -39,9 +40,11 @@ class StockRunner(CachedRunner):
         for side in list(self.sides):
             waiting = [mutant for mutant in work.get(side, ()) if self.entry(side, mutant) is None]
             if waiting and (runner := self.runner(side)):
-                reached = [mutant for mutant in waiting if runner.tests_reaching(mutant) and _is_plain(mutant.function)]
+                reached = [mutant for mutant in waiting if runner.tests.reaching(mutant) and _is_plain(mutant.function)]
                 for mutant, status in self._run(side, reached) if reached else ():
-                    entry = Entry(status) if status.is_kill else with_reaching_tests(Entry(status), runner, mutant)
+                    entry = (
+                        Entry(status) if status.is_kill else with_reaching_tests(Entry(status), runner.tests, mutant)
+                    )
                     self.outcomes[side].entries[entry_key(mutant)] = entry
         super().judge(label, work)
 
@@ -56,7 +59,7 @@ class StockRunner(CachedRunner):
         command = [sys.executable, "-P", "-c", start, "run", "--max-children", str(self.pool.jobs), *names]
         box.remember()
         with box.replaced("pyproject.toml", text.encode()), box.start(command, self._origin) as process:
-            most = Usage(*(self.pool.jobs * limit for limit in astuple(self.runners[side].most_usage)))
+            most = Usage(*(self.pool.jobs * limit for limit in astuple(self.runners[side].tests.most_usage)))
             watch = UsageWatch(process.members, most)
             ended: list[bytes | None] = []
 
@@ -64,7 +67,7 @@ class StockRunner(CachedRunner):
                 with suppress(OverLimit):
                     ended.append(self.pool.budget.receive(process, check=watch.check))
 
-            self.pool.run("stock mutmut run", [([wait], 1)])
+            self.pool.run("stock mutmut run", [Queue([wait])])
             failed = process.close(grace=5 if ended else 0)
         if not ended:  # our own runner takes over, and can tell which mutant went over the limit
             box.reset()

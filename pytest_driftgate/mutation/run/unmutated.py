@@ -18,8 +18,6 @@ class UnmutatedRun:
     skipped: set[str] = field(default_factory=set)
     probe_shy: set[str] = field(default_factory=set)
     """Tests that pass only without probes, such as those that read the source."""
-    remembered: set[int] = field(default_factory=set)
-    """Probes whose effect a hand-written cache may have carried to tests that did not hit them."""
     peak: Usage = field(default_factory=Usage)
     refused: dict[str, str] = field(default_factory=dict)
     """For a red test, a write that the fence refused."""
@@ -35,7 +33,6 @@ class UnmutatedRun:
     def add(self, run: Run) -> None:
         self.shared_seconds = max(self.shared_seconds, run.shared_seconds)
         self.peak = self.peak.at_least(run.peak)
-        self.remembered.update(run.remembered)
         for key, result in run.results.items():
             self.seconds[key] = result.seconds
             if result.refused:
@@ -58,42 +55,48 @@ class UnmutatedRunner:
 
     def trace(self, keys: Sequence[str] | None = None, *, forks: bool = True, probed: bool = True) -> UnmutatedRun:
         """A test that hangs or ends its process is red, and the rest run in another."""
-        unmutated = UnmutatedRun(forks=forks)
+        found = UnmutatedRun(forks=forks)
         waiting = [test.key for test in self._worker.tests] if keys is None else list(keys)
         while waiting:
             request = Request(waiting, lambda key: self._limit, new_process=not forks, trace=probed, keep_going=True)
             run = self._worker.run(request)
             if COLLECTION in run.results or not run.results:
                 raise CannotRun("The tests that pytest collected once were not collected again.")
-            unmutated.add(run)
+            found.add(run)
             waiting = [key for key in waiting if key not in run.results]
-        return unmutated
+        return found
 
     def trace_selection(self, keys: Sequence[str] | None) -> UnmutatedRun:
         """A red test may need one that was left out, so then all are run."""
         if keys is not None and len(keys) < len(self._worker.tests):
-            unmutated = self.trace(keys)
-            if not unmutated.red:
-                unmutated.partial = True
-                return unmutated
+            found = self.trace(keys)
+            if not found.red:
+                found.partial = True
+                return found
         return self.trace()
 
-    def second_opinion(self, unmutated: UnmutatedRun) -> UnmutatedRun:
+    def second_opinion(self, first: UnmutatedRun) -> UnmutatedRun:
         """Find out whether red tests are red by our doing. Call this while nothing else runs."""
-        if not unmutated.red:
-            return unmutated
-        keys = [test.key for test in self._worker.tests if test.key in unmutated.red]
-        self._worker.manner.plain_asserts, was_plain = False, self._worker.manner.plain_asserts
-        truly_red = self.trace(keys, forks=False, probed=False).red
-        if truly_red == unmutated.red:
-            self._worker.manner.plain_asserts = was_plain
-            return unmutated
+        if not first.red:
+            return first
+        suspected = [test.key for test in self._worker.tests if test.key in first.red]
+        asserts = self._worker.asserts
+        was_plain, asserts.plain = asserts.plain, False
+        # The plain way: a new process, no probes, and asserts as the user has them.
+        truly_red = self.trace(suspected, forks=False, probed=False).red
+        if truly_red == first.red:
+            asserts.plain = was_plain
+            return first
+        best = first
         for forks in (True, False):
-            if unmutated.red - truly_red - self.trace(keys, forks=forks).red:
-                again = self.trace(forks=forks)
-                if len(again.red) < len(unmutated.red):
-                    again.needs_solitude = forks or unmutated.needs_solitude
-                    unmutated = again
-        unmutated.probe_shy = unmutated.red.intersection(keys) - truly_red
-        unmutated.red -= unmutated.probe_shy
-        return unmutated
+            mended = best.red - truly_red - self.trace(suspected, forks=forks).red
+            if not mended:
+                continue
+            again = self.trace(forks=forks)
+            if len(again.red) < len(best.red):
+                # If the same way of running now works, the other side's run was in the way before.
+                again.needs_solitude = forks or best.needs_solitude
+                best = again
+        best.probe_shy = best.red.intersection(suspected) - truly_red
+        best.red -= best.probe_shy
+        return best

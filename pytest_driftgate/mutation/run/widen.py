@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pytest_driftgate.mutation.budget import OutOfTime
 from pytest_driftgate.mutation.run.pool import RunnerPool
-from pytest_driftgate.mutation.run.side_runner import SideRunner
+from pytest_driftgate.mutation.run.side_tests import SideTests
 from pytest_driftgate.mutation.run.worker import CannotRun
 from pytest_driftgate.mutation.scope.names import module_name
 from pytest_driftgate.mutation.scope.sides import Sides
@@ -12,7 +12,7 @@ from pytest_driftgate.mutation.scope.targets import Scope
 from pytest_driftgate.mutation.scope.weakened_tests import WeakenedTests
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.mutation.suite import CollectedTest
-from pytest_driftgate.results.mutation import Side, Unmeasured
+from pytest_driftgate.results.mutation import Cause, Side, Unmeasured
 
 _SHARE_OF_BUDGET = 0.3
 
@@ -23,15 +23,21 @@ def widen(scope: Scope, weakened: WeakenedTests, pool: RunnerPool) -> set[str]:
     files = filter(None, map(sides.pre.get, filter(sides.is_source, sides.pre.paths)))
     functions = [function for file in files for function in file.functions]
     try:
-        with pool.budget.share(_SHARE_OF_BUDGET), pool.runner(Side.PRE, functions) as runner:
+        with pool.budget.share(_SHARE_OF_BUDGET), pool.runner(Side.PRE, functions) as side_runner:
+            runner = side_runner.tests
             runner.collect()
             is_dropped = _dropped(sides, pool) if weakened.selection_may_differ else lambda test: False
-            tests = [test for test in runner.tests if weakened.covers(test) or is_dropped(test)]
+            tests = [test for test in runner.collected if weakened.covers(test) or is_dropped(test)]
             for function in _run_by(runner, tests, functions, sides):
                 if current := sides.current(function):
                     scope.add(current)
             scope.unmeasured += [
-                Unmeasured(path, 1, "its tests cannot be collected at the base, so an edit to them is not measured")
+                Unmeasured(
+                    path,
+                    1,
+                    "its tests cannot be collected at the base, so an edit to them is not measured",
+                    Cause.TESTS_CANNOT_RUN,
+                )
                 for path in runner.collection_errors
                 if any(path == file.old_path for file in sides.files)
             ]
@@ -40,7 +46,8 @@ def widen(scope: Scope, weakened: WeakenedTests, pool: RunnerPool) -> set[str]:
         why = "the budget ran out" if isinstance(error, OutOfTime) else "the base's tests cannot run"
         names = [name for file in sides.files for name in file.names]
         path = next(filter(sides.is_test, names), names[0])
-        scope.unmeasured.append(Unmeasured(path, 1, f"the code that the edited tests ran is not known: {why}"))
+        cause = Cause.BUDGET if isinstance(error, OutOfTime) else Cause.TESTS_CANNOT_RUN
+        scope.unmeasured.append(Unmeasured(path, 1, f"the code that the edited tests ran is not known: {why}", cause))
         return set()
 
 
@@ -52,12 +59,12 @@ def _identity(test: CollectedTest, sides: Sides) -> tuple[str, str]:
 
 def _dropped(sides: Sides, pool: RunnerPool) -> Callable[[CollectedTest], bool]:
     with pool.runner(Side.POST, ()) as runner:
-        runner.collect()
-    kept = {_identity(test, sides) for test in runner.tests}
+        runner.tests.collect()
+    kept = {_identity(test, sides) for test in runner.tests.collected}
     return lambda test: _identity(test, sides) not in kept
 
 
-def _run_by(runner: SideRunner, tests: list[CollectedTest], functions: list[Function], sides: Sides) -> list[Function]:
+def _run_by(runner: SideTests, tests: list[CollectedTest], functions: list[Function], sides: Sides) -> list[Function]:
     keys = {test.key for test in tests}
     unmutated = runner.unmutated_runner.trace([test.key for test in tests])
     if unmutated.red:  # they may need an earlier test, or a process that was not forked

@@ -46,10 +46,10 @@ class Request:
 
 
 @dataclass
-class Manner:
+class AssertMode:
     """Shared by the workers of a side."""
 
-    plain_asserts: bool = True
+    plain: bool = True
     """Rewriting asserts is most of the cost of collecting, and matters only to a test that reads their messages."""
 
 
@@ -75,8 +75,6 @@ class Run:
     fixtures: list[tuple[list[int], list[str]]] = field(default_factory=list)
     """The probes of each wide fixture, and its users."""
     shared_seconds: float = 0.0
-    remembered: Sequence[int] = ()
-    """The probes of tests that filled a hand-written cache."""
     peak: Usage = field(default_factory=Usage)
     forked: bool = False
 
@@ -87,10 +85,17 @@ class Run:
 
 class Worker:
     def __init__(
-        self, box: Sandbox, suite_command: SuiteCommand, probes: Probes, budget: Budget, manner: Manner, *, traces: bool
+        self,
+        box: Sandbox,
+        suite_command: SuiteCommand,
+        probes: Probes,
+        budget: Budget,
+        asserts: AssertMode,
+        *,
+        traces: bool,
     ) -> None:
-        self.manner = manner
-        self._started_plain = manner.plain_asserts
+        self.asserts = asserts
+        self._started_plain = asserts.plain
         self._box = box
         self._suite_command = suite_command
         self._probes = probes
@@ -109,14 +114,14 @@ class Worker:
     def start(self) -> None:
         """Raises `CannotRun`."""
         self.close(gently=True)
-        self._started_plain = self.manner.plain_asserts
+        self._started_plain = self.asserts.plain
         started = monotonic()
         with self._on_disk(None, probed=self._traces):
             self._server = self._spawn(probed=self._traces)
             watch = UsageWatch(self._server.members, None)
             collected = self._next_event(self._server, float("inf"), watch)
         if self._started_plain and self._traces and collected and collected["errors"]:
-            self.manner.plain_asserts = False
+            self.asserts.plain = False
             return self.start()
         if collected is None:
             raise CannotRun(self._server.last_words())
@@ -137,7 +142,7 @@ class Worker:
 
     def run(self, request: Request, *, imported: bool = False) -> Run:
         """`imported` says that the mutant's file is loaded during collection, so a fork must swap its code."""
-        if self._server is None or (self._started_plain != self.manner.plain_asserts and not request.new_process):
+        if self._server is None or (self._started_plain != self.asserts.plain and not request.new_process):
             self.start()
         try:
             with self._on_disk(request.mutant, probed=request.trace):
@@ -165,7 +170,7 @@ class Worker:
                 paths.append(str(twin))
         options = [box.moved_argument(option) for option in suite_command.options]
         setup = {
-            "args": [*(["--assert=plain"] if self.manner.plain_asserts else []), *options, *paths],
+            "args": [*(["--assert=plain"] if self.asserts.plain else []), *options, *paths],
             "hits": str(self._hits) if probed else None,
             "root": str(box.root),
             "files": [str(box.root / file.path) for file in self._probes.files],
@@ -246,7 +251,6 @@ class Worker:
                 running = None
             elif kind == "shared":
                 run.fixtures, run.shared_seconds = event["fixtures"], event["seconds"]
-                run.remembered = event["remembered"]
                 run.peak = watch.peak.at_least(Usage(memory=event["peak"]))
 
     def _next_event(self, process: Process, timeout: float, watch: UsageWatch | None = None) -> dict[str, Any] | None:

@@ -13,7 +13,7 @@ class Entry:
     """For a mutant that was not killed, the first few of the `test_count` tests that reach it."""
     test_count: int = 0
     confirmed: bool = False
-    """It also survived the whole suite in a new process."""
+    """No test that was left out of its run could have killed it."""
     stopped_by: str | None = None
 
 

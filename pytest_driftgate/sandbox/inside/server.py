@@ -15,7 +15,6 @@ import pytest
 
 from .channel import Channel
 from .children import Orphans, confine_signals
-from .memos import Memos
 from .neutral_options import set_options
 from .reach import CACHE_TYPE, Hits, Reach
 from .refusals import Refusals
@@ -152,8 +151,6 @@ class Server:
         keys = [key for key in (items if request["tests"] is None else request["tests"]) if key not in skip]
         keys = [key for key in keys if key in items]
         reach = Reach(self._hits, self._setup["root"], self._caches) if self._hits and request["trace"] else None
-        memos = Memos(self._setup["root"]) if reach else None
-        remembered: set[int] = set()
         limit_cpu = getattr(signal, "setitimer", None) if request["cpu"] else None
         if request["written"]:
             _limit_file_size(request["written"] + _SPARE_FILE_BYTES)
@@ -173,8 +170,6 @@ class Server:
             session.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
             seconds = perf_counter() - started
             hits = reach.end() if reach else []
-            if memos and memos.grew():
-                remembered.update(hits)
             refused = self._refusals.latest() if self._outcome == "failed" else None
             self._channel.send("result", outcome=self._outcome, seconds=seconds, hits=hits, refused=refused)
             if self._outcome == "failed" and not request["keep_going"]:
@@ -183,9 +178,7 @@ class Server:
                 break
         if reach:
             shared = [(probes, [keys[number] for number in users]) for probes, users in reach.shared()]
-            self._channel.send(
-                "shared", fixtures=shared, seconds=reach.shared_seconds, remembered=sorted(remembered), peak=_peak()
-            )
+            self._channel.send("shared", fixtures=shared, seconds=reach.shared_seconds, peak=_peak())
 
 
 def _no_traceback(excinfo: pytest.ExceptionInfo[BaseException], *args: object, **options: object) -> str:

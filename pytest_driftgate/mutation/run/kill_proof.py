@@ -1,0 +1,100 @@
+"""A red test is a kill only if it is red again, and green without the mutant."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from pytest_driftgate.mutation.generate.mutants import Mutant
+from pytest_driftgate.mutation.run.allowance import MOST_PATIENCE
+from pytest_driftgate.mutation.run.side_tests import SideTests
+from pytest_driftgate.mutation.run.worker import COLLECTION, Result, Run
+
+
+@dataclass(frozen=True, order=True)
+class Control:
+    """Some tests, run without a mutant."""
+
+    tests: tuple[str, ...]
+    new_process: bool
+
+
+class KillProof:
+    def __init__(self, tests: SideTests) -> None:
+        self._tests = tests
+        self._passes: dict[Control, bool] = {}
+        self._unaudited: set[Control] = set()
+
+    def prove(self, mutant: Mutant, run: Run, patience: int, *, repeated_elsewhere: bool) -> Result | None:
+        """How the red test of `run` ended when that was repeated. None where it proves nothing.
+
+        `repeated_elsewhere` says that the same test has killed the same mutant twice on the other side.
+        """
+        ran = tuple(run.results)
+        culprit = ran[-1]
+        if culprit in self._tests.flaky:
+            return None
+        new_process = not run.forked
+        if culprit == COLLECTION:
+            return self._repeat(mutant, culprit, Control((), new_process), patience)
+        alone, after_the_others = Control((culprit,), new_process), Control(ran, new_process)
+        failed_alone = ran == (culprit,) and run.results[culprit].outcome == "failed"
+        if repeated_elsewhere and failed_alone and self.passes(alone):
+            self._unaudited.add(alone)
+            return run.results[culprit]
+        for control in dict.fromkeys([alone, after_the_others]):
+            if result := self._repeat(mutant, culprit, control, patience):
+                return result
+        return None
+
+    def passes(self, control: Control) -> bool:
+        if control not in self._passes:
+            run = self._run(control)
+            self._passes[control] = run.culprit is None
+            seconds = self._tests.unmutated.seconds
+            for key, result in run.results.items():  # alone, a test pays for imports that an earlier one made
+                seconds[key] = max(seconds.get(key, 0), result.seconds)
+        return self._passes[control]
+
+    def forget_controls(self) -> None:
+        self._passes.clear()
+
+    def audits(self) -> list[Callable[[], None]]:
+        """Repeat each control that a kill rests on: a test may be flaky, or spoilt by state outside the sandbox."""
+        controls, self._unaudited = sorted(self._unaudited), set()
+        single_forks = [control for control in controls if len(control.tests) == 1 and not control.new_process]
+        tasks: list[Callable[[], None]] = []
+        for control in controls:
+            if control not in single_forks:
+                tasks.append(partial(self._audit, control))
+        if single_forks:
+            tasks.append(partial(self._audit_together, single_forks))
+        return tasks
+
+    def _repeat(self, mutant: Mutant, culprit: str, control: Control, patience: int) -> Result | None:
+        if not self.passes(control):
+            return None
+        again = self._tests.run(mutant, control.tests, control.new_process, 2 * patience, final=True)
+        if again.culprit != culprit:
+            return None
+        result = again.results[culprit]
+        if result.outcome == "timeout":
+            unmutated = self._tests.run(None, control.tests, control.new_process, patience, final=True)
+            if unmutated.culprit:
+                return None  # the machine is slow just now
+        self._unaudited.add(control)
+        return result
+
+    def _audit_together(self, controls: list[Control]) -> None:
+        """One fork for all. A failure there may come from their order, so then each gets its own, twice."""
+        together = Control(tuple(control.tests[0] for control in controls), new_process=False)
+        if self._run(together).culprit:
+            for control in 2 * controls:
+                self._audit(control)
+
+    def _audit(self, control: Control) -> None:
+        if self._run(control).culprit:
+            self._passes[control] = False
+            self._tests.flaky.add(control.tests[-1] if control.tests else COLLECTION)
+
+    def _run(self, control: Control) -> Run:
+        return self._tests.run(None, control.tests, control.new_process, MOST_PATIENCE)

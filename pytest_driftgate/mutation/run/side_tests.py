@@ -1,0 +1,137 @@
+"""One side's tests: the workers that run them, what each reaches, and which can be trusted."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from pytest_driftgate.mutation.generate.mutants import Mutant
+from pytest_driftgate.mutation.run.allowance import MOST_PATIENCE, Allowance
+from pytest_driftgate.mutation.run.probes import Probes
+from pytest_driftgate.mutation.run.unmutated import UnmutatedRun, UnmutatedRunner
+from pytest_driftgate.mutation.run.worker import Request, Run, Worker
+from pytest_driftgate.mutation.suite import CollectedTest, SuiteCommand
+from pytest_driftgate.sandbox.limits import Usage, limit_over
+
+MakeWorker = Callable[[bool], Worker]
+"""Its argument says whether the worker's code has probes."""
+
+
+class SideTests:
+    """Tests are named by their keys. `run` may be called on several threads at once."""
+
+    def __init__(self, make_worker: MakeWorker, command: SuiteCommand, probes: Probes, headroom: Usage) -> None:
+        self.command = command
+        self.probes = probes
+        self.unmutated = UnmutatedRun()
+        self.flaky: set[str] = set()
+        self._make_worker = make_worker
+        self._headroom = headroom
+        self._first = make_worker(True)
+        self.unmutated_runner = UnmutatedRunner(self._first, command.slowest_seconds)
+        self._workers = [self._first]
+        self._idle = [self._first]
+        self._lock = threading.Lock()
+        self._node_ids: dict[str, str] = {}
+
+    def collect(self) -> None:
+        """Raises `CannotRun`."""
+        self._first.start()
+        self._node_ids = {test.key: test.node_id for test in self.collected}
+
+    def close(self, *, gently: bool) -> None:
+        for worker in self._workers:
+            worker.close(gently=gently)
+
+    @property
+    def collected(self) -> list[CollectedTest]:
+        return self._first.tests
+
+    @property
+    def collection_errors(self) -> list[str]:
+        return self._first.collection_errors
+
+    @property
+    def startup_seconds(self) -> float:
+        return self._first.startup_seconds
+
+    @property
+    def worker_count(self) -> int:
+        return len(self._workers)
+
+    @property
+    def left_out(self) -> set[str]:
+        """The tests that judge nothing."""
+        return self.unmutated.red | self.flaky
+
+    @property
+    def fenced_out(self) -> set[str]:
+        """The red tests of which the fence refused a write."""
+        return self.unmutated.red & self.unmutated.refused.keys()
+
+    @property
+    def most_usage(self) -> Usage:
+        """What the run of one mutant may take."""
+        return limit_over(self.unmutated.peak.at_least(self._first.peak), self._headroom)
+
+    def node_id(self, key: str) -> str:
+        return self._node_ids.get(key, key)
+
+    def refusals(self) -> dict[str, str]:
+        """The writes that the fence refused, by the red test or the file that could not be collected."""
+        found = {self.node_id(key): self.unmutated.refused[key] for key in self.fenced_out}
+        if refused := self._first.refused_in_collection:
+            found |= dict.fromkeys(self.collection_errors, refused)
+        return found
+
+    def probes_of(self, mutant: Mutant) -> list[int]:
+        return self.probes.of_statement(mutant.function, mutant.statement)
+
+    def reaching(self, mutant: Mutant) -> set[str]:
+        return self.unmutated.tests_reaching(self.probes_of(mutant))
+
+    def runs_at_import(self, probes: Sequence[int]) -> bool:
+        return not self._first.import_hits.isdisjoint(probes)
+
+    def needs_new_process(self, mutant: Mutant) -> bool:
+        if not (self.unmutated.forks and self._first.can_fork):
+            return True
+        if mutant.needs_import or self.runs_at_import(self.probes_of(mutant)):
+            return True  # a fork is made after the import
+        return not self.unmutated.probe_shy.isdisjoint(self.reaching(mutant))
+
+    def run(
+        self,
+        mutant: Mutant | None,
+        keys: Sequence[str] | None,
+        new_process: bool,
+        patience: int,
+        *,
+        final: bool = False,
+    ) -> Run:
+        """With no mutant it is a control, and with no keys the whole suite. It ends at the first red test."""
+        allowance = Allowance(self.unmutated, self.command.slowest_seconds, patience, final)
+        request = Request(
+            keys,
+            allowance.seconds,
+            skip=self.left_out,
+            mutant=mutant,
+            new_process=new_process,
+            cpu_limit=allowance.cpu_seconds if patience < MOST_PATIENCE else None,
+            # A final control has the limits too, so that a test which outgrows them unmutated kills nothing.
+            most=self.most_usage if mutant or final else None,
+        )
+        imported = mutant is not None and self.runs_at_import([self.probes.of_import(mutant.function.file)])
+        with self._worker() as worker:
+            return worker.run(request, imported=imported)
+
+    @contextmanager
+    def _worker(self) -> Iterator[Worker]:
+        with self._lock:
+            worker = self._idle.pop() if self._idle else None
+        if worker is None:
+            worker = self._make_worker(False)
+            self._workers.append(worker)
+        try:
+            yield worker
+        finally:
+            self._idle.append(worker)
