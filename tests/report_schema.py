@@ -14,8 +14,8 @@ SIMPLE = {str: "string", int: "integer", float: "number", bool: "boolean", type(
 # A report that the first release wrote lacks these keys, and must stay valid.
 ADDED_LATER = {
     "Report": {"notes"},
-    "MutationResult": {"fence"},
-    "MutantResult": {"stopped_by"},
+    "MutationResult": {"fence", "scope", "edited"},
+    "MutantResult": {"stopped_by", "origin", "finding", "blocks", "exempt"},
     "LeftOutTest": {"refused", "flaky"},
     "Unmeasured": {"cause"},
 }

@@ -15,6 +15,7 @@ class MutationVerdict(StrEnum):
     NOT_RUN = "NOT_RUN"
     SHARD = "SHARD"  # `driftgate merge` gives the verdict
     RECORDED = "RECORDED"  # a snapshot was written
+    LISTED = "LISTED"  # `--mutation-list` showed the scope
 
 
 class Side(StrEnum):
@@ -37,6 +38,23 @@ class MutantStatus(StrEnum):
     @property
     def is_survivor(self) -> bool:
         return self in (MutantStatus.SURVIVED, MutantStatus.NO_TESTS)
+
+
+class Origin(StrEnum):
+    """Who made a mutant."""
+
+    MUTMUT = "mutmut"
+    DRIFTGATE = "driftgate"
+
+
+class Finding(StrEnum):
+    """What a survivor that counts says of the change. The gravest comes first, and an old survivor has none."""
+
+    LOST_KILL = "lost_kill"  # the base's tests killed it
+    NO_LONGER_RUN = "no_longer_run"  # a test ran its statement at the base, and none does now
+    NEVER_RUN = "never_run"  # it lies in a new branch, guard, handler or function that no test runs
+    NEW_SURVIVOR = "new_survivor"  # the change wrote the expression that it alters
+    UNPINNED_VALUE = "unpinned_value"  # the same, in a module's or a class's value
 
 
 class Band(StrEnum):
@@ -80,10 +98,31 @@ class MutantResult:
     test_count: int = 0
     stopped_by: str | None = None
     """The limit, or the fence with the path that it refused, at which a killed mutant's test ended."""
+    origin: Origin = Origin.MUTMUT
+    finding: Finding | None = None
+    blocks: bool = False
+    """It is one of the survivors for which the verdict is BLOCK."""
+    exempt: str | None = None
+    """Why a survivor that is not approved leaves both scores."""
 
     @property
     def approve_command(self) -> str:
         return approve_command(self.fingerprint)
+
+
+@dataclass(frozen=True)
+class ScopeEntry:
+    """A function in scope, or a value of a module or a class."""
+
+    path: str
+    function: str
+    line: int
+    reason: str
+    """Why it is in scope, as a clause: "it reads LIMIT, which changed"."""
+    edited: bool
+    """The diff touches its own code."""
+    mutants: int
+    """In the work tree."""
 
 
 class Cause(StrEnum):
@@ -178,6 +217,9 @@ class MutationResult:
     shard: Shard | None = None
     fence: tuple[str, ...] = ()
     """The layers of the fence that were up."""
+    scope: tuple[ScopeEntry, ...] = ()
+    edited: Score | None = None
+    """The score of the statements that the change wrote or edited, less their old survivors."""
 
     @property
     def survivors(self) -> list[MutantResult]:

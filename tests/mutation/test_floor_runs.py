@@ -70,7 +70,8 @@ def test_code_without_mutants_blocks_a_strict_run(shop):
     shop.repo.write({"shop/same.py": "def same(a):\n    return a\n"})
     result = shop.floor("--drift-strict")
     assert result["verdict"] == "BLOCK"
-    assert result["unmeasured"] == [{"path": "shop/same.py", "line": 1, "reason": "same yields no mutant"}]
+    place = {"path": "shop/same.py", "line": 1, "reason": "same yields no mutant", "cause": "code"}
+    assert result["unmeasured"] == [place]
 
 
 def test_base_that_cannot_run_leaves_only_the_thresholds(shop):

@@ -23,6 +23,8 @@ class Target:
     """Its own code is new or differs."""
     required: bool
     """Measured first; a budget that runs out on it is an error."""
+    reason: str = ""
+    """Why it is in scope, as a clause for the report."""
 
 
 @dataclass
