@@ -1,0 +1,1 @@
+"""Tells the mutants that no test should be asked to kill, and says why."""
