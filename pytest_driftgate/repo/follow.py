@@ -17,49 +17,69 @@ class Followed:
 
 def follow_lines(before: Sequence[str], after: Sequence[str], first: int, last: int) -> Followed | None:
     """Where lines `first` to `last` went. Unlike a diff, this also finds a block that was moved."""
-    old, new = [line.strip() for line in before], [line.strip() for line in after]
-    positions: dict[str, list[int]] = {}
-    for index, text in enumerate(new):
-        positions.setdefault(text, []).append(index)
-    start = first - 1
-    for index in range(start, min(last, len(old), start + _MOST_PROBES)):
-        if (found := _locate(old, new, index, positions.get(old[index], []))) is not None:
-            moved = max(found - (index - start), 0)
-            return Followed(moved + 1, new[moved] == old[start])
-    return _between_neighbours(old, new, start, min(last, len(old)), positions)
+    if not 1 <= first <= len(before):
+        return None  # a plan may cite a line that the file never had
+    versions = _Versions(before, after)
+    start, end = first - 1, min(last, len(before))
+    for index in range(start, min(end, start + _MOST_PROBES)):
+        shift = versions.shift_of(index)
+        if shift is not None:
+            return versions.followed(start, max(start + shift, 0))
+    return _between_neighbours(versions, start, end)
 
 
-def _locate(old: list[str], new: list[str], index: int, candidates: list[int]) -> int | None:
-    if not old[index] or not candidates:
+class _Versions:
+    """Two versions of a file, without indentation. Lines are counted from 0."""
+
+    def __init__(self, before: Sequence[str], after: Sequence[str]) -> None:
+        self.old = [line.strip() for line in before]
+        self.new = [line.strip() for line in after]
+        self._new_indices: dict[str, list[int]] = {}
+        for index, text in enumerate(self.new):
+            self._new_indices.setdefault(text, []).append(index)
+
+    def followed(self, old_index: int, new_index: int) -> Followed:
+        return Followed(new_index + 1, intact=self.new[new_index] == self.old[old_index])
+
+    def shift_of(self, index: int) -> int | None:
+        """How far down an old line has moved. None where it cannot be found."""
+        text = self.old[index]
+        candidates = self._new_indices.get(text)
+        if not text or not candidates:
+            return None
+        nearest = sorted(candidates, key=lambda candidate: abs(candidate - index))[:_MOST_REPEATS]
+        best = max(nearest, key=lambda candidate: self._agreement(index, candidate))
+        twins = [number for number, other in enumerate(self.old) if other == text]
+        if len(candidates) == len(twins) == 1 and len(text) >= _TELLING_LENGTH:
+            return best - index
+        # Where a line repeats, the match must be mutual, or a deleted copy would be found at its twin.
+        score = self._agreement(index, best)
+        if score == 0 or any(self._agreement(twin, best) > score for twin in twins[:_MOST_REPEATS]):
+            return None
+        return best - index
+
+    def first_shift(self, indices: range) -> int | None:
+        for index in indices:
+            if 0 <= index < len(self.old) and (shift := self.shift_of(index)) is not None:
+                return shift
         return None
-    nearest = sorted(candidates, key=lambda candidate: abs(candidate - index))[:_MOST_REPEATS]
-    best = max(nearest, key=lambda candidate: _agreement(old, new, index, candidate))
-    is_unique = len(candidates) == 1 and len(old[index]) >= _TELLING_LENGTH and old.count(old[index]) == 1
-    if is_unique:
-        return best
-    # Where a line repeats, the match must be mutual, or a deleted copy would be found at its twin.
-    twins = [n for n, text in enumerate(old) if text == old[index]][:_MOST_REPEATS]
-    score = _agreement(old, new, index, best)
-    return best if score >= 1 and all(_agreement(old, new, twin, best) <= score for twin in twins) else None
+
+    def _agreement(self, old_index: int, new_index: int) -> int:
+        """How many of the lines around the two are the same."""
+        score = 0
+        for offset in range(-_CONTEXT, _CONTEXT + 1):
+            old, new = old_index + offset, new_index + offset
+            if offset and 0 <= old < len(self.old) and 0 <= new < len(self.new):
+                score += self.old[old] == self.new[new] and len(self.old[old]) >= _TELLING_LENGTH
+        return score
 
 
-def _agreement(old: list[str], new: list[str], index: int, candidate: int) -> int:
-    around = (n for n in range(-_CONTEXT, _CONTEXT + 1) if n != 0)
-    offsets = (n for n in around if 0 <= index + n < len(old) and 0 <= candidate + n < len(new))
-    return sum(old[index + n] == new[candidate + n] and len(old[index + n]) >= _TELLING_LENGTH for n in offsets)
-
-
-def _between_neighbours(
-    old: list[str], new: list[str], start: int, end: int, positions: dict[str, list[int]]
-) -> Followed | None:
+def _between_neighbours(versions: _Versions, start: int, end: int) -> Followed | None:
     """For lines that were rewritten in place: the spot between the lines that stood around them."""
-
-    def nearest(indices: range) -> int | None:
-        located = ((n, _locate(old, new, n, positions.get(old[n], []))) for n in indices if 0 <= n < len(old))
-        return next((found - n for n, found in located if found is not None), None)
-
-    above, below = nearest(range(start - 1, start - _CONTEXT, -1)), nearest(range(end, end + _CONTEXT))
-    if above is None or not 0 <= start + above < len(new):
+    above = versions.first_shift(range(start - 1, start - _CONTEXT, -1))
+    if above is None or not 0 <= start + above < len(versions.new):
         return None
-    was_deleted = below is not None and below - above <= start - end
-    return None if was_deleted else Followed(start + above + 1, new[start + above] == old[start])
+    below = versions.first_shift(range(end, end + _CONTEXT))
+    if below is not None and below - above <= start - end:
+        return None  # the neighbours have closed up, so the lines were deleted
+    return versions.followed(start, start + above)
