@@ -1,21 +1,28 @@
 """The packages that a project declares that it needs."""
 
+import ast
+import configparser
 import re
-from contextlib import suppress
+import tomllib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
+from pytest_driftgate.repo.python import parse_python
 from pytest_driftgate.repo.tree import Place, Tree
 
+Entry = tuple[str, int]  # what may be a requirement, and its line
+Keys = tuple[str, ...]  # the way to a value, from the outermost table
+
 _MANIFEST = re.compile(r"(?:^|/)(?:pyproject\.toml|setup\.(?:cfg|py)|[\w-]*requirements[\w/.-]*\.(?:txt|in))$")
-_PYTHON = re.compile(r"\s*(?:requires-python|python_requires)\s*=\s*[\"']?([^\"'#]+)")
-_POETRY = re.compile(r"([\w.-]+)\s*=\s*(?:\{.*version\s*=\s*)?[\"']([\^~]?)([^\"']+)")
-_TABLE = re.compile(r"\[+([\w.\"-]+)\]+\s*$")
-_OPENS_LIST = re.compile(r"\s*[\"']?([\w-]+)[\"']?\s*[=:]")
-_HOLDS_REQUIREMENTS = re.compile(r"dependenc|require|extras")
+# Each tool has its own keys, but they all share these stems.
+_HOLDS_REQUIREMENTS = re.compile(r"dependenc|require|extras", re.IGNORECASE)
+_PYTHON_KEYS = ("requires-python", "python_requires")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_PIP_OPTIONS = re.compile(r"\s--[a-z].*")
 
 
 @dataclass(frozen=True)
@@ -25,39 +32,143 @@ class Declared:
 
 
 def declared_requirements(tree: Tree) -> dict[str, list[Declared]]:
-    """By canonical name; the interpreter is `python`. Read line by line, since evidence needs the line."""
+    """By canonical name, those nearest the root first. The interpreter is `python`."""
     declared: dict[str, list[Declared]] = {}
-    for path in sorted(filter(_MANIFEST.search, tree.ids), key=lambda path: path.count("/")):
-        table = key = ""
-        for number, line in enumerate(tree.lines(path), 1):
-            if header := _TABLE.match(line):
-                table, key = header[1], ""
-                continue
-            opening = _OPENS_LIST.match(line)
-            if opening and "==" not in line[: opening.end() + 1]:
-                key = opening[1]
-            if not path.endswith((".txt", ".in")) and not _HOLDS_REQUIREMENTS.search(f"{table} {key}"):
-                continue
-            for text in _requirement_texts(line, table, path):
-                with suppress(InvalidRequirement, InvalidSpecifier):
-                    requirement = Requirement(text)
-                    name = canonicalize_name(requirement.name)
-                    declared.setdefault(name, []).append(Declared(requirement.specifier, Place(path, number)))
+    manifests = filter(_MANIFEST.search, tree.ids)
+    for path in sorted(manifests, key=lambda path: path.count("/")):
+        for requirement, line in requirements_in(path, tree.lines(path)):
+            name = canonicalize_name(requirement.name)
+            declared.setdefault(name, []).append(Declared(requirement.specifier, Place(path, line)))
     return declared
 
 
-def _from_poetry(name: str, caret_or_tilde: str, versions: str) -> str:
-    number = versions.rstrip("*").rstrip(".")
-    if caret_or_tilde:
-        return f"{name}>={number}"
-    return f"{name}=={number}" if versions[0].isdigit() else name + number
+def requirements_in(path: str, lines: Sequence[str]) -> Iterator[tuple[Requirement, int]]:
+    """Those of one manifest, each with its line. A file that does not parse declares none."""
+    readers = {"toml": _toml_entries, "cfg": _cfg_entries, "py": _setup_entries}
+    read = readers.get(path.rpartition(".")[2], _pip_entries)
+    for text, line in sorted(read(lines), key=lambda entry: entry[1]):
+        try:
+            requirement = Requirement(text)
+        except (InvalidRequirement, InvalidSpecifier):  # an option, a path or a blank line
+            continue
+        yield requirement, line
 
 
-def _requirement_texts(line: str, table: str, path: str) -> list[str]:
-    if python := _PYTHON.match(line):
-        return [f"python{python[1]}"]
-    if "poetry" in table and (entry := _POETRY.match(line)):
-        return [_from_poetry(*entry.groups())]
-    if path.endswith((".toml", ".py")):
-        return [double or single for double, single in re.findall(r"\"([^\"]+)\"|'([^']+)'", line.partition(" #")[0])]
-    return [line.partition("#")[0].strip(" \\")]
+def _pip_entries(lines: Sequence[str]) -> Iterator[Entry]:
+    text, first = "", 1
+    for number, line in enumerate(lines, 1):
+        text += _COMMENT.sub("", line).rstrip()
+        if text.endswith("\\"):
+            text = text[:-1] + " "
+            continue
+        yield _PIP_OPTIONS.sub("", text).strip(), first
+        text, first = "", number + 1
+    yield _PIP_OPTIONS.sub("", text).strip(), first  # the last line may end in a backslash
+
+
+def _toml_entries(lines: Sequence[str]) -> Iterator[Entry]:
+    try:
+        data = tomllib.loads("\n".join(lines))
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return
+    yield from _table_entries(data, (), lines)
+
+
+def _table_entries(table: dict[str, object], outer: Keys, lines: Sequence[str]) -> Iterator[Entry]:
+    for key, value in table.items():
+        keys = (*outer, key)
+        if "poetry" in outer and outer[-1].endswith("dependencies"):
+            yield _poetry_requirement(key, value), _line_of(lines, keys)
+        elif key in _PYTHON_KEYS:
+            yield f"python{value}", _line_of(lines, keys)
+        elif isinstance(value, dict):
+            yield from _table_entries(value, keys, lines)
+        elif isinstance(value, list) and any(map(_HOLDS_REQUIREMENTS.search, keys)):
+            for item in value:
+                if isinstance(item, str):
+                    yield item, _line_of(lines, keys, item)
+
+
+def _poetry_requirement(name: str, constraint: object) -> str:
+    """Of several constraints the first is taken, and of a caret or a tilde only the lower bound."""
+    if isinstance(constraint, list) and constraint:
+        constraint = constraint[0]
+    if isinstance(constraint, dict):
+        constraint = constraint.get("version", "")
+    versions = str(constraint).partition("|")[0].strip().rstrip(".*")
+    if versions[:1].isdigit():
+        return f"{name}=={versions}"
+    return name + re.sub(r"^[\^~](?!=)", ">=", versions)
+
+
+def _cfg_entries(lines: Sequence[str]) -> Iterator[Entry]:
+    parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=["#"])
+    try:
+        parser.read_string("\n".join(lines))
+    except configparser.Error:
+        return
+    for section in parser.sections():
+        for key, value in parser.items(section):
+            keys = (*section.split("."), key)
+            if key in _PYTHON_KEYS:
+                yield f"python{value}", _line_of(lines, keys)
+            elif any(map(_HOLDS_REQUIREMENTS.search, keys)):
+                for item in value.splitlines():
+                    yield item, _line_of(lines, keys, item)
+
+
+def _line_of(lines: Sequence[str], keys: Keys, value: str = "") -> int:
+    """The parsers keep no positions, so each key is looked for below the one before, and then the value."""
+    patterns = [rf"(?:^|[\[.{{,])\s*[\"']?{re.escape(key)}[\"']?\s*[\].=:]" for key in keys]
+    if value:
+        patterns.append(rf"(?<![\w.-]){re.escape(value)}(?![\w.-])")
+    found = 0
+    for pattern in map(re.compile, patterns):
+        for index in range(found, len(lines)):
+            if pattern.search(_COMMENT.sub("", lines[index])):
+                found = index
+                break
+    return found + 1
+
+
+def _setup_entries(lines: Sequence[str]) -> Iterator[Entry]:
+    module = parse_python("\n".join(lines))
+    if module is None:
+        return
+    for name, value in _named_values(module):
+        if _HOLDS_REQUIREMENTS.search(name):
+            prefix = "python" if name in _PYTHON_KEYS else ""
+            for text, line in _strings_in(value):
+                yield prefix + text, line
+
+
+def _named_values(module: ast.AST) -> Iterator[tuple[str, ast.expr]]:
+    """Keyword arguments, assignments and the items of dicts."""
+    for node in ast.walk(module):
+        match node:
+            case ast.keyword(arg=str(name)) | ast.Assign(targets=[ast.Name(id=name)]):
+                yield name, node.value
+            case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
+                yield name, value
+            case ast.AugAssign(target=ast.Name(id=name)):
+                yield name, node.value
+            case ast.Dict():
+                for key, item in zip(node.keys, node.values, strict=True):
+                    if isinstance(key, ast.Constant):
+                        yield str(key.value), item
+
+
+def _strings_in(node: ast.expr) -> Iterator[Entry]:
+    """The keys of a dict name extras, and the arguments of a call name files, so neither counts."""
+    match node:
+        case ast.Constant(value=str(text)):
+            yield text, node.lineno
+        case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts) | ast.Dict(values=parts):
+            for part in parts:
+                yield from _strings_in(part)
+        case ast.BinOp(left=one, right=other) | ast.IfExp(body=one, orelse=other):
+            yield from _strings_in(one)
+            yield from _strings_in(other)
+        case ast.Call(keywords=keywords):
+            for keyword in keywords:
+                yield from _strings_in(keyword.value)
