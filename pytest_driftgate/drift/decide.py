@@ -6,26 +6,22 @@ from dataclasses import replace
 
 from pytest_driftgate.approvals import Approval
 from pytest_driftgate.drift.checks.verify import Checked
-from pytest_driftgate.plan.claims.mention import Mention
-from pytest_driftgate.results.spec import Finding, Severity, SpecVerdict, Unverified
+from pytest_driftgate.plan.claims.claim import Claim
+from pytest_driftgate.results.spec import Category, Finding, Severity, SpecVerdict, Unverified
 
-# A finding, and the token that it is about.
-Sourced = tuple[Finding, Mention | None]
+# A finding, and the claim that it is about.
+Sourced = tuple[Finding, Claim | None]
 
 
 def findings_of(plan: str, checked: Sequence[Checked], approvals: Mapping[str, Approval]) -> list[Sourced]:
     claim_ids: dict[object, str] = {}
     findings: dict[tuple[int, str, str], Sourced] = {}
     for entry in sorted(checked, key=_line):
-        mention, outcome = entry.mention, entry.outcome
-        claim_id = claim_ids.setdefault(mention or entry.subject, f"C-{len(claim_ids) + 1:02}")
+        claim, outcome = entry.claim, entry.outcome
+        claim_id = claim_ids.setdefault(claim or entry.subject, f"C-{len(claim_ids) + 1:02}")
         if outcome.category is None:
             continue
-        # No line number goes in, so a decision outlives edits elsewhere in the plan and the code.
-        about = outcome.about or (
-            mention.target if mention and outcome.category.severity is Severity.HIGH else entry.subject
-        )
-        fingerprint = hashlib.sha256(repr((plan, outcome.category.value, about, outcome.path)).encode()).hexdigest()[:8]
+        fingerprint = _fingerprint(plan, outcome.category, entry)
         finding = Finding(
             id=f"D-{len(findings) + 1:02}",
             claim_id=claim_id,
@@ -34,7 +30,7 @@ def findings_of(plan: str, checked: Sequence[Checked], approvals: Mapping[str, A
             severity=outcome.category.severity,
             line=_line(entry),
             subject=entry.subject,
-            spec_claim=mention.sentence if mention else "(the plan does not name this file)",
+            spec_claim=claim.sentence if claim else "(the plan does not name this file)",
             actual_state=outcome.state,
             actual_path=outcome.path,
             actual_line=outcome.line,
@@ -42,7 +38,7 @@ def findings_of(plan: str, checked: Sequence[Checked], approvals: Mapping[str, A
         )
         if finding.severity is Severity.HIGH and (approval := approvals.get(fingerprint)):
             finding = replace(finding, decision=approval.decision, decision_reason=approval.reason)
-        findings.setdefault((finding.line, finding.subject, fingerprint), (finding, mention))
+        findings.setdefault((finding.line, finding.subject, fingerprint), (finding, claim))
     return list(findings.values())
 
 
@@ -64,5 +60,17 @@ def stale_approvals(plan: str, findings: Sequence[Finding], approvals: Mapping[s
     return tuple(f"{entry.fingerprint} ({entry.subject})" for entry in ours if entry.fingerprint not in live)
 
 
+def _fingerprint(plan: str, category: Category, entry: Checked) -> str:
+    """Approvals store this. No line number goes in, so a decision outlives edits elsewhere in the plan and the code."""
+    if entry.outcome.about:
+        about = entry.outcome.about
+    elif entry.claim and category.severity is Severity.HIGH:
+        about = entry.claim.target
+    else:
+        about = entry.subject
+    identity = repr((plan, category.value, about, entry.outcome.path))
+    return hashlib.sha256(identity.encode()).hexdigest()[:8]
+
+
 def _line(entry: Checked) -> int:
-    return entry.mention.line if entry.mention else 1
+    return entry.claim.line if entry.claim else 1

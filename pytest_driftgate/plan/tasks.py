@@ -11,6 +11,8 @@ from pytest_driftgate.plan.text import fold
 _FIELD = re.compile(r"(?:\[[ xX]\] )?[*_`]{0,3}([^:\n*]{1,60}?)[*_`]{0,3}[ \t]*:(?:\*\*|__|\*(?=\s))?[ \t]*")
 _TASK_LISTS = re.compile(r"(?:\d+[.)] *)?(?:tasks|plan|implementation plan)\b")
 _TASK_ID = re.compile(r"(?<![a-z\d])t-?(?:fix|\d+[a-z]?(?:\.\d+)*)(?![a-z\d])")
+_STEP_NUMBER = re.compile(r"(?:step|task|phase|t)[ -]?(\d{1,6})|^(\d{1,6})[.):]", re.IGNORECASE)
+_ESTIMATE = re.compile(r"(\d{1,6}(?:\.\d+)?) ?k tokens", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,22 @@ class Task:
 
     def field(self, *labels: str) -> Field | None:
         return find_field(self.section.blocks, *labels)
+
+
+def step_number(task: Section) -> int | None:
+    number = _STEP_NUMBER.search(task.title)
+    return int(number[1] or number[2]) if number else None
+
+
+def own_text(task: Section) -> str:
+    """Less that of the tasks within it."""
+    return "\n".join(block.text for block in task.blocks if block.section.task is task)
+
+
+def stated_tokens(task: Section) -> int | None:
+    """A task's own estimate, as in "~5K tokens"."""
+    estimate = _ESTIMATE.search(own_text(task))
+    return int(float(estimate[1]) * 1000) if estimate else None
 
 
 def task_ids_in(text: str) -> list[str]:

@@ -56,6 +56,16 @@ def test_a_line_past_the_end_is_drift(drift):
     assert drift("See `shop/cart.py:99`.") == {"shop/cart.py:99": "drift-line-ref"}
 
 
+def test_a_line_past_the_end_of_a_file_that_then_moved_and_grew(drift):
+    drift("See `shop/cart.py:18`.", later={"shop/cart.py": None, "shop/basket.py": CART + "RATE = 1\n"})
+    assert (drift.only.category, drift.only.actual_path) == ("drift-wrong-file", "shop/basket.py")
+
+
+def test_a_rough_line_past_the_end_of_the_file_before_the_plans_commit(shop, drift):
+    shop.commit({"plans/x.md": "See `check_size` at `shop/cart.py:~19`.", "shop/cart.py": "# A\n" * 30 + CART})
+    assert drift.again()["shop/cart.py:~19"] == "drift-line-ref"
+
+
 @pytest.mark.parametrize(
     ("elsewhere", "category"), [({}, "gap"), ({"shop/size.py": CART[CART.index("def check") :]}, "drift-wrong-file")]
 )

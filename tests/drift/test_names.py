@@ -49,6 +49,7 @@ def test_a_method_that_its_class_lacks_is_a_gap(drift):
         "- Create: `shop/coupon.py`\n\nCall `parse_coupon()` there.",
         "## Acceptance criteria\n- `parse_coupon()` returns a rate.",
         "Update the GitHub workflow.",
+        "`parse_coupon()` is defined in §3.",
         "Call `raise_for_status()` on the response, and call `Path.read_text()`.",
         "Use the existing `tmp_path` fixture.",
         "Call `compute_tax()`, a new helper.",

@@ -6,17 +6,16 @@ from pytest_driftgate.approvals import Approval
 from pytest_driftgate.drift.checks.outcome import Outcome
 from pytest_driftgate.drift.checks.verify import Checked
 from pytest_driftgate.drift.decide import findings_of, stale_approvals, unverified_of, verdict_of
-from pytest_driftgate.plan.claims.mention import Kind, Mention
-from pytest_driftgate.plan.parse import parse_plan
+from pytest_driftgate.plan.claims.claim import PathClaim
+from pytest_driftgate.plan.model import Section
 from pytest_driftgate.results.spec import Category, Finding, Unverified
 
-BLOCKS = parse_plan("x.md", "one\n\nthree\n\nfive\n").blocks
 STRAY = Checked(None, "b.py", Outcome(Category.UNDECLARED_SCOPE, "changed"))
 
 
 def claim(category, line=3, subject="a.py:7", **outcome):
-    mention = Mention(Kind.PATH, subject, "a.py", BLOCKS[line // 2], 0, 1, sentence="See it.")
-    return Checked(mention, subject, Outcome(category, "state", **outcome))
+    path = PathClaim(subject=subject, target="a.py", line=line, sentence="See it.", task=Section("", 0))
+    return Checked(path, subject, Outcome(category, "state", **outcome))
 
 
 def findings(*checked, approvals=(), plan="x.md"):

@@ -1,120 +1,145 @@
-"""Judges a name that nothing defines: a gap needs history, or the plan's word that it exists."""
-
-import re
+"""Checks a name that nothing defines: a gap needs history, or the plan's word that it exists."""
 
 from pytest_driftgate.drift.checks.dependencies import requirements_of
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, gap, unverified
 from pytest_driftgate.drift.lookup import symbols
-from pytest_driftgate.drift.lookup.context import Located, when
-from pytest_driftgate.drift.lookup.name_claim import NameClaim
-from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind
+from pytest_driftgate.drift.lookup.context import when
+from pytest_driftgate.drift.lookup.name_lookup import NameLookup
+from pytest_driftgate.plan.claims.claim import ClaimedAction, NameClaim, PathClaim
 from pytest_driftgate.repo.paths import is_test_path
 from pytest_driftgate.repo.tree import Place, Tree
 
 
-def check_absent(claim: NameClaim) -> Outcome:
-    mention, intends = claim.mention, claim.context.intends
-    if mention.action is ClaimedAction.DISOWNED:
+def check_absent(lookup: NameLookup) -> Outcome:
+    claim, name, intends = lookup.claim, lookup.name, lookup.context.intends
+    if claim.action is ClaimedAction.DISOWNED:
         return unverified("the plan puts it out of scope, or says that it is absent")
-    if intends.creates_name(claim.name) and not claim.now.holders(claim.name):
-        return confirmed(f"`{claim.name}` is absent, and the plan creates it.")
-    if claim.is_specific and not claim.places and (outcome := _gone(claim)):
+    if intends.creates_name(name) and not lookup.now.holders(name):
+        return confirmed(f"`{name}` is absent, and the plan creates it.")
+    if lookup.is_specific and not lookup.places and (outcome := _by_history(lookup)):
         return outcome
-    if doubt := _why_absence_proves_nothing(claim):
+    if doubt := _why_absence_proves_nothing(lookup):
         return unverified(doubt)
-    new = mention.new_name
-    was_never_renamed = new is not None and new.kind is Kind.NAME and not claim.now.holders(new.name)
-    if intends.removes_name(claim.name) and not was_never_renamed:
-        return already_done(f"`{claim.name}` is gone already.", about=claim.name)
-    return name_gap(claim, f"Nothing in the project defines `{mention.target}`.")
+    # With neither the old name nor the new one in the code, the rename was not done: the old name is wrong.
+    was_never_renamed = claim.new_name is not None and not lookup.now.holders(claim.new_name)
+    if intends.removes_name(name) and not was_never_renamed:
+        return already_done(f"`{name}` is gone already.", about=name)
+    return name_gap(lookup, f"Nothing in the project defines `{claim.target}`.")
 
 
-def _gone(claim: NameClaim) -> Outcome | None:
-    intends = claim.context.intends
-    for tree in (claim.then, claim.context.plan_commits.just_before(claim.mention.line)):
-        if tree is None:
-            continue
-        was = next(iter(claim.definitions_in(tree)), None)
-        if was is None and claim.mention.is_distinctive and not claim.now.holders(claim.name):
-            was = symbols.coined_at(tree, claim.name)
+def name_gap(lookup: NameLookup, state: str) -> Outcome:
+    return gap(state, lookup.name, symbols.nearest_name(lookup.now, lookup.name))
+
+
+def _by_history(lookup: NameLookup) -> Outcome | None:
+    earlier = lookup.context.plan_commits.just_before(lookup.claim.line)
+    for tree in filter(None, (lookup.then, earlier)):
+        was = _old_place(lookup, tree)
         if was is None:
             continue
         state = f"It was at {tree.quote(was)} {when(tree)}, and has been removed since."
-        is_planned = intends.removes_name(claim.name) or intends.removes_path(was.path)
-        if tree is not claim.then or is_planned or _goes_with_its_class(claim, tree, was):
-            return already_done(state, about=claim.name)
-        return None if intends.creates_name(claim.name) else name_gap(claim, state)
+        # What the plan's own commit removed is the plan's work.
+        if tree is not lookup.then or _is_removal_planned(lookup, tree, was):
+            return already_done(state, about=lookup.name)
+        if lookup.context.intends.creates_name(lookup.name):
+            return None
+        return name_gap(lookup, state)
     return None
 
 
-def _goes_with_its_class(claim: NameClaim, tree: Tree, place: Place) -> bool:
+def _old_place(lookup: NameLookup, tree: Tree) -> Place | None:
+    if defined := lookup.definitions_in(tree):
+        return defined[0]
+    if lookup.claim.is_distinctive and not lookup.now.holders(lookup.name):
+        return symbols.coined_at(tree, lookup.name)
+    return None
+
+
+def _is_removal_planned(lookup: NameLookup, tree: Tree, place: Place) -> bool:
+    """Of the name itself, of its file, or of the class or function around it."""
+    intends = lookup.context.intends
+    if intends.removes_name(lookup.name) or intends.removes_path(place.path):
+        return True
     module = tree.module(place.path)
-    around = (d.name for d in (module.definitions if module else ()) if place.line in d.span)
-    return any(other.removes and other.firm for name in around for other in claim.context.intends.of_name(name))
+    if module is None:
+        return False
+    for definition in module.definitions:
+        if place.line in definition.span and any(other.asserts_removal for other in intends.of_name(definition.name)):
+            return True
+    return False
 
 
-def _why_absence_proves_nothing(claim: NameClaim) -> str | None:
-    mention, intends = claim.mention, claim.context.intends
-    said = intends.of_name(claim.name) + intends.of_name(claim.symbol.owner or "")
-    is_cited = mention.home is not None and bool(mention.home.ranges)
-    is_emphatic = is_cited or "existing" in mention.before
-    may_be_created = any(other.action in (ClaimedAction.CREATE, ClaimedAction.DISOWNED) for other in said)
-    if may_be_created or (intends.sketches(claim.name) and not is_emphatic):
+def _why_absence_proves_nothing(lookup: NameLookup) -> str | None:
+    claim, name = lookup.claim, lookup.name
+    if _may_be_created(lookup):
         return "it is absent, and the plan may create it"
-    if not mention.firm:
+    if not claim.is_firm:
         return "no definition was found, but the plan does not say that it exists"
-    if claim.now.ending_in(f"{claim.name}.py") or intends.of_path(f"{claim.name}.py"):
+    if lookup.now.ending_in(f"{name}.py") or lookup.context.intends.of_path(f"{name}.py"):
         return "it may be the name of a module"
-    if _may_be_foreign(claim, is_emphatic=is_emphatic):
+    if _may_be_foreign(lookup):
         return "it may be a name from another package"
-    if mention.implied and not is_emphatic and _is_in_new_code(claim):
+    if claim.is_implied and not _is_emphatic(claim) and _is_in_new_code(lookup):
         return "it is absent, but stands among code that the plan is yet to write"
-    if not claim.is_specific:
+    if not lookup.is_specific:
         return "it may be an ordinary word"
-    if not mention.in_backticks and mention.arguments is None and claim.name[:1].isupper():
+    if not claim.is_written_as_code and name[:1].isupper():
         return "it may be the name of a product"
-    if claim.now.holders(claim.name) and not claim.is_missing_member():
+    if lookup.now.holders(name) and not lookup.is_missing_member():
         return "it occurs only in comments or strings"
-    if mention.home is not None and mention.home.kind is Kind.PATH and claim.home is None:
+    if isinstance(claim.home, PathClaim) and lookup.home is None:
         return "the file that it is said to be in was not found"
-    maker = _sibling_that_creates(claim)
-    return f"it is absent, and {maker} creates it" if maker and not is_cited else None
+    if not claim.is_cited and (maker := _sibling_that_creates(lookup)):
+        return f"it is absent, and {maker} creates it"
+    return None
 
 
-def _sibling_that_creates(claim: NameClaim) -> str | None:
-    for plan, intends in claim.context.siblings(claim.name):
-        if intends.may_create_name(claim.name) or intends.sketches(claim.name):
+def _is_emphatic(claim: NameClaim) -> bool:
+    """Such a claim outweighs the weaker signs that a name is new or foreign."""
+    return claim.is_cited or claim.is_called_existing
+
+
+def _may_be_created(lookup: NameLookup) -> bool:
+    intends = lookup.context.intends
+    said = intends.of_name(lookup.name) + intends.of_name(lookup.symbol.owner or "")
+    if any(other.action in (ClaimedAction.CREATE, ClaimedAction.DISOWNED) for other in said):
+        return True
+    return intends.sketches(lookup.name) and not _is_emphatic(lookup.claim)
+
+
+def _may_be_foreign(lookup: NameLookup) -> bool:
+    claim, symbol = lookup.claim, lookup.symbol
+    if lookup.name in symbols.PYTEST_FIXTURES:
+        return True
+    if _is_emphatic(claim) or lookup.home is not None:
+        return False
+    if symbol.through_object:
+        return True
+    if claim.action is not ClaimedAction.EXISTS:
+        return False  # a plan edits only the project's own code
+    if symbol.owner is not None and not lookup.now.definers(symbol.owner):
+        return True
+    packages = requirements_of(lookup.now).keys() - {"python"}
+    return not packages.isdisjoint(claim.possible_packages)
+
+
+def _is_in_new_code(lookup: NameLookup) -> bool:
+    """A task that writes a new file calls and describes its own helpers without announcing each."""
+    claim, context = lookup.claim, lookup.context
+    if claim.says_today:
+        return False
+    if context.intends.adds_code and not claim.is_to_be_called:
+        return True
+    for file in lookup.around.task_files:
+        if not is_test_path(file.target) and not context.locate(file).is_found:
+            return True
+    # A list of bare names is often a list of what to write.
+    said = context.intends.of_name(lookup.name)
+    return any(other.heads_list_item and other.action is ClaimedAction.MENTION for other in said)
+
+
+def _sibling_that_creates(lookup: NameLookup) -> str | None:
+    for plan, intends in lookup.context.siblings(lookup.name):
+        if intends.may_create_name(lookup.name) or intends.sketches(lookup.name):
             return plan
     return None
-
-
-def _may_be_foreign(claim: NameClaim, *, is_emphatic: bool) -> bool:
-    if claim.name in words.PYTEST_FIXTURES:
-        return True
-    if is_emphatic or claim.home is not None:
-        return False
-    if claim.symbol.through_object:
-        return True
-    if claim.mention.action is not ClaimedAction.EXISTS:
-        return False
-    has_unknown_class = claim.symbol.owner is not None and not claim.now.definers(claim.symbol.owner)
-    packages = requirements_of(claim.now).keys() - {"python"}
-    return has_unknown_class or not packages.isdisjoint(re.findall(r"[\w-]+", claim.mention.sentence.lower()))
-
-
-def _is_in_new_code(claim: NameClaim) -> bool:
-    """A task that writes a new file calls and describes its own helpers without announcing each."""
-    files = claim.context.claims.task_files(claim.mention)
-    writes_a_file = any(claim.context.locate(file) == Located() for file in files if not is_test_path(file.target))
-    is_listed = any(
-        not other.before and other.block.marker and other.action is ClaimedAction.MENTION
-        for other in claim.context.intends.of_name(claim.name)
-    )
-    is_described = not re.search(rf"\b{words.USE} ", claim.mention.before)
-    is_about_today = words.PRESENT_TIME.search(claim.mention.before + claim.mention.after)
-    return not is_about_today and (writes_a_file or is_listed or (is_described and claim.context.intends.adds_code))
-
-
-def name_gap(claim: NameClaim, state: str) -> Outcome:
-    return gap(state, claim.name, symbols.nearest_name(claim.now, claim.name))

@@ -1,6 +1,5 @@
 """Checks a claim about a package that the project depends on."""
 
-import re
 from functools import lru_cache
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -9,61 +8,57 @@ from packaging.version import InvalidVersion, Version
 
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, gap, reinterpreted, unverified
 from pytest_driftgate.drift.lookup.context import CheckContext
-from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import ClaimedAction, Mention
+from pytest_driftgate.plan.claims.claim import ClaimedAction, DependencyClaim
 from pytest_driftgate.repo.requirements import Declared, declared_requirements
 from pytest_driftgate.repo.tree import Tree
-
-_CHANGES_VERSION = re.compile(r"\b(?:bump|upgrade|update|pin|raise|change|require|install|add|new)\w*\b")
-_SAYS_DECLARED = re.compile(r"\b(?:already|currently|existing|depends on)\b")
 
 requirements_of = lru_cache(maxsize=8)(declared_requirements)
 
 
-def declarations(tree: Tree, mention: Mention) -> list[Declared]:
-    return requirements_of(tree).get(canonicalize_name(mention.target), [])
-
-
-def satisfying(tree: Tree, mention: Mention) -> Declared | None:
-    claimed = str(mention.value)
-    return next((declared for declared in declarations(tree, mention) if _agree(claimed, declared.versions)), None)
-
-
-def check_requirement(context: CheckContext, mention: Mention) -> Outcome | None:
+def check_dependency(context: CheckContext, claim: DependencyClaim) -> Outcome | None:
     """None for a comparison such as `retries>=3`, which only has the shape of a requirement."""
-    now, then = context.now, context.then(mention)
-    declared, held = declarations(now, mention), satisfying(now, mention)
-    is_planned = (
-        mention.action is ClaimedAction.CREATE
-        or bool(_CHANGES_VERSION.search(re.sub(r"(?:currently|already) \w+", "", mention.before)))
-        or mention.afterwards
-    )
-    is_stated = not is_planned and (mention.asserts_existence or bool(_SAYS_DECLARED.search(mention.before)))
-    held_then = satisfying(then, mention) if then else None
-    if held is not None:
-        if mention.asserts_creation or (is_planned and then is not None and held_then is None):
+    now, then = context.now, context.then(claim)
+    held_then = then is not None and satisfying(then, claim) is not None
+    if held := satisfying(now, claim):
+        is_new_since = then is not None and not held_then
+        if claim.asserts_creation or (claim.is_planned and is_new_since):
             return already_done(f"Declared already: {now.quote(held.place)}", held.place)
         return confirmed(now.quote(held.place), held.place)
-    if declared:
-        is_aside = mention.target == "python" and not words.STATES_PYTHON.search(mention.before)
-        may_be_goal = (
-            is_planned or is_aside or mention.action is ClaimedAction.DISOWNED or words.HEDGE.search(mention.before)
-        )
-        if may_be_goal and held_then is None:
-            return unverified(f"the version may be the plan's goal; today it is {now.quote(declared[0].place)}")
-        reading = f"Go by the project: it asks for {mention.target}{declared[0].versions or ' at any version'}."
-        return reinterpreted(now.quote(declared[0].place), reading, declared[0].place)
-    if mention.approximate or ("." not in str(mention.value) and not is_stated):
+    if declared := _declarations(now, claim):
+        return _other_version(now, claim, declared[0], held_then=held_then)
+    if claim.is_approximate or ("." not in claim.versions and not claim.is_stated):
         return None
-    if mention.asserts_creation:
-        return confirmed(f"{mention.target} is not declared, and the plan adds it.")
-    if held_then is not None and context.intends.removes_name(mention.name):
-        return already_done(f"{mention.target} is no longer declared.")
-    import_name = mention.target.lower().replace("-", "_").partition(".")[0]
-    is_unused = mention.target != "python" and not now.holders(import_name)
-    is_relied_on = (held_then is not None or is_stated) and mention.action is not ClaimedAction.DISOWNED
-    if is_relied_on and is_unused and requirements_of(now):
-        return gap(f"The project neither declares nor imports {mention.target}.", mention.target)
+    return _undeclared(context, claim, held_then=held_then)
+
+
+def satisfying(tree: Tree, claim: DependencyClaim) -> Declared | None:
+    return next((found for found in _declarations(tree, claim) if _agree(claim.versions, found.versions)), None)
+
+
+def _declarations(tree: Tree, claim: DependencyClaim) -> list[Declared]:
+    return requirements_of(tree).get(canonicalize_name(claim.target), [])
+
+
+def _other_version(now: Tree, claim: DependencyClaim, declared: Declared, *, held_then: bool) -> Outcome:
+    evidence = now.quote(declared.place)
+    may_be_goal = claim.is_planned or claim.is_aside or claim.is_hedged or claim.action is ClaimedAction.DISOWNED
+    if may_be_goal and not held_then:
+        return unverified(f"the version may be the plan's goal; today it is {evidence}")
+    reading = f"Go by the project: it asks for {claim.target}{declared.versions or ' at any version'}."
+    return reinterpreted(evidence, reading, declared.place)
+
+
+def _undeclared(context: CheckContext, claim: DependencyClaim, *, held_then: bool) -> Outcome:
+    if claim.asserts_creation:
+        return confirmed(f"{claim.target} is not declared, and the plan adds it.")
+    if held_then and context.intends.removes_name(claim.name):
+        return already_done(f"{claim.target} is no longer declared.")
+    is_relied_on = (held_then or claim.is_stated) and claim.action is not ClaimedAction.DISOWNED
+    import_name = claim.target.lower().replace("-", "_").partition(".")[0]
+    is_unused = claim.target != "python" and not context.now.holders(import_name)
+    # A project that declares nothing keeps its requirements where we do not look.
+    if is_relied_on and is_unused and requirements_of(context.now):
+        return gap(f"The project neither declares nor imports {claim.target}.", claim.target)
     return unverified("the project does not declare it, and the plan may add it")
 
 
@@ -75,6 +70,8 @@ def _agree(claimed_text: str, declared: SpecifierSet) -> bool:
         floors = [Version(s.version.removesuffix(".*")) for s in declared if s.operator in (">=", "==", "~=")]
     except (InvalidSpecifier, InvalidVersion):
         return False
-    if not claimed_text or claimed == declared or (pins and declared.contains(pins[0], prereleases=True)):
+    if not claimed_text or claimed == declared:
+        return True
+    if pins and declared.contains(pins[0], prereleases=True):
         return True
     return bool(floors) and claimed.contains(max(floors), prereleases=True)

@@ -1,157 +1,224 @@
-"""Checks cited line numbers: by the text that history shows there, and by the names that the plan puts there."""
+"""Checks cited line numbers: by the text that history shows there, and by the names that the plan puts there.
+
+An anchor is a name or a span of code that stands beside a citation in the plan.
+"""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, found, gap, unverified
 from pytest_driftgate.drift.lookup.context import CheckContext, when
 from pytest_driftgate.drift.lookup.moves import arrivals
-from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
-from pytest_driftgate.repo.follow import follow_lines
+from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim, QuoteClaim, Span
+from pytest_driftgate.repo.follow import Followed, follow_lines
 from pytest_driftgate.repo.python import Definition
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
 
-Span = tuple[int, int]
 _GRAVITY = (Category.CONFIRMED, None, Category.LINE_REF, Category.MISSING_SCOPE, Category.WRONG_FILE, Category.GAP)
 _NEAR = 5  # lines either way for "around line 40", or a tenth of the number if that is more
 
 
-def check_lines(context: CheckContext, mention: Mention, old_path: str | None, path: str) -> Outcome:
-    outcomes = [_check_span(context, mention, old_path, path, span) for span in mention.ranges]
+def check_lines(context: CheckContext, claim: Claim, old_path: str | None, path: str) -> Outcome:
+    """The worst outcome of its ranges. Where lines have only shifted, the advice corrects them all."""
+    outcomes = [_SpanCheck(context, claim, path, span).run(old_path) for span in claim.ranges]
     worst = max(outcomes, key=lambda outcome: _GRAVITY.index(outcome.category))
-    if worst.category is not Category.LINE_REF or worst.line is None:
+    if worst.category is not Category.LINE_REF or worst.line is None or worst.resolution:
         return worst
-    starts = [outcome.line or first for outcome, (first, _) in zip(outcomes, mention.ranges, strict=True)]
-    spans = [
-        f"{start}-{start + last - first}" if last > first else str(start)
-        for start, (first, last) in zip(starts, mention.ranges, strict=True)
-    ]
-    plural = "" if spans == [str(starts[0])] else "s"
-    return replace(worst, resolution=worst.resolution or f"Use line{plural} {', '.join(spans)}.")
+    corrected = []
+    for outcome, (first, last) in zip(outcomes, claim.ranges, strict=True):
+        start = outcome.line or first
+        corrected.append(f"{start}-{start + last - first}" if last > first else str(start))
+    numbers = ", ".join(corrected)
+    noun = "line" if numbers.isdigit() else "lines"
+    return replace(worst, resolution=f"Use {noun} {numbers}.")
 
 
-def followed_to(context: CheckContext, mention: Mention, old_path: str, path: str) -> int | None:
+def followed_to(context: CheckContext, claim: Claim, old_path: str, path: str) -> int | None:
     """Where the cited lines, or else the name that goes with them, stand in the file that took over."""
-    then = context.then(mention)
-    if then and mention.ranges:
-        moved = follow_lines(then.lines(old_path), context.now.lines(path), *mention.ranges[0])
+    then = context.then(claim)
+    if then and claim.ranges:
+        moved = follow_lines(then.lines(old_path), context.now.lines(path), *claim.ranges[0])
         if moved:
             return moved.line
-    return next((d.line for d in _named_definitions(_anchors(mention), context.now, path)), None)
+    named = _definitions(_anchors(context, claim), context.now, path)
+    return named[0].line if named else None
 
 
-def fits(mention: Mention, tree: Tree, path: str, span: Span) -> bool:
+def fits(context: CheckContext, claim: Claim, tree: Tree, path: str, span: Span) -> bool:
     """Whether the lines hold, or lie within, something that the plan names beside them."""
-    first, last = _widened(mention, span)
-    text = " ".join(" ".join(tree.lines(path)[first - 1 : last]).split())
-    anchors = _anchors(mention)
+    anchors = _anchors(context, claim)
     # A name that is put at these very lines outranks one that only stands nearby, such as its class.
-    anchors = [a for a in anchors if a.home is mention and _named_definitions([a], tree, path)] or anchors
-    if any(re.search(rf"\b{re.escape(a.name)}\b", text) if a.kind is Kind.NAME else a.target in text for a in anchors):
+    placed = [anchor for anchor in anchors if anchor.home is claim and _definitions([anchor], tree, path)]
+    anchors = placed or anchors
+    first, last = _widened(claim, span)
+    code = " ".join(" ".join(tree.lines(path)[first - 1 : last]).split())
+    if any(_occurs_in(code, anchor) for anchor in anchors):
         return True
-    return any(d.span.start <= last and first < d.span.stop for d in _named_definitions(anchors, tree, path))
+    return any(_overlaps(definition, (first, last)) for definition in _definitions(anchors, tree, path))
 
 
-def _check_span(context: CheckContext, mention: Mention, old_path: str | None, path: str, span: Span) -> Outcome:
-    now, then = context.now, _version_described(context, mention, old_path, span)
-    here = Place(path, span[0])
-    fits_now = fits(mention, now, path, span)
-    if then is not None and old_path is not None and then.lines(old_path) != now.lines(path):
-        was_right = fits(mention, then, old_path, span)
-        if was_right or not (fits_now or _placed_names(mention, now, path)):
-            return _by_history(context, mention, then, old_path, path, span)
-    if fits_now:
-        return confirmed(now.quote(here), here)
-    if placed := _placed_names(mention, now, path):
-        return _shifted(now, Place(path, placed[0].line), f"`{placed[0].name}` is not at line {span[0]}.")
-    if span[0] > len(now.lines(path)):
-        state = f"{path} has only {len(now.lines(path))} lines."
-        return found(Category.LINE_REF, state, "Find the code that the plan means, and correct the line.", path)
-    if then is None:
-        return unverified(f"{path} exists, but there is no history and no name to check the line against")
-    return confirmed(now.quote(here), here)
+class _SpanCheck:
+    """One range of a citation, in the file that holds it today."""
+
+    def __init__(self, context: CheckContext, claim: Claim, path: str, span: Span) -> None:
+        self._context = context
+        self._claim = claim
+        self._path = path
+        self._span = span
+        self._line = span[0]
+        self._now = context.now
+        self._anchors = _anchors(context, claim)
+
+    def run(self, old_path: str | None) -> Outcome:
+        now, path = self._now, self._path
+        then = self._version_described(old_path) if old_path else None
+        fits_now = self._fits(now, path)
+        placed = self._placed_definitions()
+        if then is not None and old_path is not None and then.lines(old_path) != now.lines(path):
+            # History decides, unless the citation was wrong from the start and a name can put it right.
+            was_right = self._fits(then, old_path)
+            if was_right or not (fits_now or placed):
+                return self._by_history(then, old_path)
+        if fits_now:
+            return self._confirmed()
+        if placed:
+            return self._shifted(placed[0].line, f"`{placed[0].name}` is not at line {self._line}.")
+        length = len(now.lines(path))
+        if self._line > length:
+            advice = "Find the code that the plan means, and correct the line."
+            return found(Category.LINE_REF, f"{path} has only {length} lines.", advice, path)
+        if then is None:
+            return unverified(f"{path} exists, but there is no history and no name to check the line against")
+        return self._confirmed()
+
+    def _fits(self, tree: Tree, path: str) -> bool:
+        return fits(self._context, self._claim, tree, path, self._span)
+
+    def _placed_definitions(self) -> list[Definition]:
+        """Those that the plan says are at these very lines."""
+        placed = [anchor for anchor in self._anchors if anchor.home is self._claim]
+        existing = [anchor for anchor in placed if anchor.action is not ClaimedAction.CREATE]
+        return _definitions(existing, self._now, self._path)
+
+    def _version_described(self, path: str) -> Tree | None:
+        """None where history is unknown, or the file never had that line."""
+        then = self._context.then(self._claim)
+        if then is None:
+            return None
+        if self._anchors and not self._fits(then, path):
+            earlier = self._context.plan_commits.just_before(self._claim.line)
+            if earlier is not None and self._fits(earlier, path):
+                then = earlier
+        return then if self._line <= len(then.lines(path)) else None
+
+    def _by_history(self, then: Tree, old_path: str) -> Outcome:
+        now, path = self._now, self._path
+        moved = follow_lines(then.lines(old_path), now.lines(path), *self._span)
+        if self._has_stayed(moved) or self._holds_the_same_definitions(then, old_path):
+            return self._confirmed()
+        old_code = then.lines(old_path)[self._line - 1].strip()
+        was = f"Line {self._line} {when(then)} was `{old_code[:120]}`."
+        inside = self._definition_around(then, old_path)
+        today = next(now.definitions(inside.name, [path], inside.owner), None) if inside else None
+        # A rewritten line is trusted only while the function around it is still in the file.
+        if moved is not None and (moved.intact or inside is None or today is not None):
+            return self._shifted(moved.line, was)
+        if inside is not None and today is None and now.module(path) is not None:
+            return self._definition_left(inside, then)
+        if self._is_removal():
+            return already_done(f"{was} That text is gone.", today or path)
+        state = f"{was} That text is no longer in {path}."
+        if today:
+            state += f" It stood in {now.quote(today)}"
+        advice = "The cited code was rewritten. Read it again, and correct the line."
+        return found(Category.LINE_REF, state, advice, today or path)
+
+    def _has_stayed(self, moved: Followed | None) -> bool:
+        if moved is None:
+            return False
+        first, last = _widened(self._claim, self._span)
+        return moved.line == self._line or (self._claim.is_approximate and first <= moved.line <= last)
+
+    def _holds_the_same_definitions(self, then: Tree, old_path: str) -> bool:
+        """A range that still holds the definitions that it was drawn around is right, though its edges have moved."""
+        held = self._names_starting_within(then, old_path)
+        return bool(held) and held <= self._names_starting_within(self._now, self._path)
+
+    def _names_starting_within(self, tree: Tree, path: str) -> set[str]:
+        first, last = _widened(self._claim, self._span)
+        named = _definitions(self._anchors, tree, path)
+        return {definition.name for definition in named if first <= definition.line <= last}
+
+    def _definition_around(self, tree: Tree, path: str) -> Definition | None:
+        for definition in _definitions(self._anchors, tree, path):
+            if _overlaps(definition, self._span):
+                return definition
+        module = tree.module(path)
+        return module.enclosing(self._line) if module else None
+
+    def _definition_left(self, definition: Definition, then: Tree) -> Outcome:
+        now, path, name = self._now, self._path, definition.name
+        was = f"The cited lines were in `{name}` {when(then)}"
+        if self._context.intends.removes_name(name) or self._is_removal():
+            return already_done(f"{was}, which has left {path} already.", about=name)
+        if place := next(now.definitions(name, [path]), None):  # it has only left its class
+            return self._shifted(place.line, f"{was}.")
+        homes = arrivals(name, then, now)
+        if place := next(now.definitions(name, homes, definition.owner or None), None):
+            advice = f"Point the plan at {place.path}:{place.line}."
+            return found(Category.WRONG_FILE, f"{was}, which is now at {now.quote(place)}", advice, place, name)
+        return gap(f"{was}, which has been removed from {path} since.", name)
+
+    def _is_removal(self) -> bool:
+        neighbours = self._context.around(self._claim).neighbours
+        return any(claim.action.removes for claim in (self._claim, *neighbours))
+
+    def _confirmed(self) -> Outcome:
+        place = Place(self._path, self._line)
+        return confirmed(self._now.quote(place), place)
+
+    def _shifted(self, line: int, lead_in: str) -> Outcome:
+        place = Place(self._path, line)
+        advice = ""  # `check_lines` words it, for all the ranges at once
+        return found(Category.LINE_REF, f"{lead_in} Now: {self._now.quote(place)}", advice, place)
 
 
-def _version_described(context: CheckContext, mention: Mention, path: str | None, span: Span) -> Tree | None:
-    then = context.then(mention)
-    if then is None or path is None:
-        return None
-    if _anchors(mention) and not fits(mention, then, path, span):
-        earlier = context.plan_commits.just_before(mention.line)
-        if earlier is not None and fits(mention, earlier, path, span):
-            return earlier
-    return then if span[0] <= len(then.lines(path)) else None
+def _widened(claim: Claim, span: Span) -> Span:
+    first, last = span
+    slack = max(_NEAR, first // 10) if claim.is_approximate else 0
+    return max(first - slack, 1), last + slack
 
 
-def _by_history(context: CheckContext, mention: Mention, then: Tree, old_path: str, path: str, span: Span) -> Outcome:
-    now, here = context.now, Place(path, span[0])
-    was = f"Line {span[0]} {when(then)} was `{then.lines(old_path)[span[0] - 1].strip()[:120]}`."
-    moved = follow_lines(then.lines(old_path), now.lines(path), *span)
-    first, last = _widened(mention, span)
-    # A range that still holds the definitions that it was drawn around is right, though its edges have moved.
-    held = [d.name for d in _named_definitions(_anchors(mention), then, old_path) if first <= d.line <= last]
-    still_held = {d.name for d in _named_definitions(_anchors(mention), now, path) if first <= d.line <= last}
-    if held and still_held.issuperset(held):
-        return confirmed(now.quote(here), here)
-    if moved is not None and (moved.line == span[0] or (mention.approximate and first <= moved.line <= last)):
-        return confirmed(now.quote(here), here)
-    module = then.module(old_path)
-    enclosing = module.enclosing(span[0]) if module else None
-    inside = next(iter(_named_definitions(_anchors(mention), then, old_path, span)), enclosing)
-    today = next(now.definitions(inside.name, [path], inside.owner), None) if inside else None
-    if moved is not None and (moved.intact or inside is None or today is not None):
-        return _shifted(now, Place(path, moved.line), was)
-    if inside is not None and today is None and now.module(path) is not None:
-        return _definition_left(context, mention, inside, then, path)
-    if any(other.removes for other in (mention, *mention.neighbours)):
-        return already_done(f"{was} That text is gone.", today or path)
-    state = f"{was} That text is no longer in {path}." + (f" It stood in {now.quote(today)}" if today else "")
-    advice = "The cited code was rewritten. Read it again, and correct the line."
-    return found(Category.LINE_REF, state, advice, today or path)
+def _anchors(context: CheckContext, claim: Claim) -> list[Claim]:
+    anchors: list[Claim] = []
+    for other in context.around(claim).neighbours:
+        has_other_lines = other.is_cited and other.home is not claim
+        if isinstance(other, NameClaim | QuoteClaim) and not has_other_lines:
+            anchors.append(other)
+    return anchors
 
 
-def _definition_left(context: CheckContext, mention: Mention, definition: Definition, then: Tree, path: str) -> Outcome:
-    name = definition.name
-    was = f"The cited lines were in `{name}` {when(then)}"
-    if context.intends.removes_name(name) or any(other.removes for other in (mention, *mention.neighbours)):
-        return already_done(f"{was}, which has left {path} already.", about=name)
-    if place := next(context.now.definitions(name, [path]), None):
-        return _shifted(context.now, place, f"{was}.")
-    homes = arrivals(name, then, context.now)
-    if place := next(context.now.definitions(name, homes, definition.owner or None), None):
-        advice = f"Point the plan at {place.path}:{place.line}."
-        return found(Category.WRONG_FILE, f"{was}, which is now at {context.now.quote(place)}", advice, place, name)
-    return gap(f"{was}, which has been removed from {path} since.", name)
+def _occurs_in(code: str, anchor: Claim) -> bool:
+    if isinstance(anchor, NameClaim):
+        return re.search(rf"\b{re.escape(anchor.name)}\b", code) is not None
+    return anchor.target in code
 
 
-def _shifted(now: Tree, place: Place, lead_in: str) -> Outcome:
-    return found(Category.LINE_REF, f"{lead_in} Now: {now.quote(place)}", "", place)  # `check_lines` words the advice
+def _definitions(anchors: Sequence[Claim], tree: Tree, path: str) -> list[Definition]:
+    names = [anchor for anchor in anchors if isinstance(anchor, NameClaim)]
+    module = tree.module(path) if names else None  # a parse is dear
+    if module is None:
+        return []
+    definitions = []
+    for anchor in names:
+        qualifier = anchor.target.rpartition(".")[0].rpartition(".")[2]
+        owner = qualifier if qualifier[:1].isupper() else None
+        definitions += module.find(anchor.name, owner)
+    return definitions
 
 
-def _widened(mention: Mention, span: Span) -> Span:
-    slack = max(_NEAR, span[0] // 10) if mention.approximate else 0
-    return max(span[0] - slack, 1), span[1] + slack
-
-
-def _anchors(mention: Mention) -> list[Mention]:
-    """The names and code beside a citation, less those that belong to another one."""
-    others = (other for other in mention.neighbours if other.kind in (Kind.NAME, Kind.CODE))
-    return [other for other in others if other.home is None or other.home is mention or not other.home.ranges]
-
-
-def _named_definitions(anchors: list[Mention], tree: Tree, path: str, within: Span | None = None) -> list[Definition]:
-    module = tree.module(path) if anchors else None
-    named = [d for a in anchors if a.kind is Kind.NAME and module for d in module.find(a.name, _owner(a))]
-    return [d for d in named if within is None or (d.span.start <= within[1] and within[0] < d.span.stop)]
-
-
-def _owner(anchor: Mention) -> str | None:
-    owner = anchor.target.rpartition(".")[0].rpartition(".")[2]
-    return owner if owner[:1].isupper() else None
-
-
-def _placed_names(mention: Mention, tree: Tree, path: str) -> list[Definition]:
-    """The definitions that the plan says are at these very lines."""
-    placed = [a for a in _anchors(mention) if a.home is mention and a.action is not ClaimedAction.CREATE]
-    return _named_definitions(placed, tree, path)
+def _overlaps(definition: Definition, span: Span) -> bool:
+    first, last = span
+    return definition.span.start <= last and first < definition.span.stop

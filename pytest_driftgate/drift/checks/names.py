@@ -1,161 +1,212 @@
 """Checks a claim about a function, a class, a constant or another name."""
 
-import re
+import posixpath
 
 from pytest_driftgate.drift.checks.absent_names import check_absent, name_gap
-from pytest_driftgate.drift.checks.facts import check_config_value, check_facts
+from pytest_driftgate.drift.checks.functions import check_call_order, check_signature
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, found, reinterpreted, unverified
-from pytest_driftgate.drift.checks.paths import check_path
+from pytest_driftgate.drift.checks.paths import check_located
+from pytest_driftgate.drift.checks.values import check_config_value, check_constant
 from pytest_driftgate.drift.lookup import symbols
 from pytest_driftgate.drift.lookup.context import CheckContext, when
 from pytest_driftgate.drift.lookup.moves import arrivals
-from pytest_driftgate.drift.lookup.name_claim import NameClaim
+from pytest_driftgate.drift.lookup.name_lookup import NameLookup
 from pytest_driftgate.drift.lookup.symbols import Symbol
-from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
+from pytest_driftgate.plan.claims.claim import ClaimedAction, NameClaim
 from pytest_driftgate.repo.paths import is_test_path
+from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
 
-_NOT_A_DEFINITION = re.compile(r"\b(?:param(?:eter)?|arg(?:ument)?|kwarg|option|flag|key|column|variable)s?\b")
 
-
-def check_name(context: CheckContext, mention: Mention) -> Outcome:
-    if outcome := check_config_value(context, mention):
+def check_name(context: CheckContext, claim: NameClaim) -> Outcome:
+    if outcome := check_config_value(context, claim):
         return outcome
-    as_module = context.locate(mention)
-    if (as_module.then or as_module.now) and mention.arguments is None:
-        return check_path(context, mention)
-    symbol = symbols.symbol_of(mention, filter(None, (context.now, context.then(mention))))
+    is_module = claim.signature is None and context.locate(claim).is_found
+    if is_module and (outcome := check_located(context, claim)):
+        return outcome
+    trees = [tree for tree in (context.now, context.then(claim)) if tree]
+    symbol = symbols.symbol_of(claim, trees)
     if symbol is None:
         return unverified("it is not a name that this project defines")
-    return _check(NameClaim(context, mention, symbol))
-
-
-def _check(claim: NameClaim) -> Outcome:
-    if words.NEGATED_AFTER.match(claim.mention.after):
+    if claim.is_said_absent:
         return unverified("the plan says that it is absent")
-    if claim.mention.action is not ClaimedAction.DISOWNED and (outcome := _as_new_work(claim) or _misplaced(claim)):
+    lookup = NameLookup(context, claim, symbol)
+    if claim.action is not ClaimedAction.DISOWNED and (outcome := _as_new_work(lookup) or _misplaced(lookup)):
         return outcome
-    if claim.places:
-        first = claim.places[0]
-        if claim.is_specific or first.path in claim.files_near or claim.name.istitle() or claim.mention.firm:
-            return _ambiguous(claim) or check_facts(claim.context, claim.mention, claim.symbol, first)
-    if not claim.is_specific:
-        place = symbols.use(claim.now, claim.name, claim.files_near, as_text=True)
-        return confirmed(claim.now.quote(place), place) if place else check_absent(claim)
-    was_defined = claim.then is not None and bool(claim.then.definers(claim.name))
-    as_text = claim.mention.arguments is None and not was_defined
-    nearby = [*claim.files_near, *claim.task_files]
-    place = symbols.use(claim.now, claim.name, nearby, as_text=as_text)
-    place = place or symbols.use(claim.now, claim.name, as_text=as_text)
-    if place is not None and not claim.is_missing_member():
-        return confirmed(claim.now.quote(place), place)
-    return check_absent(claim)
+    return _as_defined(lookup) or _as_used(lookup) or check_absent(lookup)
 
 
-def _as_new_work(claim: NameClaim) -> Outcome | None:
-    mention, intends = claim.mention, claim.context.intends
-    if not intends.may_create_name(claim.name) and not intends.sketches(claim.name):
+def _as_defined(lookup: NameLookup) -> Outcome | None:
+    if not lookup.places:
         return None
-    if not claim.is_specific and not mention.asserts_creation:
+    place = lookup.places[0]
+    # An ordinary word may match some far-off definition by chance.
+    is_meant = lookup.is_specific or lookup.claim.is_firm or lookup.name.istitle() or place.path in lookup.files_near
+    if not is_meant:
         return None
-    if (
-        claim.then is not None
-        and not mention.removes
-        and (mention.action is ClaimedAction.CREATE or not mention.acceptance)
-    ):
-        is_new = bool(claim.places) and not claim.definitions_in(claim.then)
-        place = claim.places[0] if is_new else None
-        if place is None and not claim.then.holders(claim.name) and intends.may_create_name(claim.name):
-            place = symbols.use(claim.now, claim.name, as_text=True)
-        if place is not None and claim.is_specific:
-            return already_done(f"Added since the plan was written: {claim.now.quote(place)}", place, claim.name)
-    if not mention.asserts_creation:
-        return None
-    if place := _already_defined(claim):
-        return already_done(f"It exists already: {claim.now.quote(place)}", place, claim.name)
-    return None if claim.now.holders(claim.name) else confirmed(f"`{claim.name}` is absent, and the plan creates it.")
+    return _ambiguous(lookup) or _check_facts(lookup, place) or confirmed(lookup.now.quote(place), place)
 
 
-def _already_defined(claim: NameClaim) -> Place | None:
-    mention = claim.mention
-    if mention.goal is not None and claim.places and mention.goal not in claim.now.quote(claim.places[0]):
+def _check_facts(lookup: NameLookup, place: Place) -> Outcome | None:
+    """Its value, its signature and the order of its calls."""
+    now, claim = lookup.now, lookup.claim
+    definition = symbols.definition_at(now, lookup.symbol, place)
+    if definition is None:
         return None
-    if _NOT_A_DEFINITION.search(f"{mention.before[-20:]} {mention.after[:25]}"):
-        return None
-    if mention.home is not None and mention.home.name[:1].isupper() and mention.home.kind is Kind.NAME:
-        return next(iter(symbols.definitions(claim.now, Symbol(claim.name, owner=mention.home.name))), None)
-    if mention.home is not None and mention.home.name != "__init__":
-        return next((place for place in claim.places if place.path == claim.home), None)
-    if wanted := claim.context.claims.paths_meant(mention):
-        files = {claim.context.locate(path).now for path in wanted}
-        is_attribute = re.match(r" (?:attribute|field)\b", mention.after)
-        attribute = symbols.coined_at(claim.now, claim.name) if is_attribute else None
-        return next((p for p in (*claim.places, attribute) if p and p.path in files and claim.is_specific), None)
-    return claim.places[0] if len(claim.places) == 1 and mention.is_distinctive else None
+    old_module = lookup.then.module(place.path) if lookup.then else None
+    old_definitions = old_module.find(lookup.name, definition.owner) if old_module else []
+    node = definition.node
+    old_node = old_definitions[0].node if old_definitions else None
+    if claim.value is not None and definition.is_assignment:
+        return check_constant(now, claim.value, place, node, old_node)
+    if isinstance(node, FunctionNode):
+        return check_signature(now, claim, place, node, old_node) or check_call_order(now, claim, place, node)
+    return None
 
 
-def _misplaced(claim: NameClaim) -> Outcome | None:
+def _as_used(lookup: NameLookup) -> Outcome | None:
+    """A parameter, an attribute, a key or an import has no definition, but the code holds it."""
+    now, name = lookup.now, lookup.name
+    if not lookup.is_specific:
+        place = symbols.use(now, name, lookup.files_near, as_text=True)
+    elif lookup.is_missing_member():
+        return None
+    else:
+        # A string does not stand in for what is called, or for what used to have a definition.
+        was_defined = lookup.then is not None and bool(lookup.then.definers(name))
+        as_text = lookup.claim.signature is None and not was_defined
+        nearby = [*lookup.files_near, *lookup.task_files]
+        place = symbols.use(now, name, nearby, as_text=as_text) or symbols.use(now, name, as_text=as_text)
+    return confirmed(now.quote(place), place) if place else None
+
+
+def _as_new_work(lookup: NameLookup) -> Outcome | None:
+    claim, name, intends = lookup.claim, lookup.name, lookup.context.intends
+    if not intends.may_create_name(name) and not intends.sketches(name):
+        return None
+    if place := _added_since(lookup):
+        return already_done(f"Added since the plan was written: {lookup.now.quote(place)}", place, name)
+    if not claim.asserts_creation:
+        return None
+    if place := _already_defined(lookup):
+        return already_done(f"It exists already: {lookup.now.quote(place)}", place, name)
+    if lookup.now.holders(name):
+        return None
+    return confirmed(f"`{name}` is absent, and the plan creates it.")
+
+
+def _added_since(lookup: NameLookup) -> Place | None:
+    claim, then = lookup.claim, lookup.then
+    if then is None or not lookup.is_specific or claim.action.removes:
+        return None
+    if claim.is_acceptance and claim.action is not ClaimedAction.CREATE:
+        return None  # a criterion is no step to drop
+    if lookup.places and not lookup.definitions_in(then):
+        return lookup.places[0]
+    if not then.holders(lookup.name) and lookup.context.intends.may_create_name(lookup.name):
+        return symbols.use(lookup.now, lookup.name, as_text=True)
+    return None
+
+
+def _already_defined(lookup: NameLookup) -> Place | None:
+    """A definition counts only where the plan wants it: in its class, its file, or the files of its task."""
+    claim, places, home = lookup.claim, lookup.places, lookup.claim.home
+    if claim.is_variable:
+        return None
+    goal = claim.value.goal if claim.value else None
+    if goal is not None and places and goal not in lookup.now.quote(places[0]):
+        return None
+    if isinstance(home, NameClaim) and home.name[:1].isupper():
+        members = symbols.definitions(lookup.now, Symbol(lookup.name, owner=home.name))
+        return members[0] if members else None
+    if home is not None and home.name != "__init__":
+        return next((place for place in places if place.path == lookup.home), None)
+    if lookup.around.paths_meant:
+        return _defined_in_files_meant(lookup)
+    return places[0] if len(places) == 1 and claim.is_distinctive else None
+
+
+def _defined_in_files_meant(lookup: NameLookup) -> Place | None:
+    if not lookup.is_specific:
+        return None
+    places = list(lookup.places)
+    if lookup.claim.is_attribute and (attribute := symbols.coined_at(lookup.now, lookup.name)):
+        places.append(attribute)
+    files = lookup.context.existing(lookup.around.paths_meant)
+    return next((place for place in places if place.path in files), None)
+
+
+def _misplaced(lookup: NameLookup) -> Outcome | None:
     """The name has left the file that the plan has it in, or never was there."""
-    if not claim.is_specific and claim.home is None:
+    name, home, now, then = lookup.name, lookup.home, lookup.now, lookup.then
+    if not lookup.is_specific and home is None:
         return None
-    mention, home, then = claim.mention, claim.home, claim.then
-    if then is not None:
-        held = [path for path in claim.files_near if any(then.definitions(claim.name, [path], claim.symbol.owner))]
-        if held and not any(place.path in claim.files_near for place in claim.places):
-            return _left(claim, held[0], then)
-    is_only_used = re.search(r"\b(?:call|invoke|reuse|use)\b", mention.before)
-    is_placed = mention.firm and mention.action is not ClaimedAction.CREATE and not is_only_used
-    is_bracketed = mention.before.endswith("§ (") and mention.after == ")" and mention.home and mention.home.firm
-    if not (is_placed or is_bracketed) or home not in claim.now.ids or home in claim.now.holders(claim.name):
+    is_still_near = any(place.path in lookup.files_near for place in lookup.places)
+    if then is not None and not is_still_near:
+        for path in lookup.files_near:
+            if any(then.definitions(name, [path], lookup.symbol.owner)):
+                return _left(lookup, path, then)
+    if not _is_said_to_be_defined_there(lookup.claim) or home not in now.ids:
         return None
-    if not claim.places or claim.context.intends.may_create_name(claim.name):
+    if home in now.holders(name) or (then is not None and home in then.holders(name)):
         return None
-    if then and home in then.holders(claim.name):
+    if not lookup.places or lookup.context.intends.may_create_name(name):
         return None
-    return _wrong_file(claim, f"`{claim.name}` is not in {home}.", claim.places[0])
+    return _wrong_file(lookup, f"`{name}` is not in {home}.", lookup.places[0])
 
 
-def _left(claim: NameClaim, path: str, then: Tree) -> Outcome | None:
-    homes = arrivals(claim.symbol.owner or claim.name, then, claim.now)
-    place = next(claim.now.definitions(claim.name, homes, claim.symbol.owner), None)
-    intends = claim.context.intends
-    is_to_move = any(other.action is ClaimedAction.RENAME for other in intends.of_name(claim.name))
-    if is_to_move or (place is None and intends.removes_name(claim.name)) or intends.removes_path(path):
-        return already_done(f"`{claim.name}` has left {path} already.", place, claim.name)
+def _is_said_to_be_defined_there(claim: NameClaim) -> bool:
+    if claim.is_bracketed and claim.home is not None and claim.home.is_firm:
+        return True
+    return claim.is_firm and claim.action is not ClaimedAction.CREATE and not claim.is_only_used
+
+
+def _left(lookup: NameLookup, path: str, then: Tree) -> Outcome | None:
+    name, now, intends = lookup.name, lookup.now, lookup.context.intends
+    homes = arrivals(lookup.symbol.owner or name, then, now)
+    place = next(now.definitions(name, homes, lookup.symbol.owner), None)
+    is_to_move = any(other.action is ClaimedAction.RENAME for other in intends.of_name(name))
+    is_deleted_as_planned = place is None and intends.removes_name(name)
+    if is_to_move or is_deleted_as_planned or intends.removes_path(path):
+        return already_done(f"`{name}` has left {path} already.", place, name)
     if place is not None and intends.creates_path(place.path):
-        return already_done(f"`{claim.name}` has moved already: {claim.now.quote(place)}", place, claim.name)
+        return already_done(f"`{name}` has moved already: {now.quote(place)}", place, name)
     if place is not None:
-        return _wrong_file(claim, f"`{claim.name}` was in {path} {when(then)}.", place)
-    if symbols.use(claim.now, claim.name, [path]) or (claim.places and path != claim.home):
+        return _wrong_file(lookup, f"`{name}` was in {path} {when(then)}.", place)
+    if symbols.use(now, name, [path]):
+        return None  # the file may import it now
+    if lookup.places and path != lookup.home:
+        return None  # the plan may mean another definition
+    return name_gap(lookup, f"`{name}` was defined in {path} {when(then)}, and has been removed since.")
+
+
+def _wrong_file(lookup: NameLookup, lead_in: str, place: Place) -> Outcome:
+    state = f"{lead_in} It is at {lookup.now.quote(place)}"
+    return found(Category.WRONG_FILE, state, f"Point the plan at {place.path}.", place, lookup.name)
+
+
+def _ambiguous(lookup: NameLookup) -> Outcome | None:
+    """It matters which definition is meant only where the plan changes it, or a criterion calls it."""
+    claim, now = lookup.claim, lookup.now
+    is_changed = claim.is_firm and (claim.action is ClaimedAction.MODIFY or claim.action.removes)
+    is_criterion = claim.is_acceptance and claim.signature is not None
+    if not is_changed and not is_criterion:
         return None
-    return name_gap(claim, f"`{claim.name}` was defined in {path} {when(then)}, and has been removed since.")
-
-
-def _wrong_file(claim: NameClaim, lead_in: str, place: Place) -> Outcome:
-    state = f"{lead_in} It is at {claim.now.quote(place)}"
-    return found(Category.WRONG_FILE, state, f"Point the plan at {place.path}.", place, claim.name)
-
-
-def _ambiguous(claim: NameClaim) -> Outcome | None:
-    is_changed = claim.mention.firm and claim.mention.action in (
-        ClaimedAction.MODIFY,
-        ClaimedAction.DELETE,
-        ClaimedAction.RENAME,
-    )
-    if not (is_changed or (claim.mention.acceptance and claim.mention.arguments is not None)):
+    rivals = [place for place in lookup.places if not is_test_path(place.path)]
+    if len(rivals) < 2 or _is_settled(lookup, rivals[0]):
         return None
-    rivals = [place for place in claim.places if not is_test_path(place.path)]
-    for settles in (claim.files_near, claim.task_files, claim.context.named_files):
-        if any(place.path in settles for place in claim.places):
-            return None
-    names_beside = (other.name for other in claim.mention.neighbours if other.kind is Kind.NAME)
-    if len(rivals) < 2 or any(rivals[0].path in claim.now.definers(name) for name in names_beside):
-        return None
-    users = {place: len(claim.now.holders(place.path.rpartition("/")[2].removesuffix(".py"))) for place in rivals}
-    chosen = max(rivals, key=users.__getitem__)
+    users = {place: len(now.holders(posixpath.basename(place.path).removesuffix(".py"))) for place in rivals}
+    chosen = max(rivals, key=lambda place: users[place])
     is_a_tie = len(set(users.values())) == 1
     why = "the first by path, as nothing tells them apart" if is_a_tie else "whose module the most files mention"
-    state = f"`{claim.name}` fits {len(rivals)} definitions: " + "; ".join(map(claim.now.quote, rivals[:4]))
+    state = f"`{lookup.name}` fits {len(rivals)} definitions: " + "; ".join(map(now.quote, rivals[:4]))
     return reinterpreted(state, f"Read it as the one in {chosen.path}, {why}. Name the file to settle it.", chosen)
+
+
+def _is_settled(lookup: NameLookup, likeliest: Place) -> bool:
+    """By a file that the plan names, or by another name of that file in the same sentence."""
+    named = {*lookup.files_near, *lookup.task_files, *lookup.context.named_files}
+    if any(place.path in named for place in lookup.places):
+        return True
+    return any(likeliest.path in lookup.now.definers(other.name) for other in lookup.around.names)

@@ -4,45 +4,71 @@ from pytest_driftgate.drift.checks.lines import check_lines, fits
 from pytest_driftgate.drift.checks.outcome import Outcome, unverified
 from pytest_driftgate.drift.checks.paths import file_gone, left_as_shim
 from pytest_driftgate.drift.lookup.context import CheckContext, Located
-from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
+from pytest_driftgate.plan.claims.claim import ClaimedAction, LinesClaim, NameClaim
 
 
-def check_prose_lines(context: CheckContext, mention: Mention) -> Outcome:
-    place, then = _file_meant(context, mention), context.then(mention)
-    if mention.action is ClaimedAction.DISOWNED:
+def check_prose_lines(context: CheckContext, claim: LinesClaim) -> Outcome:
+    if claim.action is ClaimedAction.DISOWNED:
         return unverified("the plan puts it out of scope")
-    if place is not None and place.now in context.now.ids and place.now is not None:
-        return left_as_shim(context, mention, place.now) or check_lines(context, mention, place.then, place.now)
-    if place is not None and place.now is None and place.then is not None and then is not None:
-        return file_gone(context, mention, place.then, then)
+    place = _FileOfLines(context, claim).find() or Located()
+    then = context.then(claim)
+    if place.now is not None and place.now in context.now.ids:
+        return left_as_shim(context, claim, place.now) or check_lines(context, claim, place.then, place.now)
+    if place.now is None and place.then is not None and then is not None:
+        return file_gone(context, claim, place.then, then)
     return unverified("it is not clear which file these lines are in")
 
 
-def _file_meant(context: CheckContext, mention: Mention) -> Located | None:
+class _FileOfLines:
     """The last file mentioned is often the wrong one, so a name on the cited lines settles it where there is one."""
-    then = context.then(mention)
-    tree = then or context.now
-    if mention.home is not None:
-        place = context.locate(mention.home)
-        return None if place.rivals else place
 
-    def path_of(place: Located) -> str:
-        return (place.then if then else place.now) or ""
+    def __init__(self, context: CheckContext, claim: LinesClaim) -> None:
+        self._context = context
+        self._claim = claim
+        self._around = context.around(claim)
+        self._then = context.then(claim)
+        self._tree = self._then or context.now  # the code that the numbers describe
 
-    names = [other for other in mention.neighbours if other.kind is Kind.NAME]
-    definers = [paths[0] for other in names if len(paths := tree.definers(other.name)) == 1]
-    by_name = [Located(path if then else None, path if path in context.now else None) for path in definers]
-    near = [context.locate(path) for path in context.claims.paths_near(mention)]
-    of_task = [context.locate(path) for path in context.claims.task_files(mention)]
-    for place in (*near, *of_task, *by_name):
-        if path_of(place) and any(fits(mention, tree, path_of(place), span) for span in mention.ranges):
-            return place
-    placed = [tree.definers(other.name) for other in names if other.home is mention]
-    if placed and len(placed[0]) == 1:
-        return by_name[definers.index(placed[0][0])]
-    files = {place for place in near or of_task if path_of(place) in tree.ids and not place.rivals}
-    if len(files) != 1:
-        return None
-    place = files.pop()
-    is_elsewhere = definers and not any(path_of(place) in tree.holders(other.name) for other in names)
-    return None if is_elsewhere or mention.ranges[0][0] > len(tree.lines(path_of(place))) else place
+    def find(self) -> Located | None:
+        context, claim = self._context, self._claim
+        if claim.home is not None:
+            place = context.locate(claim.home)
+            return None if place.rivals else place
+        near = [context.locate(path) for path in self._around.paths_near]
+        of_task = [context.locate(path) for path in self._around.task_files]
+        by_name = list(filter(None, map(self._only_definer, self._around.names)))
+        for place in (*near, *of_task, *by_name):
+            if self._holds_what_is_named(place):
+                return place
+        placed = next((name for name in self._around.names if name.home is claim), None)
+        if placed is not None and (definer := self._only_definer(placed)):
+            return definer
+        return self._only_file(near or of_task, has_known_names=bool(by_name))
+
+    def _path(self, place: Located) -> str:
+        return (place.then if self._then else place.now) or ""
+
+    def _only_definer(self, name: NameClaim) -> Located | None:
+        paths = self._tree.definers(name.name)
+        if len(paths) != 1:
+            return None
+        [path] = paths
+        return Located(then=path if self._then else None, now=path if path in self._context.now else None)
+
+    def _holds_what_is_named(self, place: Located) -> bool:
+        path = self._path(place)
+        if not path:
+            return False
+        return any(fits(self._context, self._claim, self._tree, path, span) for span in self._claim.ranges)
+
+    def _only_file(self, places: list[Located], *, has_known_names: bool) -> Located | None:
+        """The one file around the lines, unless it is too short or the names beside them are elsewhere."""
+        files = {place for place in places if self._path(place) in self._tree.ids and not place.rivals}
+        if len(files) != 1:
+            return None
+        [place] = files
+        path = self._path(place)
+        if has_known_names and not any(path in self._tree.holders(other.name) for other in self._around.names):
+            return None
+        first_line, _ = self._claim.ranges[0]
+        return place if first_line <= len(self._tree.lines(path)) else None

@@ -1,108 +1,113 @@
 """Checks code that a plan quotes as today's."""
 
 import re
+from collections.abc import Sequence
 
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, found, reinterpreted, unverified
 from pytest_driftgate.drift.lookup.context import CheckContext, when
-from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
+from pytest_driftgate.plan.claims.claim import ClaimedAction, PathClaim, QuoteClaim
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
 
 _ENOUGH = 0.75  # the share of lines that must be found: plans abridge and reflow what they quote
 _MOST_FILES = 30
+_MOST_LINES = 200
+_TELLING_LENGTH = 6
 _TRAILING_COMMENT = re.compile(r"\s+(?:#|//) .*")
 
 
-def check_quote(context: CheckContext, mention: Mention) -> Outcome | None:
+def check_quote(context: CheckContext, claim: QuoteClaim) -> Outcome | None:
     """None for code in a sentence that does not say where it stands: that is no claim."""
-    lines = _telling_lines(mention.target)
-    if not lines or mention.action is ClaimedAction.DISOWNED or (mention.kind is Kind.CODE and mention.home is None):
+    lines = _telling_lines(claim.target)
+    is_placed = claim.is_block or claim.home is not None
+    if not lines or not is_placed or claim.action is ClaimedAction.DISOWNED:
         return None
-    now, then = context.now, context.then(mention)
-    named = [mention.home] if mention.home else context.claims.paths_meant(mention)
-    places = [context.locate(path) for path in named if path.kind is Kind.PATH]
-    files = [place.now for place in places if place.now]
-    share, place = _best_match(now, files, lines)
-    if share >= _ENOUGH and place is not None:
+    now, then = context.now, context.then(claim)
+    meant = [claim.home] if claim.home else context.around(claim).paths_meant
+    paths = [path for path in meant if isinstance(path, PathClaim)]
+    files = context.existing(paths)
+    if place := _find(now, files, lines):
         return confirmed(now.quote(place), place)
     if then is not None:
-        old_files = [place.then for place in places if place.then] or _likely_files(then, lines)
-        was_share, was = _best_match(then, old_files, lines)
-        if was_share >= _ENOUGH and was is not None:
-            return _changed_since(context, mention, lines, then, was)
-    elsewhere_share, elsewhere = _best_match(now, _likely_files(now, lines), lines)
-    if elsewhere_share >= _ENOUGH and elsewhere is not None and mention.kind is Kind.QUOTE:
+        old_files = list(filter(None, (context.locate(path).then for path in paths)))
+        if was := _find(then, old_files or _likely_files(then, lines), lines):
+            return _changed_since(context, claim, lines, then, was)
+    # A short span of code may turn up anywhere by chance.
+    if claim.is_block and (elsewhere := _find(now, _likely_files(now, lines), lines)):
         if not files:
             return confirmed(now.quote(elsewhere), elsewhere)
         state = f"It is not in {files[0]}, but at {now.quote(elsewhere)}"
         return reinterpreted(state, f"Read it as the code in {elsewhere.path}.", elsewhere)
-    is_stated = mention.kind is Kind.QUOTE or (words.PRESENT_TIME.search(mention.before) and not mention.afterwards)
-    if not files or not is_stated or any(context.intends.creates_path(path) for path in files):
+    if not files or not claim.is_stated or any(map(context.intends.creates_path, files)):
         return unverified("the code was not found, and may be a sketch or a proposal")
-    return _differs(now, place.path if place else files[0], lines)
+    return _differs(now, files, lines)
 
 
-def _changed_since(context: CheckContext, mention: Mention, lines: list[str], then: Tree, was: Place) -> Outcome:
+def _changed_since(context: CheckContext, claim: QuoteClaim, lines: list[str], then: Tree, was: Place) -> Outcome:
     now = context.now
-    share, place = _best_match(now, [was.path], lines)
-    if share >= _ENOUGH and place is not None:
+    if place := _find(now, [was.path], lines):
         return confirmed(now.quote(place), place)
-    fresh = [path for path in _likely_files(now, lines) if _best_match(then, [path], lines)[0] < _ENOUGH]
-    moved_share, moved = _best_match(now, fresh, lines)
-    if moved_share >= _ENOUGH and moved is not None and len(lines) > 1:
+    # A file that held the code all along is no sign of a move, and nor is a single line.
+    newcomers = [path for path in _likely_files(now, lines) if not _find(then, [path], lines)]
+    if len(lines) > 1 and (moved := _find(now, newcomers, lines)):
         state = f"The code was in {was.path} {when(then)}. It is now at {now.quote(moved)}"
         return found(Category.WRONG_FILE, state, f"Point the plan at {moved.path}.", moved, was.path)
-    if mention.removes or (mention.kind is Kind.QUOTE and _replacement_is_in(context, mention, was.path)):
+    proposed = [line for line in _telling_lines(claim.replacement) if line not in lines]
+    if claim.action.removes or (proposed and _find(now, [was.path], proposed)):
         state = f"The code was at {was.path}:{was.line} {when(then)}, and has been replaced already."
         return already_done(state, was.path)
     if was.path not in now:
         return unverified(f"it was in {was.path}, which is gone")
-    return _differs(now, was.path, lines)
+    return _differs(now, [was.path], lines)
 
 
-def _replacement_is_in(context: CheckContext, mention: Mention, path: str) -> bool:
-    """Whether the file holds what the plan proposes instead: a diff's added lines, or the next block of code."""
-    block = mention.block
-    added = [line[1:] for line in block.text.split("\n") if line[:1] == "+" and line[:3] != "+++"]
-    later = (other.text for other in block.section.blocks if other.kind is block.kind and other.line > block.line)
-    quoted = _telling_lines(mention.target)
-    proposal = [line for line in _telling_lines("\n".join(added) or next(later, "")) if line not in quoted]
-    return bool(proposal) and _best_match(context.now, [path], proposal)[0] >= _ENOUGH
-
-
-def _differs(now: Tree, path: str, lines: list[str]) -> Outcome:
-    text = _squeezed("".join(now.lines(path)))
-    missing = [line for line in lines if _squeezed(line) not in text]
+def _differs(now: Tree, files: Sequence[str], lines: list[str]) -> Outcome:
+    closest = _find(now, files, lines, enough=0)
+    path = closest.path if closest else files[0]
+    code = _squeezed("".join(now.lines(path)))
+    missing = [line for line in lines if _squeezed(line) not in code]
     state = f"{path} lacks {len(missing)} of the {len(lines)} quoted lines, such as `{missing[0][:120]}`."
-    _, place = _best_match(now, [path], lines)
-    return reinterpreted(state, f"Go by the code in {path}, and not by the quote.", place or path)
+    return reinterpreted(state, f"Go by the code in {path}, and not by the quote.", closest or path)
 
 
 def _telling_lines(code: str) -> list[str]:
-    lines = (_TRAILING_COMMENT.sub("", line[:500]).strip() for line in code.split("\n")[:200])
-    return [line for line in lines if len(line) >= 6 and "..." not in line and not line.startswith(("#", "//"))]
+    """Those that can identify a place: not comments, elisions or lone brackets."""
+    lines = []
+    for line in code.split("\n")[:_MOST_LINES]:
+        line = _TRAILING_COMMENT.sub("", line[:500]).strip()
+        if len(line) >= _TELLING_LENGTH and "..." not in line and not line.startswith(("#", "//")):
+            lines.append(line)
+    return lines
 
 
-def _squeezed(text: str) -> str:
-    return "".join(text.replace("'", '"').split())
+def _squeezed(code: str) -> str:
+    """The same whatever a formatter has done to spaces and quotes."""
+    return "".join(code.replace("'", '"').split())
 
 
-def _best_match(tree: Tree, paths: list[str], lines: list[str]) -> tuple[float, Place | None]:
+def _find(tree: Tree, paths: Sequence[str], lines: list[str], enough: float = _ENOUGH) -> Place | None:
     """The file that holds the largest share of the lines, at the first of them."""
-    best: tuple[float, Place | None] = (0.0, None)
+    wanted = [_squeezed(line) for line in lines]
+    best_path = None
+    most: list[str] = []
     for path in paths[:_MOST_FILES]:
-        text = _squeezed("".join(tree.lines(path)))
-        held = [wanted for wanted in map(_squeezed, lines) if wanted in text]
-        if len(held) / len(lines) > best[0]:
-            squeezed = enumerate(map(_squeezed, tree.lines(path)), 1)
-            numbers = (number for number, line in squeezed if any(wanted in line for wanted in held[:3]))
-            best = (len(held) / len(lines), Place(path, next(numbers, 1)))
-    return best
+        code = _squeezed("".join(tree.lines(path)))
+        held = [line for line in wanted if line in code]
+        if len(held) > len(most):
+            best_path, most = path, held
+    if best_path is None or len(most) / len(lines) < enough:
+        return None
+    for number, line in enumerate(map(_squeezed, tree.lines(best_path)), 1):
+        if any(quoted in line for quoted in most[:3]):
+            return Place(best_path, number)
+    return Place(best_path, 1)  # the file has them wrapped over several lines
 
 
 def _likely_files(tree: Tree, lines: list[str]) -> list[str]:
-    """Those that hold the quote's rarest words."""
-    quoted_words = sorted(set(re.findall(r"\w{4,}", " ".join(lines[:20]))))
-    holders = sorted(filter(None, map(tree.holders, quoted_words)), key=len)
-    return list(dict.fromkeys(path for paths in holders[:2] for path in paths[:_MOST_FILES]))
+    """Those that hold the quote's two rarest words."""
+    words = sorted(set(re.findall(r"\w{4,}", " ".join(lines[:20]))))
+    rarest_first = sorted(filter(None, map(tree.holders, words)), key=len)
+    files = []
+    for holders in rarest_first[:2]:
+        files += holders[:_MOST_FILES]
+    return list(dict.fromkeys(files))

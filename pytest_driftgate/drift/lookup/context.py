@@ -8,9 +8,7 @@ from functools import cached_property
 from pytest_driftgate.drift.lookup import resolve
 from pytest_driftgate.drift.lookup.intentions import Intentions
 from pytest_driftgate.drift.lookup.plan_commits import PlanCommits
-from pytest_driftgate.plan.claims.extract import Claims
-from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
-from pytest_driftgate.plan.claims.vocabulary import PLACEHOLDER
+from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, Claims, NameClaim, PathClaim, Surroundings
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.history import History
 from pytest_driftgate.repo.tree import Tree
@@ -23,6 +21,10 @@ class Located:
     then: str | None = None
     now: str | None = None
     rivals: tuple[str, ...] = ()  # other files that the spelling fits just as well
+
+    @property
+    def is_found(self) -> bool:
+        return self.then is not None or self.now is not None
 
 
 class CheckContext:
@@ -39,112 +41,124 @@ class CheckContext:
         self.intends = Intentions(claims)
         self.siblings = siblings  # the plans beside this one that hold a word, with what they intend
         self.is_after = project.settings.stage == "after"
+        # Once the work is done, what the plan says of existing code is true only of the base.
         self.now = history.tree(project.change.base) if self.is_after else history.work
-        self.plan_commits = PlanCommits(project, history, claims.plan, self.now)
+        self.plan_commits = PlanCommits(project, history, claims, self.now)
         self._folder = posixpath.dirname(claims.plan.path)
-        self._prefix = ("" if project.git.missing else project.git.prefix) or f"{project.root.name}/"
-        self._located: dict[Mention, Located] = {}
+        prefix = "" if project.git.missing else project.git.prefix
+        self._prefix = prefix or f"{project.root.name}/"
+        self._located: dict[Claim, Located] = {}
 
-    def then(self, mention: Mention) -> Tree | None:
-        return self.plan_commits.at(mention.line)
+    def then(self, claim: Claim) -> Tree | None:
+        """The code when the claim was written, where history tells."""
+        return self.plan_commits.at(claim.line)
 
-    def spelling(self, mention: Mention) -> str:
+    def around(self, claim: Claim) -> Surroundings:
+        return self.claims.around[claim]
+
+    def spelling(self, claim: Claim) -> str:
         """A short name stands for the file that the plan spells out elsewhere, to create it or to remove it."""
-        others = self.intends.of_path(mention.target)
-        longer = {resolve.normal(m.target) for m in others if m.action is ClaimedAction.CREATE or m.removes}
-        longer = {path for path in longer if len(path) > len(resolve.normal(mention.target))}
-        is_exact = self.exact(mention.target, self.now) is not None
-        return longer.pop() if len(longer) == 1 and not is_exact else mention.target
+        if self.exact(claim.target, self.now) is not None:
+            return claim.target
+        longer = set()
+        for other in self.intends.of_path(claim.target):
+            path = resolve.normal(other.target)
+            is_made_or_removed = other.action is ClaimedAction.CREATE or other.action.removes
+            if is_made_or_removed and len(path) > len(resolve.normal(claim.target)):
+                longer.add(path)
+        return longer.pop() if len(longer) == 1 else claim.target
 
     def exact(self, spelling: str, tree: Tree) -> str | None:
         return resolve.exact_match(spelling, tree, self._folder, self._prefix)
 
-    def matches(self, spelling: str, tree: Tree) -> list[str]:
-        if resolve.is_outside(spelling):
-            return []
-        return resolve.matches(spelling, tree, self._folder, self._prefix)
-
-    def candidates(self, mention: Mention, tree: Tree) -> list[str]:
-        if mention.kind is not Kind.PATH:
-            is_dotted = mention.kind is Kind.NAME and "." in mention.target
-            file = resolve.module_file(mention.target, tree) if is_dotted else None
+    def candidates(self, claim: Claim, tree: Tree) -> list[str]:
+        """The files or folders that a path, or a module's dotted name, may mean."""
+        if isinstance(claim, NameClaim) and "." in claim.target:
+            file = resolve.module_file(claim.target, tree)
             return [file] if file else []
-        paths = self.matches(self.spelling(mention), tree)
-        is_pinned_down = mention.ranges or any(other.home is mention for other in mention.neighbours)
-        if paths == [mention.target] and is_pinned_down and "/" not in mention.target:
-            namesakes = tree.ending_in(mention.target)  # a file at the root may be a short name too
-            return self._narrow(mention, [*paths, *namesakes], tree)[:1]
-        return self._narrow(mention, paths, tree) if len(paths) > 1 else paths
+        if not isinstance(claim, PathClaim):
+            return []
+        paths = resolve.matches(self.spelling(claim), tree, self._folder, self._prefix)
+        is_at_root = paths == [claim.target] and "/" not in claim.target
+        is_pinned_down = claim.ranges or any(other.home is claim for other in self.around(claim).neighbours)
+        if is_at_root and is_pinned_down:
+            namesakes = tree.ending_in(claim.target)  # a file at the root may be a short name too
+            return self._narrow(claim, [*paths, *namesakes], tree)[:1]
+        return self._narrow(claim, paths, tree) if len(paths) > 1 else paths
 
-    def locate(self, mention: Mention) -> Located:
-        if mention not in self._located:
-            self._located[mention] = self._locate(mention)
-        return self._located[mention]
+    def locate(self, claim: Claim) -> Located:
+        if claim not in self._located:
+            self._located[claim] = self._locate(claim)
+        return self._located[claim]
+
+    def existing(self, claims: Iterable[Claim]) -> list[str]:
+        """Where each points today, less those that are absent."""
+        paths = (self.locate(claim).now for claim in claims)
+        return [path for path in paths if path]
 
     @cached_property
     def named_files(self) -> set[str]:
         """Every existing file or folder that the plan names, outside what it puts out of scope."""
-        named = (self.locate(m) for m in self.claims.mentions if m.action is not ClaimedAction.DISOWNED)
-        return {place.now for place in named if place.now}
+        return set(self.existing(claim for claim in self.claims.all if claim.action is not ClaimedAction.DISOWNED))
 
     @cached_property
     def ignored(self) -> set[str]:
-        spellings = {resolve.normal(m.target) for m in self.claims.mentions if m.kind is Kind.PATH and m.firm}
+        """The absent paths of firm claims that git ignores."""
+        spellings = {resolve.normal(claim.target) for claim in self.claims.paths if claim.is_firm}
         inside = [path for path in spellings if not path.startswith("..") and not self.crosses_a_link(path)]
         return self.project.git.ignored([path for path in inside if path not in self.now])
 
     def crosses_a_link(self, path: str) -> bool:
         """Whether a path leads into a submodule or through a symbolic link."""
-        parts = path.split("/")
-        return any("/".join(parts[:length]) in self.history.work.ids for length in range(1, len(parts)))
+        return any(folder in self.history.work.ids for folder in resolve.folders_of(path))
 
     def trace_missing_files(self) -> None:
         """Asks git about all the missing files at once, and not for each claim."""
         missing: set[str] = set()
-        for mention in self.claims.mentions:
-            if mention.kind is not Kind.PATH:
-                continue
-            if then := self.then(mention):
-                missing.update(path for path in self.candidates(mention, then) if path not in self.now)
-            if mention.firm and mention.action not in (ClaimedAction.CREATE, ClaimedAction.TOUCH):
-                path = resolve.normal(mention.target)
-                is_plain = not path.startswith("..") and not PLACEHOLDER.search(path)
-                if is_plain and not self.candidates(mention, self.now):
-                    missing.add(path)
+        for claim in self.claims.paths:
+            if then := self.then(claim):
+                missing.update(path for path in self.candidates(claim, then) if path not in self.now)
+            path = resolve.normal(claim.target)
+            is_said_to_exist = claim.is_firm and not claim.action.may_create
+            is_traceable = not path.startswith("..") and not claim.is_placeholder
+            if is_said_to_exist and is_traceable and not self.candidates(claim, self.now):
+                missing.add(path)
         self.history.trace(missing, self.now)
 
-    def _locate(self, mention: Mention) -> Located:
-        then = self.then(mention)
-        before = self.candidates(mention, then) if then else []
-        if not before or then is None:
-            today = self.candidates(mention, self.now)
+    def _locate(self, claim: Claim) -> Located:
+        then = self.then(claim)
+        before = self.candidates(claim, then) if then else []
+        if then is None or not before:
+            today = self.candidates(claim, self.now)
             return Located(None, today[0], tuple(today[1:])) if today else Located()
-        survivors = [path for path in before if path in self.now]
-        if survivors:
-            return Located(survivors[0], survivors[0], tuple(survivors[1:]))
-        # A short spelling still holds if the file moved and it fits there too. A whole path does not.
-        today = self.candidates(mention, self.now) if self.exact(mention.target, then) is None else []
-        successor = self.history.successor(before[0], then, self.now) if today else None
-        fits = None
-        if successor in today:
-            fits = successor
-        elif today and before[0] in then.folders:
-            fits = today[0]
-        return Located(before[0], fits, tuple(before[1:]))
+        remaining = [path for path in before if path in self.now]
+        if remaining:
+            return Located(remaining[0], remaining[0], tuple(remaining[1:]))
+        return Located(before[0], self._still_fits(claim, before[0], then), tuple(before[1:]))
 
-    def _narrow(self, mention: Mention, paths: list[str], tree: Tree) -> list[str]:
-        """Of several files with one name, those that the rest of the plan points at."""
-        spelled_out = {self.exact(other.target, tree) for other in self.intends.of_path(mention.target)}
-        holders = {path for other in mention.neighbours if other.kind is Kind.NAME for path in tree.holders(other.name)}
-        last_line = max((first for first, _ in mention.ranges), default=0)
-        tests: tuple[Callable[[str], bool], ...] = (
-            lambda path: not last_line or len(tree.lines(path)) >= last_line,
-            holders.__contains__,
-            spelled_out.__contains__,
-        )
-        for fits in tests:
-            paths = list(filter(fits, paths)) or paths
-        return paths
+    def _still_fits(self, claim: Claim, old_path: str, then: Tree) -> str | None:
+        """A short spelling still holds if the file moved and it fits there too. A whole path does not."""
+        if self.exact(claim.target, then) is not None:
+            return None
+        today = self.candidates(claim, self.now)
+        if not today:
+            return None
+        successor = self.history.successor(old_path, then, self.now)
+        if successor in today:
+            return successor
+        return today[0] if old_path in then.folders else None
+
+    def _narrow(self, claim: Claim, paths: list[str], tree: Tree) -> list[str]:
+        """Of several files with one name, those that the rest of the plan points at. No test may rule all out."""
+        if claim.ranges:
+            last_line = max(first for first, _ in claim.ranges)
+            paths = [path for path in paths if len(tree.lines(path)) >= last_line] or paths
+        holders: set[str] = set()
+        for other in self.around(claim).names:
+            holders.update(tree.holders(other.name))
+        paths = [path for path in paths if path in holders] or paths
+        spelled_out = {self.exact(other.target, tree) for other in self.intends.of_path(claim.target)}
+        return [path for path in paths if path in spelled_out] or paths
 
 
 def when(tree: Tree) -> str:

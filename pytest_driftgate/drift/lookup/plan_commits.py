@@ -1,29 +1,25 @@
 """The commit that each line of a plan describes."""
 
-import re
-
-from pytest_driftgate.plan.model import Plan
+from pytest_driftgate.plan.claims.claim import Claims
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.base import named_commit
 from pytest_driftgate.repo.history import History
 from pytest_driftgate.repo.tree import Tree
 
-_STAMP = re.compile(
-    r"^[\W_]{0,8}planned[ _-]at\b[^\n]{0,60}?(?<![\w-])([0-9a-f]{7,40})(?![\w-])", re.IGNORECASE | re.MULTILINE
-)
 _FALLBACK = "checked against today's code alone, so a shifted line or a removed name can go unseen"
 
 
 class PlanCommits:
-    def __init__(self, project: Project, history: History, plan: Plan, now: Tree) -> None:
+    def __init__(self, project: Project, history: History, claims: Claims, now: Tree) -> None:
         self._history = history
         self._now = now
         self.notes: list[str] = []
-        self._stated = self._stated_commit(project, plan)
+        self._stated = self._stated_commit(project, claims.planned_at)
+        plan = claims.plan
         self._by_line = {} if self._stated else history.line_commits(plan.path)
         self._usable: dict[str, bool] = {}
-        unknown = sum(block.line not in self._by_line for block in plan.blocks)
-        if unknown and not self._stated:
+        has_unknown_lines = any(block.line not in self._by_line for block in plan.blocks)
+        if has_unknown_lines and not self._stated:
             self.notes.append(_without_history(project, whole_plan=not self._by_line))
 
     def at(self, line: int) -> Tree | None:
@@ -41,13 +37,14 @@ class PlanCommits:
         commit = self._by_line.get(line)
         return self._history.parent(commit) if commit and self.at(line) is not self._now else None
 
-    def _stated_commit(self, project: Project, plan: Plan) -> str | None:
+    def _stated_commit(self, project: Project, planned_at: str | None) -> str | None:
         if project.settings.planned_at:
             return named_commit(project.git, project.settings.planned_at, "--drift-planned-at")
-        stamp = _STAMP.search(plan.text)
-        commit = project.git.commit(stamp[1]) if stamp else None
-        if stamp and commit is None:
-            self.notes.append(f"The plan was planned at {stamp[1]}, a commit that this clone does not hold.")
+        if planned_at is None:
+            return None
+        commit = project.git.commit(planned_at)
+        if commit is None:
+            self.notes.append(f"The plan was planned at {planned_at}, a commit that this clone does not hold.")
         return commit
 
 

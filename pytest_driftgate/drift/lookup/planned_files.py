@@ -1,10 +1,11 @@
 """Which files a plan accounts for."""
 
+import posixpath
 from fnmatch import fnmatchcase
 
 from pytest_driftgate.drift.lookup import resolve
 from pytest_driftgate.drift.lookup.context import CheckContext
-from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind
+from pytest_driftgate.plan.claims.claim import ClaimedAction
 
 
 class PlannedFiles:
@@ -14,20 +15,25 @@ class PlannedFiles:
         self._context = context
         self._globs: set[str] = set()
         self._folders: set[str] = set()
-        for mention in context.claims.mentions:
-            if mention.kind is not Kind.PATH or mention.action is ClaimedAction.DISOWNED:
+        for claim in context.claims.paths:
+            if claim.action is ClaimedAction.DISOWNED:
                 continue
-            spelling = mention.target
-            if "*" in spelling and (mention.is_worked_on or "/" in spelling):
+            spelling = claim.target
+            if "*" in spelling and (claim.action.is_work or "/" in spelling):
                 self._globs.add(resolve.normal(spelling))
-            if mention.is_worked_on and "." not in spelling.rpartition("/")[2]:
+            if claim.action.is_work and "." not in posixpath.basename(spelling):
                 self._folders.add(resolve.normal(spelling))
 
     def __contains__(self, path: str) -> bool:
-        context = self._context
-        is_named = path in context.named_files or any(
-            m.action is not ClaimedAction.DISOWNED and not context.locate(m).now for m in context.intends.of_path(path)
-        )
-        in_folder = any(f"/{folder}/" in f"/{path}" for folder in self._folders)
-        fits_a_glob = any(fnmatchcase(path, glob) or fnmatchcase(path, f"*/{glob}") for glob in self._globs)
-        return is_named or in_folder or fits_a_glob
+        if path in self._context.named_files or self._is_named_as_absent(path):
+            return True
+        if any(f"/{folder}/" in f"/{path}" for folder in self._folders):
+            return True
+        return any(fnmatchcase(path, glob) or fnmatchcase(path, f"*/{glob}") for glob in self._globs)
+
+    def _is_named_as_absent(self, path: str) -> bool:
+        """A spelling that found no file, such as one that the plan creates, stands for any path that ends in it."""
+        for claim in self._context.intends.of_path(path):
+            if claim.action is not ClaimedAction.DISOWNED and not self._context.locate(claim).now:
+                return True
+        return False

@@ -17,6 +17,12 @@ def normal(spelling: str) -> str:
     return posixpath.normpath(spelling).lstrip("/")
 
 
+def folders_of(path: str) -> list[str]:
+    """`a` and `a/b`, for `a/b/c.py`."""
+    parts = path.split("/")
+    return ["/".join(parts[:length]) for length in range(1, len(parts))]
+
+
 def exact_match(spelling: str, tree: Tree, plan_folder: str, prefix: str) -> str | None:
     """A path from the project root, the plan's folder, the top of the repository or the author's disk."""
     path = normal(spelling)
@@ -25,6 +31,7 @@ def exact_match(spelling: str, tree: Tree, plan_folder: str, prefix: str) -> str
     readings = [beside_plan, path] if "/" not in path and path.endswith(".md") else [path, beside_plan]
     readings.append(path.removeprefix(prefix))
     if _ABSOLUTE.match(spelling):
+        # The author's own folders come first. A lone name is too weak a match, unless it is Python.
         parts = path.split("/")
         fewest_parts = 1 if path.endswith(".py") else 2
         readings += ["/".join(parts[start:]) for start in range(2, len(parts) - fewest_parts + 1)]
@@ -32,10 +39,15 @@ def exact_match(spelling: str, tree: Tree, plan_folder: str, prefix: str) -> str
 
 
 def matches(spelling: str, tree: Tree, plan_folder: str, prefix: str) -> list[str]:
+    """The exact match, or else every file whose path ends in the spelling."""
+    if is_outside(spelling):
+        return []
     exact = exact_match(spelling, tree, plan_folder, prefix)
     if exact is not None:
         return [exact]
-    return [] if _ABSOLUTE.match(spelling) else tree.ending_in(re.sub(r"^(?:\.\./)+", "", normal(spelling)))
+    if _ABSOLUTE.match(spelling):
+        return []
+    return tree.ending_in(re.sub(r"^(?:\.\./)+", "", normal(spelling)))
 
 
 def module_file(dotted: str, tree: Tree) -> str | None:

@@ -23,12 +23,12 @@ class Siblings:
     def holding(self, work: Tree, plan: Plan, word: str) -> Iterator[tuple[str, Intentions]]:
         """The unfinished plans in the same folder that hold a word, each with what it intends."""
         folder = posixpath.dirname(plan.path)
-        beside = (
-            path
-            for path in work.ids
-            if path.endswith(".md") and path != plan.path and posixpath.dirname(path) == folder
-        )
-        for path in [path for path in beside if word.encode() in work.contents.data(work.ids[path])][:_MOST_READ]:
+        holders = []
+        for path, content_id in work.ids.items():
+            is_beside = path.endswith(".md") and path != plan.path and posixpath.dirname(path) == folder
+            if is_beside and word.encode() in work.contents.data(content_id):
+                holders.append(path)
+        for path in holders[:_MOST_READ]:
             if path not in self._intentions:
                 self._intentions[path] = self._read(path)
             if (intentions := self._intentions[path]) is not None:

@@ -2,18 +2,23 @@
 
 import builtins
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from pytest_driftgate.drift.lookup import resolve
-from pytest_driftgate.plan.claims.mention import Mention
+from pytest_driftgate.plan.claims.claim import NameClaim
 from pytest_driftgate.repo.paths import is_code_path
 from pytest_driftgate.repo.python import Definition
 from pytest_driftgate.repo.tree import Place, Tree
 
 _MOST_FILES_PARSED = 8
 _OF_PYTHON = frozenset(dir(builtins)) | {name for kind in (str, list, dict, set) for name in dir(kind)}
+PYTEST_FIXTURES = frozenset(
+    """
+    tmp_path tmp_path_factory tmpdir monkeypatch capsys capfd caplog recwarn pytestconfig pytester mocker
+    """.split()  # noqa: SIM905
+)
 
 
 @dataclass(frozen=True)
@@ -24,25 +29,31 @@ class Symbol:
     through_object: bool = False  # `thing.name`, where nothing says what `thing` is
 
 
-def symbol_of(mention: Mention, trees: Iterable[Tree]) -> Symbol | None:
+def symbol_of(claim: NameClaim, trees: Sequence[Tree]) -> Symbol | None:
     """None for a name from Python itself or from another package."""
-    *qualifiers, name = mention.target.removeprefix("self.").removeprefix("cls.").split(".")
-    trees = list(trees)
+
+    def is_defined(name: str) -> bool:
+        return any(tree.definers(name) for tree in trees)
+
+    *qualifiers, name = claim.target.removeprefix("self.").removeprefix("cls.").split(".")
     if not qualifiers:
-        is_foreign = name in _OF_PYTHON or name in sys.stdlib_module_names
-        if is_foreign and not (mention.home and any(tree.definers(name) for tree in trees)):
+        is_pythons = name in _OF_PYTHON or name in sys.stdlib_module_names
+        # The project may have its own `open`, but then the plan must say where.
+        if is_pythons and not (claim.home and is_defined(name)):
             return None
         return Symbol(name)
     owner = qualifiers[-1]
-    if owner.lstrip("_")[:1].isupper() and not owner.isupper():
-        is_imported = any(tree.holders(owner) for tree in trees) and not any(tree.definers(owner) for tree in trees)
+    is_class = owner.lstrip("_")[:1].isupper() and not owner.isupper()
+    if is_class:
+        is_imported = any(tree.holders(owner) for tree in trees) and not is_defined(owner)
         return None if is_imported else Symbol(name, owner=owner)
     if qualifiers[0] in sys.stdlib_module_names:
         return None
-    files = (resolve.module_file(".".join(qualifiers), tree) for tree in trees)
-    if module := next(filter(None, files), None):
-        return Symbol(name, module=module, through_object=len(qualifiers) == 1)
-    return Symbol(name, through_object=True) if mention.is_distinctive else None
+    for tree in trees:
+        if module := resolve.module_file(".".join(qualifiers), tree):
+            # In `cart.total`, `cart` may be a variable as well as the module.
+            return Symbol(name, module=module, through_object=len(qualifiers) == 1)
+    return Symbol(name, through_object=True) if claim.is_distinctive else None
 
 
 def definitions(tree: Tree, symbol: Symbol, first: Iterable[str] = ()) -> list[Place]:
@@ -57,13 +68,17 @@ def definitions(tree: Tree, symbol: Symbol, first: Iterable[str] = ()) -> list[P
 
 def definition_at(tree: Tree, symbol: Symbol, place: Place) -> Definition | None:
     module = tree.module(place.path)
-    return next((d for d in module.find(symbol.name) if d.line == place.line), None) if module else None
+    if module is None:
+        return None
+    return next((found for found in module.find(symbol.name) if found.line == place.line), None)
 
 
 def use(tree: Tree, name: str, paths: Iterable[str] | None = None, *, as_text: bool = False) -> Place | None:
     """Where code uses a name, as against a comment. `as_text` also takes a whole string, or a config file's word."""
     holders = tree.holders(name)
-    for path in islice(holders if paths is None else (p for p in paths if p in holders), _MOST_FILES_PARSED):
+    if paths is not None:
+        holders = [path for path in paths if path in holders]
+    for path in holders[:_MOST_FILES_PARSED]:
         if module := tree.module(path):
             if line := module.identifiers.get(name) or (as_text and module.strings.get(name)):
                 return Place(path, line)
@@ -74,10 +89,12 @@ def use(tree: Tree, name: str, paths: Iterable[str] | None = None, *, as_text: b
 
 def coined_at(tree: Tree, name: str) -> Place | None:
     """Where the project itself brings a name in: as a definition, a field, an attribute or a parameter."""
-    for path in islice(dict.fromkeys([*tree.definers(name), *tree.holders(name)]), _MOST_FILES_PARSED):
+    likeliest_first = dict.fromkeys([*tree.definers(name), *tree.holders(name)])
+    for path in islice(likeliest_first, _MOST_FILES_PARSED):
         module = tree.module(path)
         if module is not None and name in module.own_names:
-            return Place(path, next((d.line for d in module.find(name)), module.identifiers[name]))
+            defined = module.find(name)
+            return Place(path, defined[0].line if defined else module.identifiers[name])
     return None
 
 

@@ -2,87 +2,122 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.mention import ClaimedAction, Kind, Mention
-from pytest_driftgate.plan.claims.sentences import label_text, mask, plain
+from pytest_driftgate.plan.claims.claim import ClaimedAction
+from pytest_driftgate.plan.claims.mention import Kind, Mention
+from pytest_driftgate.plan.claims.sentences import label_text, last_sentence, mask, plain
 from pytest_driftgate.plan.claims.tokens import find_tokens, path_tokens
 from pytest_driftgate.plan.model import Block
 
 _BRANCH = re.compile(r"[├└][─-]|[|`+]-- ")
 _TREE_LINE = re.compile(r"([\s│|├└─`+-]{0,200})([^\s#(←]{1,200})(.*)")
-_MARKED_NEW = re.compile(
-    r"(?:new|create|created|add(?:ed)?(?= ?[:)\]]|$))\b(?! ?(?:/|or) ?(?:mod|upd|ext))|.*[(\[]new(?: file)?[)\]]"
-)
-_MARKED_DELETED = re.compile(r"(?:deleted?|removed?)(?: ?[:)\](—–-]|$)|.*[(\[](?:deleted?|removed?)[)\]]")
-_MARKED_MODIFIED = re.compile(
-    rf"(?:{words.MODIFY}|modified|updated|extended)\b(?! ?(?:/|or) )|.*[(\[](?:modif|updat|extend)\w*[)\]]"
-)
-_MARKED_EXISTING = re.compile(r"(?:existing|unchanged|no changes?)\b|.*[(\[](?:existing|unchanged)[)\]]")
 _TREE_MARKS = (
-    (_MARKED_NEW, ClaimedAction.CREATE),
-    (_MARKED_DELETED, ClaimedAction.DELETE),
-    (_MARKED_MODIFIED, ClaimedAction.MODIFY),
-    (_MARKED_EXISTING, ClaimedAction.EXISTS),
+    (words.TREE_NEW, ClaimedAction.CREATE),
+    (words.TREE_DELETED, ClaimedAction.DELETE),
+    (words.TREE_MODIFIED, ClaimedAction.MODIFY),
+    (words.TREE_EXISTING, ClaimedAction.EXISTS),
 )
 _DEFINED = re.compile(
     r"\b(?:def|class|function|fn|func|const|let|as) +(\w+)|^[ \t+]*(?:self\.)?[\"']?(\w+)[\"']? *[:=]"
     r"|[(,] *(\w+) *[:=]",
     re.MULTILINE,
 )
-_MARKED_INSIDE = re.compile(r"\s*(?:#|//) ?(?:before|current|old)(?: code)?\b[^\n]{0,60}\n", re.IGNORECASE)
-_MARKS_THE_REST = re.compile(r"^\s*(?:#|//) ?(?:after|new|proposed|to|fixed)\b", re.IGNORECASE | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _Folder:
+    depth: int
+    name: str
+    is_new: bool
 
 
 def fence_mentions(block: Block) -> list[Mention]:
-    if _BRANCH.search(block.text) and "┌" not in block.text:
+    is_diagram = "┌" in block.text
+    if _BRANCH.search(block.text) and not is_diagram:
         return list(_tree_files(block))
-    quoted = _quoted_code(block)
-    first = next((line.strip() for line in quoted.split("\n") if line.strip()), None)
-    if first is None:
+    code = _quoted_code(block)
+    first_line = code.strip().partition("\n")[0].strip()
+    if not first_line:
         return []
-    start = block.text.index(first)
-    quote = Mention(Kind.QUOTE, first, quoted, block, start, start + len(first), action=ClaimedAction.EXISTS, firm=True)
-    quote.sentence = first
+    start = block.text.index(first_line)
+    quote = Mention(Kind.QUOTE, first_line, code, block, start, start + len(first_line), sentence=first_line)
+    quote.set_action(ClaimedAction.EXISTS, firm=True)
     return [quote]
 
 
 def names_defined_in(block: Block) -> set[str]:
-    return {name for groups in _DEFINED.findall(block.text) for name in groups if name}
+    names: set[str] = set()
+    for groups in _DEFINED.findall(block.text):
+        names.update(filter(None, groups))
+    return names
+
+
+def replacement_for(block: Block) -> str:
+    """What the plan proposes instead of quoted code: a diff's added lines, or the next block of code."""
+    if added := _diff_lines(block, "+"):
+        return added
+    for other in block.section.blocks:
+        if other.kind is block.kind and other.line > block.line:
+            return other.text
+    return ""
+
+
+def _diff_lines(block: Block, sign: str) -> str:
+    changed = []
+    for line in block.text.split("\n"):
+        if line.startswith(sign) and not line.startswith(sign * 3):
+            changed.append(line[1:])
+    return "\n".join(changed)
 
 
 def _quoted_code(block: Block) -> str:
     """A fence is a proposal, unless it is a diff or is marked as today's code."""
     if block.marker.startswith(("diff", "patch")):
-        return "\n".join(line[1:] for line in block.text.split("\n") if line[:1] == "-" and line[:3] != "---")
-    if marked := _MARKED_INSIDE.match(block.text):
-        return _MARKS_THE_REST.split(block.text[marked.end() :])[0]
-    if block.lead is None:
+        return _diff_lines(block, "-")
+    if comment := words.COMMENT_ON_OLD_CODE.match(block.text):
+        code = block.text[comment.end() :]
+    elif block.lead is not None and _introduces_present_code(block.lead):
+        code = block.text
+    else:
         return ""
-    lead_in = re.split(r"[.!?]\s", plain(mask(block.lead, find_tokens(block.lead))))[-1].strip()
-    is_marked = words.QUOTES_PRESENT_CODE.search(lead_in) or words.QUOTES_PRESENT_CODE.search(label_text(lead_in))
-    return _MARKS_THE_REST.split(block.text)[0] if is_marked else ""
+    return words.COMMENT_ON_NEW_CODE.split(code)[0]
+
+
+def _introduces_present_code(lead: Block) -> bool:
+    masked = plain(mask(lead, find_tokens(lead)))
+    lead_in = last_sentence(masked).strip()
+    return any(map(words.QUOTES_PRESENT_CODE.search, (lead_in, label_text(lead_in))))
 
 
 def _tree_files(block: Block) -> Iterator[Mention]:
-    folders: list[tuple[int, str, bool]] = []  # depth, name, and whether it is marked new
+    folders: list[_Folder] = []  # those around the line being read
+    for start, entry in _tree_entries(block):
+        depth, name = len(entry[1]), entry[2]
+        remark = plain(entry[3]).lstrip(" #←<-—–/([✨🆕")
+        action = next((action for pattern, action in _TREE_MARKS if pattern.match(remark)), None)
+        while folders and folders[-1].depth >= depth:
+            folders.pop()
+        if name.endswith("/") or not path_tokens(block, name, 0, 0, in_backticks=False):
+            folders.append(_Folder(depth, name.rstrip("/"), is_new=action is ClaimedAction.CREATE))
+            continue
+        if action is None and any(folder.is_new for folder in folders):
+            action = ClaimedAction.CREATE
+        path = "/".join([*(folder.name for folder in folders), name])
+        for mention in path_tokens(block, path, start, start + len(name), in_backticks=False)[:1]:
+            mention.subject = name
+            mention.sentence = " ".join(entry.string[depth:].split())
+            if action is not None:
+                mention.set_action(action, firm=not words.HEDGE.search(remark))
+            yield mention
+
+
+def _tree_entries(block: Block) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each line that names something, with the name's offset in the block."""
     offset = 0
     for line in block.text.split("\n"):
         entry = _TREE_LINE.match(line)
-        start, offset = offset, offset + len(line) + 1
-        if entry is None or not re.search(r"[\w.]", entry[2]):
-            continue
-        depth, name, remark = len(entry[1]), entry[2], plain(entry[3]).lstrip(" #←<-—–/([✨🆕")
-        while folders and folders[-1][0] >= depth:
-            folders.pop()
-        path = "/".join([*(folder.rstrip("/") for _, folder, _ in folders), name])
-        is_file = path_tokens(block, name, 0, 0, in_backticks=False) and not name.endswith("/")
-        action = next((action for pattern, action in _TREE_MARKS if pattern.match(remark)), None)
-        if not is_file:
-            folders.append((depth, name, action is ClaimedAction.CREATE))
-            continue
-        for mention in path_tokens(block, path, start + depth, start + depth + len(name), in_backticks=False)[:1]:
-            mention.subject, mention.sentence = name, " ".join(line[depth:].split())
-            if action or any(is_new for _, _, is_new in folders):
-                mention.takes(action or ClaimedAction.CREATE, firm=not words.HEDGE.search(remark))
-            yield mention
+        if entry is not None and re.search(r"[\w.]", entry[2]):
+            yield offset + entry.start(2), entry
+        offset += len(line) + 1

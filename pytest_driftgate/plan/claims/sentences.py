@@ -4,34 +4,56 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.mention import Mention
 from pytest_driftgate.plan.model import Block, BlockKind
 
 _REACH = 240  # characters on either side
 _MOST_NEIGHBOURS = 12
 _FILL = "\x01"
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!etc)(?<!\b\d)[.!?][*_)\"]*\s+(?![a-z])")
+_SENTENCE_END = re.compile(rf"{words.NOT_A_SENTENCE_END}(?<!\b\d)[.!?][*_)\"]*\s+(?![a-z])")
 _CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|;\s| \| ")
 _CHECKBOX_AND_IDS = re.compile(r"^(?:\[[ x~-]\] )?(?:[a-z]{0,2}\d+[a-z]?(?:\.\d+)*[.):]? )?(?:\[[\w ,-]{1,12}\] )*")
+_MARKUP = re.compile(rf"[{_FILL}*`\"]|(?<!\w)_+|_+(?!\w)")
+# A mask must keep its length, so a real sign waits as a private-use character until `plain` spells it out.
+_HIDE_SIGNS = {ord(sign): 0xE000 + ord(sign) for sign in words.SIGNS_SPELLED_OUT}
+_SPELL_OUT_SIGNS = {_HIDE_SIGNS[ord(sign)]: word for sign, word in words.SIGNS_SPELLED_OUT.items()}
 
 
 def place_in_sentences(block: Block, tokens: Sequence[Mention]) -> None:
     masked = mask(block, tokens)
-    sentence_ends = [] if block.kind is BlockKind.ROW else [end.end() for end in _SENTENCE_END.finditer(masked)]
-    sentences = [0, *sentence_ends, len(masked) + 1]
-    clauses = [(0, 0), *(match.span() for match in _CLAUSE_END.finditer(masked)), (len(masked), len(masked) + 1)]
-    clause_starts = [end for _, end in clauses]
+    _give_sentences(block, masked, tokens)
+    _give_clauses(masked, tokens)
+
+
+def _give_sentences(block: Block, masked: str, tokens: Sequence[Mention]) -> None:
+    starts = [0]
+    if block.kind is not BlockKind.ROW:  # a row is one statement, whatever its cells hold
+        starts += [end.end() for end in _SENTENCE_END.finditer(masked)]
+    starts.append(len(masked) + 1)
     for index, token in enumerate(tokens):
-        position = max(token.end - 1, 0) if token.is_nested else token.start
-        number = bisect_right(sentences, position)
-        first, last = sentences[number - 1], sentences[number]
-        token.sentence = " ".join(block.text[max(first, token.start - _REACH) : min(last, token.end + _REACH)].split())
+        number = bisect_right(starts, _position(token))
+        first, last = starts[number - 1], starts[number]
+        text = block.text[max(first, token.start - _REACH) : min(last, token.end + _REACH)]
+        token.sentence = " ".join(text.split())
         nearby = tokens[max(index - _MOST_NEIGHBOURS, 0) : index + _MOST_NEIGHBOURS]
         token.neighbours = [other for other in nearby if other is not token and _starts_within(other, first, last)]
-        number = bisect_right(clause_starts, position)
-        before = plain(masked[max(clause_starts[number - 1], token.start - _REACH) : token.start])
-        token.before = _CHECKBOX_AND_IDS.sub("", before.lstrip())
-        token.after = plain(masked[token.end : min(clauses[number][0], token.end + _REACH)]).rstrip()
+
+
+def _give_clauses(masked: str, tokens: Sequence[Mention]) -> None:
+    breaks = list(_CLAUSE_END.finditer(masked))
+    starts = [0, *(found.end() for found in breaks)]
+    ends = [*(found.start() for found in breaks), len(masked)]
+    for token in tokens:
+        number = bisect_right(starts, _position(token)) - 1
+        before = masked[max(starts[number], token.start - _REACH) : token.start]
+        after = masked[token.end : min(ends[number], token.end + _REACH)]
+        token.before = _CHECKBOX_AND_IDS.sub("", plain(before).lstrip())
+        token.after = plain(after).rstrip()
+
+
+def _position(token: Mention) -> int:
+    return max(token.end - 1, 0) if token.is_nested else token.start
 
 
 def _starts_within(token: Mention, first: int, last: int) -> bool:
@@ -41,16 +63,27 @@ def _starts_within(token: Mention, first: int, last: int) -> bool:
 
 def mask(block: Block, tokens: Sequence[Mention]) -> str:
     """The block's text at the same length, with each token reduced to the sign of its kind."""
-    parts, position = [], 0
+    text = block.text.translate(_HIDE_SIGNS)
+    parts = []
+    position = 0
     for token in tokens:
         if token.end > token.start >= position:
-            parts += [block.text[position : token.start], token.kind.value[0].ljust(token.end - token.start, _FILL)]
+            sign = token.kind.value[0]
+            parts.append(text[position : token.start])
+            parts.append(sign.ljust(token.end - token.start, _FILL))
             position = token.end
-    return "".join([*parts, block.text[position:]])
+    parts.append(text[position:])
+    return "".join(parts)
 
 
 def plain(text: str) -> str:
-    return re.sub(r"\s+", " ", re.sub(rf"[{_FILL}*`\"]|(?<!\w)_+|_+(?!\w)", "", text)).lower().replace("’", "'")
+    """The form that the vocabulary matches: lower case, single spaces, no emphasis."""
+    text = _MARKUP.sub("", text).translate(_SPELL_OUT_SIGNS)
+    return re.sub(r"\s+", " ", text).lower().replace("’", "'")
+
+
+def last_sentence(text: str) -> str:
+    return re.split(r"[.!?]\s", text)[-1]
 
 
 def label_text(text: str) -> str:

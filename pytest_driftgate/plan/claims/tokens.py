@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from pytest_driftgate.plan.claims import vocabulary
+from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.model import Block
 
@@ -34,23 +34,23 @@ _ASSIGNMENT = re.compile(r"(?P<name>[^\W\d][\w.-]*)(?:: ?[^=]+?(?= ?= ))? ?(?P<s
 _REQUIREMENT = rf"(?P<package>[A-Za-z][\w.-]{{0,60}})(?:\[[\w, -]+\])?\s?(?P<versions>{_VERSIONS}(?:, ?{_VERSIONS})*)"
 _QUOTED_REQUIREMENT = re.compile(rf"[\"']?{_REQUIREMENT}(?: ?;.*)?[\"']?,?")
 _ONLY_LINES = re.compile(rf"(?::|(?=L\d))(?P<ranges>{_RANGES})")
-_LINES_COLUMN = re.compile(r"\W*lines?(?:\(s\)| numbers?| range)?\W*")
 _IN_PROSE = re.compile(
-    r"(?:\*\*)?(?P<lines>(?:\b(?i:around|near|about|approx\.?|roughly) |~)?"
-    r"(?:\b(?i:lines?|line\(s\))(?::\*\*|\*\*:|:)? (?:~ ?)?|\b(?=L\d\d))"
-    rf"(?P<ranges>{_RANGES}(?: (?:to|through) \d+)?)(?![\w%]|\.\d))"
+    # "around line 40"
+    rf"(?:\*\*)?(?P<lines>(?:\b(?P<roughly>{words.ROUGHLY}) |~)?"
+    rf"(?:\b{words.LINE}(?::\*\*|\*\*:|:)? (?:~ ?)?|\b(?=L\d\d))"
+    rf"(?P<ranges>{_RANGES}(?: {words.UP_TO} \d+)?)(?![\w%]|\.\d))"
+    # attrs>=23.1
     rf"|(?<![\w.-])(?P<requirement>{_REQUIREMENT})"
-    r"|(?:(?<=\buses )|(?<=\bpins )|(?<=\bon ))"
+    # "uses httpx 0.27", "Python 3.11+"
+    rf"|{words.BEFORE_A_RELEASE}"
     r"(?P<release>(?P<released>[a-z][\w-]{2,40}) v?(?P<number>\d+(?:\.\d+)+))(?P<or_later>\+)?"
     rf"|\b(?P<python>Python (?P<minimum>3\.\d+)\+)"
+    # Any other word, which may be a path or a name.
     rf"|(?<!{_SEGMENT})(?<![/\\])(?P<word>(?:{_SEGMENT}|[/\\]){{2,{_MAX_TOKEN}}})"
     rf"(?P<tail>(?::|#(?=L)){_RANGES}|::[\w:]+|\([^()\n]{{0,200}}\))?"
 )
 _COMMIT = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}")
 _TAG = re.compile(r"v?\d+(?:\.\d+)+[\w.-]*")
-_NAMES_A_COMMIT = re.compile(r"\b(?:commit|sha|revision|merged in|landed in|fixed in)\b\W{0,5}$", re.IGNORECASE)
-_NAMES_A_TAG = re.compile(r"\btag(?:ged)?\W{1,4}$", re.IGNORECASE)
-_DEPENDS_ON = re.compile(r"\b(?:project|package|[Ww]e) (?:already|currently) depends? on $")
 _LITERAL = re.compile(r"[-+]?\.?\d[\w.]*|[\"'\[({].*|(?i:true|false|none|null)")
 
 
@@ -72,8 +72,8 @@ def _line_cells(block: Block) -> Iterator[Mention]:
     """Bare numbers under a column titled "Line"."""
     start = 0
     for cell, column in zip(block.cells, block.columns, strict=False):
-        if _LINES_COLUMN.fullmatch(column.lower()) and re.fullmatch(_RANGES, cell) and cell[0] != "L":
-            is_size = column.lower().strip("*") == "lines" and not re.search(rf"{_DASH}|,", cell)
+        if words.LINES_COLUMN.fullmatch(column.lower()) and re.fullmatch(_RANGES, cell) and cell[0] != "L":
+            is_size = column.lower().strip("*") == words.SIZE_COLUMN and not re.search(rf"{_DASH}|,", cell)
             if not is_size:
                 lines = Mention(Kind.LINES, cell, "", block, start, start + len(cell))
                 _set_ranges(lines, cell)
@@ -98,34 +98,42 @@ def path_tokens(block: Block, text: str, start: int, end: int, *, in_backticks: 
 def _is_path(text: str, in_backticks: bool) -> bool:
     name = text.rpartition("/")[2]
     stem, dot, suffix = name.rpartition(".")
-    if dot and suffix.lower() in vocabulary.FILE_SUFFIXES and (stem or "/" in text):
+    if dot and suffix.lower() in words.FILE_SUFFIXES and (stem or "/" in text):
         return not text.startswith(("self.", "cls."))
     if " " in text or not re.search(r"[A-Za-z]", text):
         return False
-    if re.fullmatch(rf"{vocabulary.FILES_WITHOUT_SUFFIX}|\.(?:\w+ignore|\w+rc|env|gitattributes)", name):
+    if re.fullmatch(rf"{words.FILES_WITHOUT_SUFFIX}|\.(?:\w+ignore|\w+rc|env|gitattributes)", name):
         return True
     return "/" in text and (in_backticks or (not name and text.count("/") > 1))
 
 
 def _set_ranges(mention: Mention, text: str) -> None:
-    spans = ([int(number) for number in re.findall(r"\d{1,9}", part)] for part in text.split(","))
-    mention.ranges = tuple((max(min(span), 1), max(*span, 1)) for span in spans if span)
-    mention.approximate = "~" in text
+    ranges = []
+    for part in text.split(","):
+        numbers = [max(int(number), 1) for number in re.findall(r"\d{1,9}", part)]  # there is no line 0
+        if numbers:
+            ranges.append((min(numbers), max(numbers)))
+    mention.ranges = tuple(ranges)
+    mention.is_approximate = "~" in text
 
 
 def _link_tokens(block: Block, match: re.Match[str]) -> list[Mention]:
     href = re.sub(r"#(?!L\d).*", "", unquote(match["href"]))
     found = [] if "://" in href else path_tokens(block, href, *match.span(), in_backticks=True)
-    label = match["label"].strip("`*")
-    named = _code_tokens(block, label, match.start(), match.start()) if label and "`" in match["label"] else []
     if not found:
         return []
-    found[0].subject = match[0]
-    if not found[0].ranges and (shown := path_tokens(block, label, 0, 0, in_backticks=True)):
-        found[0].ranges = shown[0].ranges
-    names = [token for token in named if token.kind is Kind.NAME]
+    path = found[0]
+    path.subject = match[0]
+    label = match["label"].strip("`*")
+    # The lines may stand in the label alone: [cart.py:40](shop/cart.py).
+    if not path.ranges and (shown := path_tokens(block, label, 0, 0, in_backticks=True)):
+        path.ranges = shown[0].ranges
+    if not label or "`" not in match["label"]:
+        return found
+    in_label = _code_tokens(block, label, match.start(), match.start())
+    names = [token for token in in_label if token.kind is Kind.NAME]
     for token in names:
-        token.home = found[0]
+        token.home = path
     return [*names, *found]
 
 
@@ -140,7 +148,7 @@ def _code_tokens(block: Block, text: str, start: int, end: int) -> list[Mention]
         return paths
     elif _names_revision(block, text, start):
         found = token(Kind.COMMIT, text)
-    elif re.fullmatch(r"[a-z][a-z\d-]+", text) and _DEPENDS_ON.search(block.text, max(start - 40, 0), start):
+    elif re.fullmatch(r"[a-z][a-z\d-]+", text) and words.DEPENDS_ON.search(block.text, max(start - 40, 0), start):
         found = token(Kind.REQUIREMENT, text)
         found.value = ""
     elif (match := _QUOTED_REQUIREMENT.fullmatch(text)) and (" " not in text.partition(";")[0] or ">=" in text):
@@ -155,9 +163,14 @@ def _code_tokens(block: Block, text: str, start: int, end: int) -> list[Mention]
         found = token(Kind.NAME, match["name"]) if is_value or is_key else token(Kind.CODE, text)
         found.value = match["value"] if is_value else None
     else:
-        arguments = (path_tokens(block, word, end, end, in_backticks=False)[:1] for word in text.split() if "/" in word)
-        return [token(Kind.CODE, text), *(path for paths in arguments for path in paths)]
+        return [token(Kind.CODE, text), *_paths_in_command(block, text, end)]
     return [found]
+
+
+def _paths_in_command(block: Block, command: str, end: int) -> Iterator[Mention]:
+    for word in command.split():
+        if "/" in word:
+            yield from path_tokens(block, word, end, end, in_backticks=False)[:1]
 
 
 def _balanced(arguments: str | None) -> bool:
@@ -167,10 +180,9 @@ def _balanced(arguments: str | None) -> bool:
 
 def _names_revision(block: Block, text: str, start: int) -> bool:
     lead_in = block.text[max(start - 30, 0) : start]
-    return bool(
-        (_COMMIT.fullmatch(text) and _NAMES_A_COMMIT.search(lead_in))
-        or (_TAG.fullmatch(text) and _NAMES_A_TAG.search(lead_in))
-    )
+    if _COMMIT.fullmatch(text) and words.NAMES_A_COMMIT.search(lead_in):
+        return True
+    return bool(_TAG.fullmatch(text) and words.NAMES_A_TAG.search(lead_in))
 
 
 def _prose_tokens(block: Block, start: int, end: int) -> Iterator[Mention]:
@@ -179,7 +191,7 @@ def _prose_tokens(block: Block, start: int, end: int) -> Iterator[Mention]:
         if match["lines"]:
             lines = Mention(Kind.LINES, match["lines"], "", block, *match.span("lines"))
             _set_ranges(lines, match["ranges"])
-            lines.approximate = "~" in match[0] or not match["lines"].lower().startswith("l")
+            lines.is_approximate = "~" in match[0] or match["roughly"] is not None
             yield lines
         elif match["requirement"]:
             if " " not in match[0].partition(",")[0] or re.search(r">= ?\d+\.\d", match[0]):
@@ -193,21 +205,25 @@ def _prose_tokens(block: Block, start: int, end: int) -> Iterator[Mention]:
             found = _word_tokens(block, match)
             yield from found
             if not found or found[0].end <= match.end("word"):
-                start = match.end("word")
+                start = match.end("word")  # its brackets were no call, and may hold tokens of their own
 
 
 def _requirement(
     block: Block, match: re.Match[str], package: str, versions: str, *, approximate: bool = False
 ) -> Mention:
-    return Mention(Kind.REQUIREMENT, match[0], package, block, *match.span(), value=versions, approximate=approximate)
+    return Mention(
+        Kind.REQUIREMENT, match[0], package, block, *match.span(), value=versions, is_approximate=approximate
+    )
 
 
 def _word_tokens(block: Block, match: re.Match[str]) -> list[Mention]:
     word, tail = match["word"], match["tail"] or ""
     if not tail and word.isalpha() and (word.islower() or word.istitle()) and not word.endswith("file"):
-        return []
+        return []  # an ordinary word, unless it may be `Makefile`
+    # Emphasis and a full stop are not a part of it.
     stripped = re.sub(r"^(?:\*\*|\*(?=\w+\*)|\[|>)+", "", word)
-    start, word = match.end("word") - len(stripped), stripped.rstrip(".*]~")
+    start = match.end("word") - len(stripped)
+    word = stripped.rstrip(".*]~")
     tail = tail if word == stripped else ""
     path = word + (tail if tail[:1] != "(" else "")
     if paths := path_tokens(block, path, start, start + len(path), in_backticks=False):
@@ -216,7 +232,8 @@ def _word_tokens(block: Block, match: re.Match[str]) -> list[Mention]:
         return [Mention(Kind.COMMIT, word, word, block, start, start + len(word))]
     if not re.fullmatch(_DOTTED, word) or (word.startswith("_") and word.endswith("_") and "__" not in word):
         return []
-    call = tail if tail[:1] == "(" and tail not in ("(s)", "(es)") else ""
+    call = tail if tail[:1] == "(" and tail not in words.PLURAL_ENDINGS else ""
     name = Mention(Kind.NAME, word + call, word, block, start, start + len(word + call))
     name.arguments = call[1:-1] if call else None
-    return [name] if call or name.is_distinctive or re.fullmatch(r"[A-Z]\w+\.[a-z_]\w{2,}", word) else []
+    is_method = re.fullmatch(r"[A-Z]\w+\.[a-z_]\w{2,}", word)
+    return [name] if call or name.is_distinctive or is_method else []

@@ -1,6 +1,8 @@
-"""The words by which plans say what exists and what they will do. They match text in lower case.
+"""The words by which plans say what exists and what they will do. Every word that yields a claim is here.
 
-In these patterns, § stands for a path, ¤ for a name, ¶ for a line reference and ¢ for other code.
+Unless it says otherwise, a pattern matches the clause before or after a token, in lower case. There, § stands for a
+path, ¤ for a name, ¶ for a line reference and ¢ for other code. A new phrasing is a word in one of these lists, and a
+row in `tests/plan/test_wording.py`.
 """
 
 import re
@@ -16,6 +18,25 @@ def phrase(text: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-]){any_of(text)}(?![\w-])")
 
 
+# What a real sign in a plan is read as, so that "§3" is not taken for a path.
+SIGNS_SPELLED_OUT = {"§": "section ", "¶": "paragraph ", "¤": "currency ", "¢": " cents"}
+
+# --- Tokens. These match the text as it is written.
+
+NOT_A_SENTENCE_END = r"(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!etc)"
+ROUGHLY = r"(?i:around|near|about|approx\.?|roughly)"
+LINE = r"(?i:lines?|line\(s\))"
+UP_TO = "(?:to|through)"
+BEFORE_A_RELEASE = r"(?:(?<=\buses )|(?<=\bpins )|(?<=\bon ))"
+PLURAL_ENDINGS = ("(s)", "(es)")
+SIZE_COLUMN = "lines"  # a lone number under it is a file's length
+LINES_COLUMN = re.compile(r"\W*lines?(?:\(s\)| numbers?| range)?\W*")
+NAMES_A_COMMIT = re.compile(r"\b(?:commit|sha|revision|merged in|landed in|fixed in)\b\W{0,5}$", re.IGNORECASE)
+NAMES_A_TAG = re.compile(r"\btag(?:ged)?\W{1,4}$", re.IGNORECASE)
+DEPENDS_ON = re.compile(r"\b(?:project|package|[Ww]e) (?:already|currently) depends? on $")
+PLANNED_AT = re.compile(
+    r"^[\W_]{0,8}planned[ _-]at\b[^\n]{0,60}?(?<![\w-])([0-9a-f]{7,40})(?![\w-])", re.IGNORECASE | re.MULTILINE
+)
 FILE_SUFFIXES = frozenset(
     """
     py pyi pyx ipynb md mdx rst txt toml yaml yml json jsonl cfg ini conf env lock sh bash zsh ps1 bat js jsx mjs
@@ -29,13 +50,8 @@ PLACEHOLDER = re.compile(
     r"|path/to/|(?:^|/)(?:foo|bar|your[_-]\w+)[./]"
 )
 
-PYTEST_FIXTURES = frozenset(
-    """
-    tmp_path tmp_path_factory tmpdir monkeypatch capsys capfd caplog recwarn pytestconfig pytester mocker
-    """.split()  # noqa: SIM905
-)
+# --- Orders: a verb, and what stands between it and the token.
 
-# Verbs, in the form that gives an order.
 CREATE = any_of("create add write implement introduce define scaffold generate build declare author")
 MODIFY = any_of(
     "modify update edit change extend refactor fix patch rewrite adjust enhance amend revise rework simplify adapt "
@@ -49,6 +65,11 @@ USE = any_of("call invoke reuse")
 OTHER_VERBS = any_of(
     "use import run read see pass return check verify ensure test keep wire register set follow load raise apply "
     "mock open find confirm assert review inspect append insert include accept leave preserve"
+)
+VERB = re.compile(
+    rf"(?<![\w-])(?:(?P<create>{CREATE})|(?P<modify>{MODIFY})|(?P<delete>{DELETE})"
+    rf"|(?P<rename>{RENAME})|(?P<replace>{REPLACE})|(?P<extract>{EXTRACT})"
+    rf"|(?P<use>{USE})|(?P<other>{OTHER_VERBS}))(?= |:|$)"
 )
 ORDER_MAY_FOLLOW = re.compile(
     r"(?:^|[:,(—–→>\]]| -|\b(?:and|then|also|or|to|will|shall|should|must|we|just|now|first|finally|completely|'ll)"
@@ -94,7 +115,29 @@ ENDS_THE_OBJECT = re.compile(
     rf"|(?: [a-z-]+){{0,2}} (?:{KIND_OF_THING}|field|attribute|param(?:eter)?|argument|option|flag|key|callback)s?\b"
 )
 USE_BEFORE = phrase("calls? imports? importing references? tests? usages? uses links? mentions? exports?")
+FILE_OF_TESTS = "test file"  # a kind of file, and no use of one
+_EARLIER_OBJECTS = rf"(?:[§¤](?: {KIND_OF_THING})?(?:,|,? and|,? or| ?[/+&]) ?{FILLER})*"
+DIRECT_OBJECT = re.compile(rf":? ?(?:[a-z][\w-]*,? ){{0,4}}(?:[a-z]+: )?{_EARLIER_OBJECTS}")
+ONLY_FILLER = re.compile(rf":? ?{FILLER}{_EARLIER_OBJECTS}")
+ENDS_IN_KIND_OF_THING = re.compile(rf"{KIND_OF_THING}:? {_EARLIER_OBJECTS}$")
+REUSES = re.compile("reuse")
+ON_AN_OBJECT = re.compile(" on ")  # "call `x()` on the response"
+INTO_A_FILE = re.compile(r" (?:to|into) §")
+TO_NO_FOLDER = re.compile(r" (?:to|from|as) (?!\S*/)")  # "add `a.py` to the list"
+ADDS = re.compile(r"\badd\b")
+ADDS_OR_CREATES = re.compile(r"\b(?:add|create)\b")
+AS_SOMETHING_ELSE = re.compile(" as ")  # "write `x` as a class"
+GETS_A_PART = re.compile(r"\b(?:param(?:eter)?|argument|method)s? $")
+BEFORE_A_NEW_NAME = ("to", "as")
+BEFORE_A_SUBSTITUTE = ("with", "by", "to", "as")
+BEFORE_A_PRODUCT = ("into",)
+BEFORE_A_SOURCE = ("from", "of")
+BEFORE_A_DESTINATION = ("to", "into")
 
+# --- Statements: that a thing exists, is absent, or is only an example.
+
+EXISTING_WORD = re.compile("existing|current")
+CALLED_EXISTING = re.compile("existing")
 EXISTING_BEFORE = re.compile(
     r"\b(?:existing|current|pre-existing|already has|already have|currently has)"
     r"(?: (?:[a-z-]*[^s ]|class|async)){0,2}(?: (?:functions|methods|classes|helpers|modules|files|tests))? $"
@@ -112,6 +155,7 @@ PRESENT_TENSE = re.compile(
     )
     + r"\b"
 )
+BEFORE_A_SUBJECT = re.compile(r"(?:(?:today|currently),? )?(?:the )?")
 IS_CALLED_BY = re.compile(
     rf"^(?:the )?[§¤](?: {KIND_OF_THING})?(?: in §)?(?: currently| already)? "
     rf"(?:calls|invokes|defines|contains) {FILLER}$"
@@ -147,11 +191,18 @@ HEDGE = phrase(
     r"tbd, assum\w+, hypothetical, expected: fail"
 )
 ALTERNATIVE = re.compile(r"[ (]*or\b")
+LAST_ALTERNATIVE = re.compile(r" or $")
 
-# A mark right after a mention: `x.py` (new), x.py  # MODIFY: ...
+# --- Marks right after a token: `x.py` (new), x.py  # MODIFY: ...
+
 _MARK = rf"(?: {KIND_OF_THING})? ?(?:[(\[#—–←:-]|<-+|\|)[ ✨🆕]*"
 _MARK_END = rf"(?: (?:test )?(?P<thing>{KIND_OF_THING}))?(?:$| ?[):\],;—–|(.-])"
 MARKED_NEW = re.compile(rf"{_MARK}(?:{any_of('new, create, created, to create, to be created, new file')}{_MARK_END})")
+NEW_BEFORE = re.compile(
+    rf"\b(?P<new>new (?:[a-z-]+ ){{0,2}}{FILLER}|new(?: {KIND_OF_THING})?: )$|\b(?:called|named|we call|call it) $"
+)
+RENAMES = re.compile("rename")
+RENAMED_TO = re.compile(r"\brenamed (?:to|as) $")
 CALLED_NEW = re.compile(r"(?:,| \(| [—–-]|,? which is| is| as) ?an? new ")
 MARKED_MODIFIED = re.compile(
     rf"{_MARK}{any_of('modify modified update updated edit edited extend extended changed')}{_MARK_END}"
@@ -168,12 +219,29 @@ ORDERED_REMOVAL = re.compile(
     rf"(?: {KIND_OF_THING})?(?: in §)? (?:is|are|gets?|(?:will|should|must|is to) be) "
     r"(?:(?P<rename>renamed|moved)|deleted|removed|dropped)\b"
 )
+BEFORE_A_PASSIVE = re.compile(rf"(?:in §,? )?{FILLER}")
+FROM_SOMEWHERE = re.compile(" from ")
+OF_THE_THING = " of"  # "removal of `x`"
 PASSIVE_CREATED = re.compile(_PASSIVE + r"(?:created|added|introduced|implemented|written|generated|new)\b")
 PASSIVE_DELETED = re.compile(
     _PASSIVE + r"(?:deleted|removed|dropped|renamed|moved|replaced|retired|eliminated|merged|go(?:es)? away)\b"
 )
 
-# Labels, headings, tags, keys and column titles, matched whole.
+# --- Labels, headings, tags, keys and column titles.
+
+TASK_TITLE = re.compile(r"(?:task|step|phase|t-?fix|t\d)\b")
+PATH_KEY = "path"
+COLUMNS_OF_REMARKS = ("change", "changes", "update")
+ANNOUNCES_THINGS = re.compile(rf"(?<!\w){KIND_OF_THING}$|the following$")
+OPENS_WITH_A_PLACE = re.compile("in ")  # "In `a.py`, ..."
+CREATE_THE_FILE = re.compile(
+    r"(?:\w+: )?(?:create(?: a| the| this)?(?: new)?(?: \w+){0,2}? (?:file|module)\b|create$"
+    r"|new(?: \w+)? (?:file|module)\b|new$)"
+)
+DELETE_THE_FILE = re.compile(
+    r"(?:\w+: )?(?:delete|remove)(?: the| this)?(?: entire| whole)?(?: file| module| entirely)?"
+    r"(?:$|[.,(]| entirely| [(—–-])"
+)
 _FILES = r"(?:(?:source |test |key )?(?:files?|modules?|paths?|code|components?)(?:\(s\))?)"
 LABEL_CREATE = re.compile(
     rf"(?:{_FILES}[ _](?:to[ _](?:be )?)?)?(?:created?|add(?:ed)?|new)(?: (?:new )?{_FILES})?(?: \(.*\))?"
@@ -209,6 +277,18 @@ PRESENT_STATE = re.compile(
     r"|^problem|bug statement|key discoveries|as[ -]is"
 )
 
+# --- Fenced blocks: remarks in a drawn tree, and code that is marked as today's.
+
+TREE_NEW = re.compile(
+    r"(?:new|create|created|add(?:ed)?(?= ?[:)\]]|$))\b(?! ?(?:/|or) ?(?:mod|upd|ext))|.*[(\[]new(?: file)?[)\]]"
+)
+TREE_DELETED = re.compile(r"(?:deleted?|removed?)(?: ?[:)\](—–-]|$)|.*[(\[](?:deleted?|removed?)[)\]]")
+TREE_MODIFIED = re.compile(
+    rf"(?:{MODIFY}|modified|updated|extended)\b(?! ?(?:/|or) )|.*[(\[](?:modif|updat|extend)\w*[)\]]"
+)
+TREE_EXISTING = re.compile(r"(?:existing|unchanged|no changes?)\b|.*[(\[](?:existing|unchanged)[)\]]")
+COMMENT_ON_OLD_CODE = re.compile(r"\s*(?:#|//) ?(?:before|current|old)(?: code)?\b[^\n]{0,60}\n", re.IGNORECASE)
+COMMENT_ON_NEW_CODE = re.compile(r"^\s*(?:#|//) ?(?:after|new|proposed|to|fixed)\b", re.IGNORECASE | re.MULTILINE)
 QUOTES_PRESENT_CODE = re.compile(
     r"^(?:before|old|from|original|find|current|existing|currently|today)"
     r"(?: (?:code|implementation|version|state|behaviou?r|block|signature))?(?: \(.*\))?:?$"
@@ -216,9 +296,67 @@ QUOTES_PRESENT_CODE = re.compile(
     r"|^(?:replace|change|remove|delete|find)(?: this| the following| these)?(?: code| lines?| block)?(?: \(?¶\)?)?"
     r"(?: from)?:$"
 )
+
+# --- Where a name is, and what it equals.
+
+_MORE_NAMES = r"(?:(?:,|,? and| ?/) ?¤)*"
+_KIND = rf"(?: (?:[a-z]+ )?{KIND_OF_THING}| (?:field|attribute|key|setting)s?)?"
+IN_WHAT_FOLLOWS = re.compile(
+    rf"{_MORE_NAMES}{_KIND}(?: (?:is|are|lives|exists|already exists|is already|which is|currently))?"
+    r"(?: (?:defined|located|declared|found))?"
+    rf"(?:,? \(?(?:in|at|from|of|to|inside|on) {FILLER}(?P<place>[§¤¶])| \((?:see )?(?P<bracketed>[§¶]))"
+)
+IN_WHAT_PRECEDES = re.compile(
+    rf"(?:^|\b)(?:in|inside|within) §(?: \(?¶\)?)?[,:]? (?:[a-z]+ ){{0,2}}{FILLER}(?:¤(?:,|,? and) )*$"
+    r"|§(?: \(?¶\)?)?(?: \(| ?[—–:-] |'s | → | -> )(?:¤(?:,|,? and| ?/) ?)*$"
+    rf"|§ (?:currently |already )?(?:has|defines|contains|sets|declares) {FILLER}(?:¤(?:,|,? and) )*$"
+)
+SAYS_VALUE = re.compile(
+    r"(?: (?:constant|setting|key|option))?(?: in §)?"
+    r"(?: \(currently| (?:is|equals|defaults to)(?: currently)?(?: set to)?| currently (?:is|equals|defaults to)| =) "
+    r"(?P<value>-?\d+(?:[_,]\d{3})*(?:\.\d+)?(?![\w%.-]\w|\w| (?:lines|times)\b)|¢|true\b|false\b)"
+)
+LITERAL = r"""-?\d[\d_]*(?:\.\d+)?|"[^"]*"|'[^']*'|[Tt]rue|[Ff]alse"""
+FROM_TO = re.compile(
+    rf"^`?(?: constant)?(?: in \S+)?(?: from `?(?P<old>{LITERAL})`?)? to `?(?P<new>{LITERAL})`?"
+    r"(?=$|[,;)]|\.(?!\d)| (?:in|so|and)\b)"
+)
+AS_DESTINATION = re.compile(r" (?:to|on) ")
+ADDED_TO = re.compile(r" to $")
+LINES_OF_WHAT_FOLLOWS = re.compile(r"\)? (?:of|in|from) (?:the )?§")
+LINES_RIGHT_AFTER_A_FILE = re.compile(r"§[ ,(]*(?:at )?$")
+POINTS_AT = re.compile(r"(?:^|\b(?:in|inside|see|the|of|after|before) |: )$")
+CONTAINS = re.compile(r"\b(?:has|defines|sets|contains) $")
+CONDITION = re.compile(r"\b(?:if|when|with)\b")
+SAYS_CURRENT = re.compile("current")
 SETS_A_VALUE = re.compile(r"\b(?:set|change|raise|lower|increase|decrease|reduce|bump|update|add)\b")
+ORDERS_A_VALUE = re.compile(rf"(?:in §,? )?{SETS_A_VALUE.pattern} {FILLER}")
 COLUMNS_OF_TODAY = ("current", "current value", "today", "old value")
+
+# --- What kind of name it is, and how it is called.
+
+VARIABLE = re.compile(r"\b(?:param(?:eter)?|arg(?:ument)?|kwarg|option|flag|key|column|variable)s?\b")
+ATTRIBUTE = re.compile(r" (?:attribute|field)\b")
+ORDERS_A_CALL = re.compile(rf"\b{USE} ")
+ORDERS_A_USE = re.compile(rf"\b(?:{USE}|use)\b")
+DECLARES = re.compile("signature|defined|existing")
+CALL_ORDER = re.compile(
+    r"(?: (?:is|gets) (?:called|run|invoked)| (?:runs|happens|comes))?,? (?:first,? )?"
+    r"(?:and )?(?:(?P<reversed>after)|before|then|followed by)(?: calling| it calls)? ¤"
+)
+DESCRIBES_CALLS = re.compile(r"\b(?:calls|runs|invokes|called|invoked|happens)\b")
+
+# --- Dependencies and commits.
+
+CHANGES_VERSION = re.compile(r"\b(?:bump|upgrade|update|pin|raise|change|require|install|add|new)\w*\b")
+VERB_OF_TODAY = re.compile(r"(?:currently|already) \w+")  # "currently pins" orders nothing
+SAYS_DECLARED = re.compile(r"\b(?:already|currently|existing|depends on)\b")
+BUILDS_ON = re.compile(r"\b(?:depends? on|requires?|builds? on|based on|after|landed|merged|prerequisite)\b")
 STATES_PYTHON = re.compile(r"language|version|require|support|target|minimum")
+
+# --- Changes that may break the users of a thing.
+
+REQUIRED = re.compile("required")
 SIGNATURE_CHANGE = re.compile(
     r"\bsignature\b|\brequired (?:¤ )?(?:param|arg)|\b(?:remove|drop|rename) (?:the )?(?:¤ )?(?:param|arg)"
 )

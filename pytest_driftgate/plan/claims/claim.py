@@ -1,0 +1,201 @@
+"""What a plan claims of the code. The checks see these types, and never the English that they were read from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from pytest_driftgate.plan.model import Block, Plan, Section
+
+Span = tuple[int, int]  # a first and a last line
+
+
+class ClaimedAction(Enum):
+    """What the plan says of a thing."""
+
+    MENTION = auto()  # nothing: it only names it
+    EXISTS = auto()
+    MODIFY = auto()
+    TOUCH = auto()  # create or extend
+    CREATE = auto()
+    DELETE = auto()
+    RENAME = auto()
+    DISOWNED = auto()  # out of scope, or said not to exist
+
+    @property
+    def removes(self) -> bool:
+        return self in (ClaimedAction.DELETE, ClaimedAction.RENAME)
+
+    @property
+    def may_create(self) -> bool:
+        return self in (ClaimedAction.CREATE, ClaimedAction.TOUCH)
+
+    @property
+    def is_work(self) -> bool:
+        return self not in (ClaimedAction.MENTION, ClaimedAction.EXISTS, ClaimedAction.DISOWNED)
+
+
+# Claims compare by identity, since a plan may say the same thing twice.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Claim:
+    subject: str  # as written
+    target: str  # the path, the dotted name, the package or the code, with nothing around it
+    line: int  # of the plan
+    sentence: str  # for the report to quote, and for no check to read
+    task: Section = field(repr=False)
+    action: ClaimedAction = ClaimedAction.MENTION
+    is_firm: bool = False  # the plan says so in as many words, so absence alone is evidence
+    is_implied: bool = False  # firm only by its grammar: it is called, or spoken of in the present tense
+    is_hedged: bool = False  # it follows "e.g." or "maybe"
+    is_said_absent: bool = False  # "does not exist yet"
+    is_afterwards: bool = False  # it describes the code once the work is done
+    is_placeholder: bool = False  # `test_*.py`, `path/to/x.py`
+    heads_list_item: bool = False
+    keeps_users_working: bool = False  # "keep an alias"
+    ranges: tuple[Span, ...] = ()  # the lines of code that it cites
+    is_approximate: bool = False  # "around line 40", "uses httpx 0.27"
+    home: Claim | None = field(default=None, repr=False)  # the file, lines or class that it is said to be in
+
+    @property
+    def name(self) -> str:
+        """The last part of a dotted name."""
+        return self.target.rpartition(".")[2]
+
+    @property
+    def is_cited(self) -> bool:
+        """Whether the plan gives it a line number."""
+        return self.home is not None and bool(self.home.ranges)
+
+    @property
+    def asserts_creation(self) -> bool:
+        return self.is_firm and self.action is ClaimedAction.CREATE
+
+    @property
+    def asserts_removal(self) -> bool:
+        return self.is_firm and self.action.removes
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PathClaim(Claim):
+    """A file or a folder, perhaps with lines."""
+
+    is_listed: bool = False  # it stands alone, after a label, or in a list of paths
+    is_destination: bool = False  # "add x to a.py"
+    is_ticked: bool = False  # its check box says that the work is done
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LinesClaim(Claim):
+    """Line numbers apart from their file, as in "the guard (lines 40-52)"."""
+
+
+@dataclass(frozen=True)
+class ValueClaim:
+    today: str | None  # what the name is said to equal
+    goal: str | None  # the value that the plan will give it
+    is_stated: bool = False  # said of today's code in as many words, where a plain mention may describe the goal
+    is_ordered: bool = False  # "set `X` to 5", and not an aside that says so
+
+
+@dataclass(frozen=True)
+class SignatureClaim:
+    arguments: str  # what stands in the brackets
+    is_stated: bool = False  # given as today's signature, and not as an example of a call
+
+
+@dataclass(frozen=True)
+class SignatureChange:
+    new_arguments: str | None  # where the plan shows them
+    is_said_compatible: bool
+
+
+@dataclass(frozen=True)
+class CallOrderClaim:
+    early: str
+    late: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NameClaim(Claim):
+    """A function, a class, a constant, a module or a key."""
+
+    is_distinctive: bool = False  # it could not be an ordinary word
+    in_backticks: bool = False
+    is_acceptance: bool = False  # it stands in an acceptance criterion
+    is_called_existing: bool = False  # "the existing `x`"
+    says_today: bool = False  # its clause has "currently" or the like
+    is_to_be_called: bool = False  # "call `x()`"
+    is_only_used: bool = False  # its home is where it is used, and need not define it
+    is_bracketed: bool = False  # "`a.py` (`x`)"
+    is_variable: bool = False  # a parameter, an option or a key, which has no definition of its own
+    is_attribute: bool = False
+    possible_packages: frozenset[str] = field(default=frozenset(), repr=False)  # what it may be said to come from
+    new_name: str | None = None
+    value: ValueClaim | None = None
+    signature: SignatureClaim | None = None  # None unless it is written with brackets
+    signature_change: SignatureChange | None = None
+    call_orders: tuple[CallOrderClaim, ...] = ()  # of the calls that it makes
+
+    @property
+    def is_written_as_code(self) -> bool:
+        return self.in_backticks or self.signature is not None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class QuoteClaim(Claim):
+    """Code that may be today's."""
+
+    is_block: bool = False  # a fenced block, and not a span in a sentence
+    is_stated: bool = False  # said to be today's in as many words
+    replacement: str = ""  # the code that the plan proposes instead
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DependencyClaim(Claim):
+    """A package, or `python`."""
+
+    versions: str = ""
+    is_planned: bool = False  # the plan adds it, or changes its version
+    is_stated: bool = False  # said to be declared today
+    is_aside: bool = False  # a Python version that is not given as the project's own
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CommitClaim(Claim):
+    """A commit or a tag."""
+
+    is_needed: bool = False  # the plan builds on it
+    is_to_be_made: bool = False
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """The other claims that help to settle what a claim means."""
+
+    neighbours: tuple[Claim, ...]  # those of its sentence or table row
+    paths_near: tuple[PathClaim, ...]  # of its sentence, or else its block, or the line that introduces its list
+    task_files: tuple[PathClaim, ...]  # what the nearest task with any files is said to work on
+
+    @property
+    def names(self) -> list[NameClaim]:
+        return [other for other in self.neighbours if isinstance(other, NameClaim)]
+
+    @property
+    def paths_meant(self) -> tuple[PathClaim, ...]:
+        return self.paths_near or self.task_files
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claims:
+    """All that one plan claims."""
+
+    plan: Plan
+    all: tuple[Claim, ...]
+    paths: tuple[PathClaim, ...]
+    by_block: Mapping[Block, tuple[Claim, ...]]
+    around: Mapping[Claim, Surroundings]
+    sketched: frozenset[str]  # names that the plan's own code blocks define
+    planned_at: str | None  # the commit that the plan says it describes
+    covers_all_users: bool  # "update all callers"
+    covers_tests: bool  # "update the tests"

@@ -1,0 +1,139 @@
+"""Turns mentions into claims. Whatever a check needs to know of the wording is answered here, once."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from pytest_driftgate.plan.claims import name_facts
+from pytest_driftgate.plan.claims import vocabulary as words
+from pytest_driftgate.plan.claims.claim import (
+    Claim,
+    ClaimedAction,
+    CommitClaim,
+    DependencyClaim,
+    LinesClaim,
+    NameClaim,
+    PathClaim,
+    QuoteClaim,
+)
+from pytest_driftgate.plan.claims.fences import replacement_for
+from pytest_driftgate.plan.claims.mention import Kind, Mention
+
+Shared = dict[str, Any]  # the fields of `Claim` itself
+
+_LISTED = re.compile(r"(?:^|: ?|[§,] ?)$")
+_TICKED = re.compile(r"\[[xX]\]")
+
+
+def freeze(mentions: Sequence[Mention]) -> dict[Mention, Claim]:
+    """The claims of one block."""
+    claims: dict[Mention, Claim] = {}
+    # A home must be frozen before what is in it, and it is a path or stands further on.
+    paths = [mention for mention in mentions if mention.is_path]
+    others = [mention for mention in mentions if not mention.is_path]
+    for mention in (*paths, *reversed(others)):
+        home = claims[mention.home] if mention.home else None
+        claims[mention] = _BUILDERS[mention.kind](mention, _shared(mention, home))
+    return claims
+
+
+def _shared(mention: Mention, home: Claim | None) -> Shared:
+    return {
+        "subject": mention.subject,
+        "target": mention.target,
+        "line": mention.line,
+        "sentence": mention.sentence,
+        "task": mention.block.section.task,
+        "action": mention.action,
+        "is_firm": mention.is_firm,
+        "is_implied": mention.is_implied,
+        "is_hedged": bool(words.HEDGE.search(mention.before)),
+        "is_said_absent": bool(words.NEGATED_AFTER.match(mention.after)),
+        "is_afterwards": mention.is_afterwards,
+        "is_placeholder": bool(words.PLACEHOLDER.search(mention.target)),
+        "heads_list_item": bool(mention.block.marker) and not mention.before,
+        "keeps_users_working": mention.action.is_work
+        and bool(words.KEEPS_USERS_WORKING.search(mention.sentence.lower())),
+        "ranges": mention.ranges,
+        "is_approximate": mention.is_approximate,
+        "home": home,
+    }
+
+
+def _path(mention: Mention, shared: Shared) -> Claim:
+    return PathClaim(
+        **shared,
+        is_listed=bool(_LISTED.search(mention.before)),
+        is_destination=bool(words.ADDED_TO.search(mention.before)),
+        is_ticked=bool(_TICKED.match(mention.block.text)),
+    )
+
+
+def _lines(_mention: Mention, shared: Shared) -> Claim:
+    return LinesClaim(**shared)
+
+
+def _name(mention: Mention, shared: Shared) -> Claim:
+    before, after, new = mention.before, mention.after, mention.new_name
+    return NameClaim(
+        **shared,
+        is_distinctive=mention.is_distinctive,
+        in_backticks=mention.in_backticks,
+        is_acceptance=mention.is_acceptance,
+        is_called_existing=bool(words.CALLED_EXISTING.search(before)),
+        says_today=bool(words.PRESENT_TIME.search(before + after)),
+        is_to_be_called=bool(words.ORDERS_A_CALL.search(before)),
+        is_only_used=bool(words.ORDERS_A_USE.search(before)),
+        is_bracketed=before.endswith("§ (") and after == ")",
+        is_variable=bool(words.VARIABLE.search(f"{before[-20:]} {after[:25]}")),
+        is_attribute=bool(words.ATTRIBUTE.match(after)),
+        possible_packages=frozenset(re.findall(r"[\w-]+", mention.sentence.lower())),
+        new_name=new.name if new is not None and new.kind is Kind.NAME else None,
+        value=name_facts.value_of(mention),
+        signature=name_facts.signature_of(mention),
+        signature_change=name_facts.signature_change_of(mention),
+        call_orders=name_facts.call_orders_of(mention),
+    )
+
+
+def _code_span(mention: Mention, shared: Shared) -> Claim:
+    says_today = bool(words.PRESENT_TIME.search(mention.before))
+    return QuoteClaim(**shared, is_stated=says_today and not mention.is_afterwards)
+
+
+def _code_block(mention: Mention, shared: Shared) -> Claim:
+    return QuoteClaim(**shared, is_block=True, is_stated=True, replacement=replacement_for(mention.block))
+
+
+def _dependency(mention: Mention, shared: Shared) -> Claim:
+    is_changed = bool(words.CHANGES_VERSION.search(words.VERB_OF_TODAY.sub("", mention.before)))
+    is_planned = is_changed or mention.action is ClaimedAction.CREATE or mention.is_afterwards
+    is_said_to_exist = mention.is_firm and mention.action in (ClaimedAction.EXISTS, ClaimedAction.MODIFY)
+    is_said_declared = is_said_to_exist or bool(words.SAYS_DECLARED.search(mention.before))
+    return DependencyClaim(
+        **shared,
+        versions=mention.value or "",
+        is_planned=is_planned,
+        is_stated=is_said_declared and not is_planned,
+        is_aside=mention.target == "python" and not words.STATES_PYTHON.search(mention.before),
+    )
+
+
+def _commit(mention: Mention, shared: Shared) -> Claim:
+    is_meant = not mention.is_afterwards and mention.action is not ClaimedAction.DISOWNED
+    return CommitClaim(
+        **shared,
+        is_needed=is_meant and bool(words.BUILDS_ON.search(mention.before)),
+        is_to_be_made=bool(words.CREATING.search(mention.before)),
+    )
+
+
+_BUILDERS: dict[Kind, Callable[[Mention, Shared], Claim]] = {
+    Kind.PATH: _path,
+    Kind.LINES: _lines,
+    Kind.NAME: _name,
+    Kind.CODE: _code_span,
+    Kind.QUOTE: _code_block,
+    Kind.REQUIREMENT: _dependency,
+    Kind.COMMIT: _commit,
+}

@@ -1,0 +1,24 @@
+"""What one cue says of a token, and the tests that several kinds of cue share."""
+
+import re
+from typing import NamedTuple
+
+from pytest_driftgate.plan.claims import vocabulary as words
+from pytest_driftgate.plan.claims.claim import ClaimedAction
+from pytest_driftgate.plan.claims.mention import Mention
+
+_REMARK = re.compile(r" ?\([^()]*\)")
+
+
+class Reading(NamedTuple):
+    action: ClaimedAction
+    firm: bool
+
+
+def is_the_thing(mention: Mention) -> bool:
+    """False where the next words make it a part of something else, as in "the `x` import"."""
+    return not words.MERE_USE.match(mention.after) and words.ENDS_THE_OBJECT.match(mention.after) is not None
+
+
+def without_remarks(text: str) -> str:
+    return _REMARK.sub("", text)

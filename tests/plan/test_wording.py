@@ -1,0 +1,182 @@
+"""What each sentence claims. A new phrasing is a word in `plan/claims/vocabulary.py`, and a row here."""
+
+from dataclasses import FrozenInstanceError
+
+import pytest
+
+from pytest_driftgate.plan.claims.claim import (
+    CallOrderClaim,
+    CommitClaim,
+    DependencyClaim,
+    LinesClaim,
+    NameClaim,
+    PathClaim,
+    QuoteClaim,
+    SignatureChange,
+    SignatureClaim,
+    ValueClaim,
+)
+from pytest_driftgate.plan.claims.extract import extract_claims
+from pytest_driftgate.plan.parse import parse_plan
+
+
+def read(text):
+    return extract_claims(parse_plan("x.md", text))
+
+
+def summary(claim):
+    """As in "modify a.py". A question mark shows that it is not firm."""
+    return f"{claim.action.name.lower()}{'' if claim.is_firm else '?'} {claim.target}".strip()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        # Orders.
+        ("Create `a.py`.", "create a.py"),
+        ("Update a.py to round.", "modify a.py"),
+        ("Get rid of `f_x`.", "delete f_x"),
+        ("Delete `f_x` and `g_x`.", "delete f_x, delete g_x"),
+        ("Rename `f_x` to `g_x`.", "rename f_x, create g_x"),
+        ("Move `f_x` to `a.py`.", "rename f_x, touch? a.py"),
+        ("Replace `f_x` with `g_x`.", "delete? f_x, create? g_x"),
+        ("Extract `f_x` to `a.py`.", "rename? f_x, touch? a.py"),
+        ("Add `f()` to `a.py`.", "create f, touch? a.py"),
+        ("Add a `tax` parameter to `f_x`.", "create tax, modify f_x"),
+        ("Fix the rounding in `f()`.", "modify f"),
+        ("Call `f()` first.", "exists f"),
+        ("Run `git mv src/a.py src/b.py`.", "mention? git mv src/a.py src/b.py, rename src/a.py, create? src/b.py"),
+        # The verb is about something else.
+        ("Remove the `f_x` import.", "delete? f_x"),
+        ("Add `a.py` to the list.", "create? a.py"),
+        ("Add timing around `f()`.", "mention? f"),
+        ("Call `f()` on the response.", "mention? f"),
+        # Marks and labels.
+        ("`a.py` (new file)", "create a.py"),
+        ("`a.py` (remove constants)", "mention? a.py"),
+        ("`f_x` → `g_x` (rename)", "rename f_x, create g_x"),
+        ("- Modify: `a.py`, `b.py`", "modify a.py, modify b.py"),
+        ("- Test: `tests/test_a.py::test_x`", "touch tests/test_a.py, create? test_x"),
+        ("**Files to delete:**\n- `a.py`", "delete a.py"),
+        ("Define two helper functions:\n- `f()`", "create f"),
+        ("**File**: `a.py`\n**Changes**: Create new file", "create a.py"),
+        ("| File | Action |\n|-|-|\n| `a.py` | Modify |", "modify a.py"),
+        ("---\nfiles_modified: [a.py]\n---", "touch a.py"),
+        ("```\nsrc/\n├── a.py  # NEW\n└── b.py\n```", "create src/a.py, mention? src/b.py"),
+        # Statements.
+        ("See `f_x`.", "mention? f_x"),
+        ("See the existing `f_x`.", "exists f_x"),
+        ("See the existing tests for `f_x`.", "mention? f_x"),
+        ("`f()` returns the price.", "exists f"),
+        ("`f()` will return the price.", "mention? f"),
+        ("`f_x` is defined in `a.py`.", "exists f_x, mention? a.py"),
+        ("`f_x` is removed.", "delete f_x"),
+        ("The bug is at a.py:7.", "exists a.py"),
+        # Hedged, denied or out of scope.
+        ("Update `a.py` if it exists.", "modify? a.py"),
+        ("Update `a.py` or `b.py`.", "modify? a.py, modify? b.py"),
+        ("`f()` does not exist yet.", "disowned? f"),
+        ("Do not touch `a.py`.", "disowned? a.py"),
+        ("## Out of scope\n- Modify: `a.py`", "disowned? a.py"),
+        # No claim at all.
+        ("~~Update `a.py`.~~", ""),
+        ("Update `a.py`. <!-- driftgate: ignore -->", ""),
+        ("See https://example.invalid/a.py", ""),
+        ("```python\nreturn price\n```", ""),
+    ],
+)
+def test_what_is_said_of_each_thing(text, expected):
+    assert ", ".join(map(summary, read(text).all)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "fields"),
+    [
+        ("See a.py:12,40–52.", PathClaim, {"target": "a.py", "ranges": ((12, 12), (40, 52))}),
+        ("See [it](a.py#L7).", PathClaim, {"target": "a.py", "ranges": ((7, 7),)}),
+        ("Maybe see `test_*.py`.", PathClaim, {"is_hedged": True, "is_placeholder": True, "is_listed": False}),
+        ("- [x] Create: `a.py`", PathClaim, {"is_ticked": True, "is_listed": True}),
+        ("Add a flag to `a.py`.", PathClaim, {"is_destination": True}),
+        ("See around line 40.", LinesClaim, {"ranges": ((40, 40),), "is_approximate": True}),
+        ("See lines 4 to 9.", LinesClaim, {"ranges": ((4, 9),), "is_approximate": False}),
+        ("Call `f()`.", NameClaim, {"is_implied": True, "is_to_be_called": True, "is_only_used": True}),
+        ("`f()` currently rounds.", NameClaim, {"is_implied": False, "says_today": True}),
+        ("`f()` is missing.", NameClaim, {"is_said_absent": True}),
+        ("## Acceptance\n- `f()` rounds.", NameClaim, {"is_acceptance": True, "is_afterwards": True}),
+        ("- `f_x`", NameClaim, {"heads_list_item": True, "is_distinctive": True}),
+        ("Add a `tax` option.", NameClaim, {"is_variable": True, "is_attribute": False, "is_distinctive": False}),
+        ("Add a `tax` field.", NameClaim, {"is_variable": False, "is_attribute": True}),
+        ("Rename `f_x` to `g_x`, with an alias.", NameClaim, {"new_name": "g_x", "keeps_users_working": True}),
+        ("Mind `MAX = 50`.", NameClaim, {"value": ValueClaim("50", None)}),
+        ("`MAX` is currently 1,000.", NameClaim, {"value": ValueClaim("1000", None, is_stated=True)}),
+        ("Raise `MAX` from 5 to 9.", NameClaim, {"value": ValueClaim("5", "9", is_ordered=True)}),
+        ("| Name | Current |\n|-|-|\n| `MAX` | 5 |", NameClaim, {"value": ValueClaim("5", None, is_stated=True)}),
+        ("See the existing `f(a, b)`.", NameClaim, {"signature": SignatureClaim("a, b", is_stated=True)}),
+        ("Call `f(a, b)`.", NameClaim, {"signature": SignatureClaim("a, b"), "signature_change": None}),
+        ("Change `f(a)` to `f(a, b)`.", NameClaim, {"signature_change": SignatureChange("a, b", False)}),
+        ("Change the signature of `f()`, with defaults.", NameClaim, {"signature_change": SignatureChange(None, True)}),
+        ("`f()` calls `g()` after `h()`.", NameClaim, {"call_orders": (CallOrderClaim(early="h", late="g"),)}),
+        ("`f()` should call `g()` after `h()`.", NameClaim, {"call_orders": ()}),
+        ("It depends on `attrs>=23`.", DependencyClaim, {"versions": ">=23", "is_stated": True, "is_planned": False}),
+        ("Bump to `attrs>=23`.", DependencyClaim, {"is_stated": False, "is_planned": True}),
+        ("It uses httpx 0.27.", DependencyClaim, {"target": "httpx", "versions": "==0.27", "is_approximate": True}),
+        ("Python 3.12+ has it.", DependencyClaim, {"target": "python", "is_aside": True}),
+        ("This builds on commit `1a2b3c4`.", CommitClaim, {"target": "1a2b3c4", "is_needed": True}),
+        ("Create tag `v1.2`.", CommitClaim, {"is_needed": False, "is_to_be_made": True}),
+        ("```diff\n-x = 1\n+x = 2\n```", QuoteClaim, {"target": "x = 1", "replacement": "x = 2", "is_block": True}),
+        ("Before:\n```\nold\n```\nAfter:\n```\nnew\n```", QuoteClaim, {"subject": "old", "replacement": "new\n"}),
+        ("Today it has `a < b`.", QuoteClaim, {"is_stated": True, "is_block": False}),
+    ],
+)
+def test_the_first_claim_in_full(text, kind, fields):
+    claim = read(text).all[0]
+    assert type(claim) is kind
+    assert {name: getattr(claim, name) for name in fields} == fields
+
+
+@pytest.mark.parametrize(
+    ("text", "home"),
+    [
+        ("See `f_x` in `a.py`.", "a.py"),
+        ("See `f_x`, `g_x` and `h_x` in `a.py`.", "a.py"),
+        ("In `a.py`, change `f_x`.", "a.py"),
+        ("See `a.py` (`f_x`).", "a.py"),
+        ("See `a.py::f_x`.", "a.py"),
+        ("Add `f_x` to `Cart`.", "Cart"),
+        ("Move `f_x` to `a.py`.", None),
+        ("See `f_x` in §3 of `a.py`.", None),
+    ],
+)
+def test_where_a_name_is_said_to_be(text, home):
+    [claim] = [claim for claim in read(text).all if claim.target == "f_x"]
+    assert (claim.home and claim.home.target) == home
+
+
+@pytest.mark.parametrize(
+    ("sign", "word"), [("§", "section "), ("¶", "paragraph "), ("¤", "currency "), ("¢", " cents")]
+)
+@pytest.mark.parametrize(
+    "text",
+    ["`f()` is defined in {}3.", "Rename `f_x` → {}.", "Delete {}, `f_x`.", "`MAX` is {} or `5`.", "{} calls `f()`."],
+)
+def test_a_real_sign_is_read_as_its_word(text, sign, word):
+    assert list(map(summary, read(text.format(sign)).all)) == list(map(summary, read(text.format(word)).all))
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "value"),
+    [
+        ("Update all callers.", "covers_all_users", True),
+        ("Update the caller.", "covers_all_users", False),
+        ("Fix the unit tests.", "covers_tests", True),
+        ("**Planned at**: `1a2b3c4`", "planned_at", "1a2b3c4"),
+        ("```python\ndef f(): ...\n```", "sketched", {"f"}),
+    ],
+)
+def test_what_a_plan_says_as_a_whole(text, field, value):
+    assert getattr(read(text), field) == value
+
+
+def test_a_check_cannot_change_a_claim():
+    with pytest.raises(FrozenInstanceError):
+        read("See `a.py`.").all[0].is_firm = True
