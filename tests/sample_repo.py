@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -13,6 +14,10 @@ from warm_python import WarmPython
 
 PYPROJECT = '[tool.pytest.ini_options]\npythonpath = ["."]\n'
 _OUTSIDE = ("GITHUB_", "GIT_", "CI", "PYTEST_", "COV_", "DRIFTGATE_", "PYTHONDONTWRITEBYTECODE")
+_GIT_SETTINGS = ("-c", "user.name=tests", "-c", "user.email=tests@example.invalid", "-c", "maintenance.auto=false")
+_ONLY_OUR_PLUGIN = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": "pytest_driftgate.plugin"}
+_ALL_PLUGINS = dict.fromkeys(_ONLY_OUR_PLUGIN, "")
+_ABOUT_PLUGINS = re.compile(r"(?<![\w-])(-n|-p|--cov|--dist|--numprocesses|PYTHONPATH)")
 
 
 def _inherited():
@@ -41,14 +46,14 @@ class SampleRepo:
         self.write({"pyproject.toml": PYPROJECT})
 
     def environment(self, extra=None):
-        return _inherited() | {"COLUMNS": "200", "GIT_CONFIG_GLOBAL": os.devnull} | (extra or {})
+        return _inherited() | {"COLUMNS": "200", "GIT_CONFIG_GLOBAL": os.devnull} | _ONLY_OUR_PLUGIN | (extra or {})
 
     def set_mutation(self, **settings):
         lines = [f"{name} = {json.dumps(value)}\n" for name, value in settings.items()]
         self.write({"pyproject.toml": self.read("pyproject.toml") + "[tool.driftgate.mutation]\n" + "".join(lines)})
 
     def git(self, *args):
-        command = ["git", "-c", "user.name=tests", "-c", "user.email=tests@example.invalid", *args]
+        command = ["git", *_GIT_SETTINGS, *args]
         done = subprocess.run(command, cwd=self.root, env=self.environment(), check=True, capture_output=True)
         return done.stdout.decode().strip()
 
@@ -79,27 +84,38 @@ class SampleRepo:
         return self.git("rev-parse", "HEAD")
 
     def run(self, *command, cwd=".", env=None, stdin=""):
-        """In a new process, unlike `pytest` and `driftgate`, which find their imports done."""
-        done = subprocess.run(
-            command, cwd=self.root / cwd, env=self.environment(env), input=stdin, capture_output=True, text=True
+        """Any program, started afresh."""
+        env = self._environment_for(command, env)
+        return _outcome(
+            subprocess.run(command, cwd=self.root / cwd, env=env, input=stdin, capture_output=True, text=True)
         )
-        return _outcome(done)
+
+    def python(self, *args, cwd=".", env=None, stdin=""):
+        """A script or `-m MODULE`, in a process of its own that finds pytest and driftgate imported."""
+        environment = self._environment_for(args, env)
+        if not _WARM_PYTHON.can_run(environment):
+            return self.run(sys.executable, *args, cwd=cwd, env=env, stdin=stdin)
+        return _outcome(_WARM_PYTHON.run(args, self.root / cwd, environment, stdin))
 
     def driftgate(self, *args, **options):
-        return self._python(str(Path(sys.executable).with_name("driftgate")), *args, **options)
+        return self.python(str(Path(sys.executable).with_name("driftgate")), *args, **options)
 
     def pytest(self, *args, **options):
         """Run pytest, and read the JSON report if a gate wrote one."""
-        return self._with_report(self._python, "-m", "pytest", *args, **options)
+        return self._with_report(self.python, "-m", "pytest", *args, **options)
 
     def check(self, *args, **options):
         return self._with_report(self.driftgate, "check", *args, **options)
 
-    def _python(self, *args, cwd=".", env=None, stdin=""):
-        environment = self.environment(env)
-        if not _WARM_PYTHON.can_run(environment):
-            return self.run(sys.executable, *args, cwd=cwd, env=env, stdin=stdin)
-        return _outcome(_WARM_PYTHON.run(args, self.root / cwd, environment, stdin))
+    def _environment_for(self, command, extra):
+        """Other plugins slow each start of pytest, so they load only where the command or its settings name one."""
+        settings = [
+            path.read_bytes()
+            for path in self.root.glob("*")
+            if path.suffix in (".toml", ".ini", ".cfg") and path.is_file()
+        ]
+        about_plugins = _ABOUT_PLUGINS.search(repr([command, extra, settings]))
+        return self.environment((_ALL_PLUGINS if about_plugins else {}) | (extra or {}))
 
     def _with_report(self, run, *args, **options):
         path = self.root.parent / "report.json"

@@ -15,14 +15,22 @@ import subprocess
 import sys
 import tempfile
 import threading
+import traceback
+import warnings
+from functools import partial
 from pathlib import Path
 
 # Python and the C library read these only as they start.
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "COVERAGE_PROCESS_")
 _STREAMS = ("stdin", "stdout", "stderr")
-# These are run or imported only by processes of their own.
-_NOT_PRELOADED = ("__main__", "mutmut_adapter")
-_IMPORTED_LATE_BY_PYTEST = ("_pytest._argcomplete", "pdb", "faulthandler", "readline", "tomllib", "unittest")
+_MUTANT_MAKER = "mutmut_adapter.py"
+_NOT_PRELOADED = ("__main__", "pytest_driftgate.plugin")
+_IMPORTED_LATE = (
+    *("_pytest._argcomplete", "faulthandler", "pdb", "readline", "tomllib", "unittest"),
+    *("coverage", "libcst.matchers", "libcst.metadata"),
+)
+_IMPORT_PATH = list(sys.path)
+_POPEN_INIT = subprocess.Popen.__init__
 
 
 class WarmPython:
@@ -71,44 +79,93 @@ def _read_at_start(env):
 
 
 def _preload():
+    from _pytest.config import default_plugins
+
     import pytest_driftgate
 
+    pytest_driftgate.__doc__ = "PYTEST_DONT_REWRITE"  # or pytest warns that it came too late to rewrite the plugin
     ours = [module.name for module in pkgutil.walk_packages(pytest_driftgate.__path__, "pytest_driftgate.")]
-    for name in ("pytest", *ours, *_IMPORTED_LATE_BY_PYTEST):
+    built_in = [f"_pytest.{name}" for name in default_plugins]
+    for name in ("pytest", *built_in, *ours, *_IMPORTED_LATE):
         if not name.endswith(_NOT_PRELOADED) and importlib.util.find_spec(name):
             importlib.import_module(name)
     gc.freeze()  # or each fork's collector would copy every page
 
 
 def _serve():
-    """Returns only in a fork, with its request."""
     with os.fdopen(os.dup(0)) as requests:
         for line in requests:
             pid = os.fork()
             if pid == 0:
-                return json.loads(line)
+                requests.close()
+                _run_command(**json.loads(line))
             _, status = os.waitpid(pid, 0)
             print(os.waitstatus_to_exitcode(status), flush=True)
-    sys.exit()
 
 
-def _become(arguments, cwd, env, streams):
+def _run_command(arguments, cwd, env, streams):
     for number, path in enumerate(streams):
         with Path(path).open("ab" if number else "rb") as stream:
             os.dup2(stream.fileno(), number)
     os.chdir(cwd)
+    subprocess.Popen.__init__ = _start_process
+    sys.path.insert(0, str(Path.cwd() if arguments[0] == "-m" else Path(arguments[0]).parent))
+    _run_and_exit(arguments, env)
+
+
+def _start_process(popen, args, *rest, **options):
+    """The script that makes mutants is forked too, as importing libcst costs more than either side's tests."""
+    if isinstance(args, list) and str(args[-1]).endswith(_MUTANT_MAKER):
+        options["preexec_fn"] = partial(_run_mutant_maker, args[-1], dict(options["env"]))
+    _POPEN_INIT(popen, args, *rest, **options)
+
+
+def _run_mutant_maker(script, env):
+    """Drops what an exec would have dropped of the pytest that this is a fork of."""
+    os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+    gc.freeze()  # a collected file object would close a number that is another file's by then
+    atexit._clear()
+    sys.settrace(None)
+    warnings.simplefilter("ignore")
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    sys.path[:] = _IMPORT_PATH
+    sys.stdin, sys.stdout, sys.stderr = os.fdopen(0), os.fdopen(1, "w"), os.fdopen(2, "w")
+    _run_and_exit([script], env)
+
+
+def _run_and_exit(arguments, env):
+    """Ends as Python does, but for freeing every object, which would take as long as a short command."""
     os.environ.clear()
     os.environ.update(env)
-    if arguments[0] == "-m":
-        sys.argv = arguments[1:]
-        sys.path.insert(0, str(Path.cwd()))
-        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
-    else:
-        sys.argv = arguments
-        sys.path.insert(0, str(Path(arguments[0]).parent))
-        runpy.run_path(arguments[0], run_name="__main__")
+    try:
+        code = _exit_code(arguments)
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
+    except BaseException:
+        traceback.print_exc()
+        sys.stderr.flush()
+    finally:
+        os._exit(1)
+
+
+def _exit_code(arguments):
+    try:
+        if arguments[0] == "-m":
+            sys.argv = arguments[1:]
+            runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+        else:
+            sys.argv = arguments
+            runpy.run_path(sys.argv[0], run_name="__main__")
+    except SystemExit as stop:
+        if isinstance(stop.code, int | None):
+            return stop.code or 0
+        print(stop.code, file=sys.stderr)
+        return 1
+    return 0
 
 
 if __name__ == "__main__":
     _preload()
-    _become(**_serve())
+    _serve()

@@ -11,7 +11,7 @@ from pytest_driftgate.mutation.source import SourceFile, code_of, parse_definiti
 
 @pytest.fixture(scope="module")
 def kinds_in(tmp_path_factory):
-    generator = MutantGenerator(tmp_path_factory.mktemp("mutmut") / "run", MutmutConfig(), Budget(600))
+    generator = MutantGenerator(tmp_path_factory.mktemp("mutmut"), MutmutConfig(), Budget(600))
 
     def kinds(body):
         source = "async def f(self, n):\n" + "".join(f"    {line}\n" for line in body.split("\n"))

@@ -13,7 +13,7 @@ from pytest_driftgate.mutation.source import SourceFile
 
 @pytest.fixture(scope="module")
 def mutants_of(tmp_path_factory):
-    generator = MutantGenerator(tmp_path_factory.mktemp("mutmut") / "run", MutmutConfig(), Budget(600))
+    generator = MutantGenerator(tmp_path_factory.mktemp("mutmut"), MutmutConfig(), Budget(600))
     yield lambda text: generator.mutants(SourceFile("a.py", dedent(text).encode()).functions[0])
     generator.close()
 

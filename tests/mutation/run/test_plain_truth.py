@@ -1,8 +1,5 @@
 """On both sides, each verdict is that of editing the file and running the whole suite in a new process."""
 
-import subprocess
-import sys
-
 import pytest
 
 STOCK = """
@@ -112,10 +109,7 @@ EDITS = {
 def suite_fails(repo):
     def run(source):
         repo.write({"stock.py": source.encode()})
-        command = [sys.executable, "-m", "pytest", "-xq", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
-        # Two mutants of one size within a second would share their bytecode.
-        env = repo.environment({"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1"})
-        return subprocess.run(command, cwd=repo.root, env=env, capture_output=True, timeout=60).returncode != 0
+        return repo.python("-m", "pytest", "-xq", "--tb=no", env={"PYTEST_PLUGINS": ""}).code != 0
 
     return run
 

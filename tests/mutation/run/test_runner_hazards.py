@@ -76,10 +76,13 @@ def test_budget_that_runs_out_during_a_test_leaves_nothing(shop, traces):
                     pathlib.Path(os.environ["PIDS"], str(pid)).touch()
                 time.sleep(600)
     """
-    env, *folders = traces
+    env, pids, temp = traces
     add(shop, "def done(busy):\n    return not busy\n", test)
-    assert shop.floor("--mutation-budget=6", env=env)["verdict"] == "ERROR"
-    assert_nothing_left(*folders)
+    for seconds in (3, 9, 27, 81):  # on a busy machine, a short budget ends before the test begins
+        assert shop.floor(f"--mutation-budget={seconds}", env=env)["verdict"] == "ERROR"
+        if any(pids.iterdir()):
+            break
+    assert_nothing_left(pids, temp)
 
 
 def test_hand_written_cache_hides_no_killer(shop):

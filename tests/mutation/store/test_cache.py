@@ -100,7 +100,7 @@ def test_an_interrupted_run_is_resumed(shop, tmp_path):
             time.sleep(0.01)
         run.terminate()
     assert run.returncode == pytest.ExitCode.INTERRUPTED
-    resumed = shop.repo.run(*command, env=env)
+    resumed = shop.repo.python(*command[1:], env=env)
     assert (resumed.code, "Reused" in resumed.output, "Reused 12" in resumed.output) == (0, True, False)
 
 
