@@ -47,7 +47,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _add_settings(project: Project, pyproject: Mapping[str, Any]) -> Iterator[str]:
     path, places = project.root / "pyproject.toml", plan_places(project.root)
-    if "driftgate" in pyproject.get("tool", {}):
+    tools = pyproject.get("tool")
+    if isinstance(tools, dict) and "driftgate" in tools:
         yield "Kept the settings under [tool.driftgate] in pyproject.toml."
         return
     table = _SETTINGS.format(specs=f"specs = {json.dumps(places)}" if places else '# specs = ["plans"]')

@@ -1,4 +1,4 @@
-"""One sitting of `driftgate verify`."""
+"""Answering a UAT with `driftgate verify`."""
 
 import json
 import os

@@ -1,11 +1,12 @@
 """A Markdown file with front matter, read leniently and edited so that everything unknown stays."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from pytest_driftgate.files import read_text, write_text
+from pytest_driftgate.files import first_bytes, read_text, write_text
 from pytest_driftgate.plan.front_matter import front_matter_length, read_front_matter
 from pytest_driftgate.plan.model import Plan
 from pytest_driftgate.plan.parse import parse_plan
@@ -76,7 +77,11 @@ class Document:
         self.lines[index:index] = lines
 
     def save(self) -> None:
-        write_text(self.path, "\n".join(self.lines) + "\n")
+        """With the BOM and the line endings that the file had."""
+        start = first_bytes(self.path)
+        bom = "\ufeff" if start.startswith(BOM_UTF8) else ""
+        newline = "\r\n" if b"\r\n" in start else "\n"
+        write_text(self.path, bom + newline.join(self.lines) + newline)
 
     def _index_of(self, key: str) -> int | None:
         head = self.lines[: front_matter_length(self.lines)]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_driftgate.acceptance.records.document import Document, one_line
+from pytest_driftgate.acceptance.records.moves import remove_file
 from pytest_driftgate.acceptance.records.phase import Phase
 from pytest_driftgate.acceptance.records.qa_report import Issue, QaReport
 from pytest_driftgate.errors import InputError
@@ -81,13 +82,20 @@ class Registry:
                 "last_seen_round": number,
                 "times_seen": _times_seen(earlier.get(issue)) + 1,
             }
-        if not self.records:
-            self.path.unlink(missing_ok=True)
-            return
-        data = {"schema_version": 1, "phase": phase.number, "issues": list(self.records.values())}
-        write_text(self.path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
-        if phase.lone_plan is None:
-            _list_as_todos(phase, list(self.records.values()), planning_folder / "STATE.md")
+        records = list(self.records.values())
+        self._save(records)
+        if records and phase.lone_plan is None:
+            _list_as_todos(phase, records, planning_folder / "STATE.md")
+
+    def _save(self, records: list[dict[str, Any]]) -> None:
+        """Keys and entries that we do not know are somebody's notes. The file goes only when it holds nothing."""
+        earlier: Any = read_data(self.path, "registry") if self.path.exists() else {}
+        notes = [item for item in earlier.get("issues", []) if not records_in([item])]
+        ours = {"schema_version": 1, "phase": self._phase.number, "issues": [*records, *notes]}
+        if ours["issues"] or earlier.keys() - ours.keys():
+            write_text(self.path, json.dumps(earlier | ours, indent=2, ensure_ascii=False) + "\n")
+        else:
+            remove_file(self.path)
 
     def _reported(self) -> list[Issue]:
         path = self._phase.qa_report

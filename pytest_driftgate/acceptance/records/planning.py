@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from pytest_driftgate.acceptance.records.moves import is_taken, move_file
 from pytest_driftgate.acceptance.records.phase import Phase, files_in
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.files import read_data
@@ -53,12 +54,15 @@ class Planning:
         )
 
     def rename_misnamed(self) -> Iterator[str]:
-        for path in (path for phase in self.phases for path in files_in(phase.folder, _MISNAMED)):
-            kind, number = sorted(filter(None, _MISNAMED.findall(path.name)[0]), key=str.isdigit)
-            target = path.with_name(f"{int(number):02}-{kind.upper()}.md")
-            if not target.exists():
-                path.rename(target)
-                yield f"Renamed {self.project.relative(path)} to {target.name}."
+        for phase in self.phases:
+            for path in files_in(phase.folder, _MISNAMED):
+                # The pattern has the kind first in one spelling, and last in the other.
+                parts = [part for part in _MISNAMED.findall(path.name)[0] if part]
+                kind, number = sorted(parts, key=str.isdigit)
+                target = path.with_name(f"{int(number):02}-{kind.upper()}.md")
+                if not is_taken(target):
+                    move_file(path, target)
+                    yield f"Renamed {self.project.relative(path)} to {target.name}."
 
     def commit(self, message: str) -> str | None:
         """Where the config asks for it. Whatever else is staged stays staged."""

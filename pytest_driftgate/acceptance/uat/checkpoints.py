@@ -11,7 +11,7 @@ from pytest_driftgate.acceptance.uat.criteria import criteria_of, is_for_a_perso
 from pytest_driftgate.acceptance.uat.uat_file import Checkpoint
 
 _MOST = 3
-RETEST = "Repeat what went wrong"
+RETEST = "Repeat what went wrong"  # stored UATs mark a retest by these words, so they must not change
 _SEEN = re.compile(
     r"\b(?:users?|shows?|display\w*|sees?|screen|page|button|output|render\w*|message|reads?|readme|docs?|flow)\b",
     re.IGNORECASE,

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from pytest_driftgate.acceptance.records.document import Document, one_line
+from pytest_driftgate.acceptance.records.moves import is_taken, move_file, remove_file
 from pytest_driftgate.acceptance.records.planning import Planning
 from pytest_driftgate.acceptance.uat.replies import read_reply
 from pytest_driftgate.acceptance.uat.uat_file import Checkpoint
@@ -61,10 +62,10 @@ class DebugSession:
         with self._store.noting_failure():
             self._drafts().remove(self._draft.name)
         completed = self._folder / "completed" / document.path.name
-        if not problems and not completed.exists():
-            completed.parent.mkdir(exist_ok=True)
-            document.path = document.path.rename(completed)
-            (self._folder / ".active-session").unlink(missing_ok=True)
+        if not problems and not is_taken(completed):
+            move_file(document.path, completed)
+            document.path = completed
+            remove_file(self._folder / ".active-session")
         return not problems
 
 

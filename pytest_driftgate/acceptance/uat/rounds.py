@@ -1,5 +1,6 @@
 """Rounds of remediation: opening one, moving it on, and its cap."""
 
+from pytest_driftgate.acceptance.records.moves import make_folder, move_file
 from pytest_driftgate.acceptance.records.phase import (
     UAT_STATE_FILE,
     Phase,
@@ -38,14 +39,12 @@ def start_next_round(planning: Planning, phase: Phase) -> str:
         raise MeasureError(
             f"Reached the maximum of {cap} UAT remediation rounds. Review the issues by hand, or raise {setting}."
         )
+    make_folder(phase.folder / f"remediation/uat/round-{number:02}")
     if state is not None and state.is_legacy and phase.current_uat == phase.root_uat:
         archive = phase.folder / f"{phase.number}-UAT-round-{state.number:02}.md"
-        if archive.exists():
-            raise MeasureError(f"{archive} exists already, so {phase.root_uat.name} cannot be archived there.")
-        phase.root_uat.rename(archive)
+        move_file(phase.root_uat, archive)
     values = {"stage": "research", "round": f"{number:02}", "layout": "round-dir"}
     write_stage(phase.folder / UAT_STATE_FILE, values, state.values if state else {})
-    (phase.folder / f"remediation/uat/round-{number:02}").mkdir(exist_ok=True)
     return f"Round {number} is open. Fix the issues, then run: driftgate round {phase.argument} --done"
 
 
