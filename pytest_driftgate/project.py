@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pytest_driftgate import approvals
+from pytest_driftgate.config.report_formats import REPORT_FORMATS, format_of
 from pytest_driftgate.config.settings import Settings
 from pytest_driftgate.files import first_bytes
 from pytest_driftgate.repo.base import find_base
@@ -17,18 +18,13 @@ from pytest_driftgate.storage.store import CACHE_FOLDER, Store
 
 LOG_PREFIX = "spec-verify-"
 RECORDS_SUFFIX = ".acceptance"  # of the folder beside a lone plan that holds its QA report and UAT
-REPORT_MARK = "<!-- driftgate report -->"  # the first line in Markdown and HTML
-REPORT_SUFFIXES = (".json", ".yaml", ".yml", ".sarif", ".md", ".html")
-_OUR_REPORT = re.compile(
-    rb'\{\s*"(?:schema_version": \d+,\s*"passed|format": "driftgate-'
-    rb'|(?:\$schema|schemaVersion)"(?s:.*)"name": "driftgate")'
-    rb"|schema_version: \d+\s+passed|" + REPORT_MARK.encode()
-)
+_SNAPSHOT_START = r'\{\s*"format": "driftgate-'
+_OUR_REPORT = re.compile("|".join([_SNAPSHOT_START, *(known.start for known in REPORT_FORMATS)]).encode())
 
 
 def is_our_report(path: Path) -> bool:
     """By its content, for a report or snapshot that an earlier run wrote under a name that this one does not know."""
-    return path.suffix.lower() in REPORT_SUFFIXES and _OUR_REPORT.match(first_bytes(path)) is not None
+    return format_of(path.name) is not None and _OUR_REPORT.match(first_bytes(path)) is not None
 
 
 class Project:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pytest_driftgate.project import REPORT_MARK
+from pytest_driftgate.config.report_formats import REPORT_MARK
 from pytest_driftgate.report.lines import paint, visible
 from pytest_driftgate.report.parts import Part, Standing, headline, worst_first
 from pytest_driftgate.results.report import Report

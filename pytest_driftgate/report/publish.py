@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 
+from pytest_driftgate.config.report_formats import REPORT_FORMATS, ReportFormat, format_of
 from pytest_driftgate.errors import InputError, MeasureError
 from pytest_driftgate.files import first_bytes, write_text
-from pytest_driftgate.project import REPORT_SUFFIXES, Project, is_our_report
-from pytest_driftgate.report.data import as_json, as_yaml
-from pytest_driftgate.report.markdown import as_markdown
+from pytest_driftgate.project import Project, is_our_report
+from pytest_driftgate.report.data import as_json
 from pytest_driftgate.report.sources import Sources
 from pytest_driftgate.results.report import Report
 
@@ -20,8 +21,7 @@ def check_report_paths(project: Project) -> None:
     inputs = {project.locate(path) for path in (*settings.specs, settings.debug_state) if path}
     for name in settings.reports:
         path = project.locate(name)
-        if path.suffix.lower() not in REPORT_SUFFIXES:
-            raise InputError(f"The report {name} must end in one of {', '.join(REPORT_SUFFIXES)}.")
+        _format_for(project, name)
         if path in inputs or _is_a_users_file(project, path):
             raise InputError(f"The report {name} would overwrite a file that is not a report. Choose another path.")
 
@@ -54,27 +54,22 @@ def _write_all(project: Project, report: Report) -> list[str]:
     errors = []
     for name in project.settings.reports:
         try:
-            path = project.locate(name)
-            write_text(path, _in_format(path.name.lower(), report, Sources(project)))
+            write_text(project.locate(name), _render(_format_for(project, name), report, project))
         except MeasureError as error:
             errors.append(str(error))
     return errors
 
 
-def _in_format(name: str, report: Report, sources: Sources) -> str:
-    """The rarer formats are imported on demand, since most runs write JSON alone."""
-    if name.endswith((".sarif", ".sarif.json")):
-        from pytest_driftgate.report.sarif import as_sarif
+def _format_for(project: Project, name: str) -> ReportFormat:
+    report_format = format_of(project.locate(name).name)
+    if report_format is None:
+        endings = [ending for known in REPORT_FORMATS for ending in known.endings]
+        raise InputError(f"The report {name} must end in one of {', '.join(endings)}.")
+    return report_format
 
-        return as_sarif(report, sources)
-    if name.endswith("stryker.json"):
-        from pytest_driftgate.report.stryker import as_stryker
 
-        return as_stryker(report, sources)
-    if name.endswith(".html"):
-        from pytest_driftgate.report.html.page import as_html
-
-        return as_html(report, sources)
-    return (
-        as_markdown(report) if name.endswith(".md") else as_json(report) if name.endswith(".json") else as_yaml(report)
-    )
+def _render(report_format: ReportFormat, report: Report, project: Project) -> str:
+    writer = resolve_name(f"{__package__}.{report_format.writer}")
+    if report_format.reads_sources:
+        return str(writer(report, Sources(project)))
+    return str(writer(report))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from xml.etree.ElementTree import tostring
 
-from pytest_driftgate.project import REPORT_MARK
+from pytest_driftgate.config.report_formats import REPORT_MARK
 from pytest_driftgate.report.html.elements import Child, badge, table, tag
 from pytest_driftgate.report.html.floor import floor_section
 from pytest_driftgate.report.html.plan import plan_section

@@ -1,5 +1,6 @@
 """Rule 15: the regression test fails with this bug's own symptom before the fix, and passes after it."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from pytest_driftgate.errors import MeasureError
@@ -12,6 +13,7 @@ from pytest_driftgate.rules.rule import Advice, Case, Unchecked, Waiting
 from pytest_driftgate.sandbox.test_run import TestOutcome
 
 _RED = ("failed", "error", "timeout")
+_IMPORT_ERROR = re.compile(r"\b(?:ImportError|ModuleNotFoundError)\b")
 _IMPORT_HINT = "\nIt must run on the old code too, so it cannot import what the fix adds."
 _ENDINGS = {
     "skipped": "is skipped",
@@ -70,7 +72,7 @@ def _judge_runs(before: Sequence[TestOutcome], after: Sequence[TestOutcome], sym
     if proofs:
         yield Advice(f"On the base {proofs[0].node_id} fails as the signature says.{_side_by_side(symptom, proofs[0])}")
     elif wrong is not None:
-        hint = _IMPORT_HINT if "import" in wrong.message.lower() else ""
+        hint = _IMPORT_HINT if _IMPORT_ERROR.search(wrong.message) else ""
         name = wrong.node_id or "the test"
         yield f"On the base {name} fails, but not with the bug's symptom.{_side_by_side(symptom, wrong)}{hint}"
     elif any(outcome.status == "passed" for outcome in before):
