@@ -1,4 +1,4 @@
-"""What a comparison and a snapshot both need: the cache, the lab, mutmut's generator and a referee."""
+"""What a comparison and a snapshot both need: the cache, the runners and mutmut's generator."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence

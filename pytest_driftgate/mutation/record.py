@@ -1,4 +1,4 @@
-"""What the recorder saw of the user's own run, from which the shortlist is chosen."""
+"""What the recorder saw of the user's own run, from which the tests to run again are chosen."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

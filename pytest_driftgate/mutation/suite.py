@@ -1,4 +1,4 @@
-"""The tests that judge mutants, and how pytest is started to collect them."""
+"""The tests that are run against mutants, and how pytest is started to collect them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The pytest side of the mutation floor: work out from this run which tests judge the mutants."""
+"""The pytest side of the mutation floor: work out from this run which tests the mutants face."""
 
 import gc
 

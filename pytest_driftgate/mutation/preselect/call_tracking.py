@@ -1,7 +1,7 @@
 """Notice which functions were entered, in the user's own process, without tracing or changing their code.
 
 From Python 3.12, `sys.monitoring` reports the first entry. Python 3.11 counts the entries of each
-new code object until it is worth optimising, so a fresh copy of the code is a wire that one call trips.
+new code object until it is worth optimising, so a fresh copy of the code shows whether it was called.
 """
 
 import ctypes
@@ -29,20 +29,20 @@ class CountingTracker:
         self._offset = _offset_of_count()
         self._functions = functions
         self._codes = [function.__code__ for function in functions]  # keeps the memory that the counts are read from
-        self._counts = [self._arm(number) for number in range(len(functions))]
+        self._counts = [self._renew(number) for number in range(len(functions))]
         self._at_rest = [_references(code) for code in self._codes]
         self._lingering: dict[int, list[weakref.ref[CodeType]]] = {}
 
     def take(self) -> set[int]:
         """The functions entered since the last call, or with a closure or a generator that was alive."""
-        tripped = list(compress(range(len(self._counts)), map(_FRESH.__ne__, map(_VALUE, self._counts))))
-        found = {*tripped, *self._lingering}
-        for number in tripped:
+        entered = list(compress(range(len(self._counts)), map(_FRESH.__ne__, map(_VALUE, self._counts))))
+        found = {*entered, *self._lingering}
+        for number in entered:
             code = self._codes[number]
-            if self._functions[number].__code__ is code:  # else a test gave it other code, and it stays tripped
+            if self._functions[number].__code__ is code:  # else a test gave it other code, and it stays entered
                 self._lingering.setdefault(number, []).extend([weakref.ref(code)] if code.co_flags & _RESUMABLE else [])
                 del code
-                self._counts[number] = self._arm(number)
+                self._counts[number] = self._renew(number)
         for number, copies in list(self._lingering.items()):
             copies[:] = [copy for copy in copies if copy()]
             if not copies and _references(self._codes[number]) <= self._at_rest[number]:
@@ -52,7 +52,7 @@ class CountingTracker:
     def close(self) -> None:
         self._counts.clear()
 
-    def _arm(self, number: int) -> ctypes.c_short:
+    def _renew(self, number: int) -> ctypes.c_short:
         code = self._functions[number].__code__ = self._codes[number] = self._codes[number].replace()
         return ctypes.c_short.from_address(id(code) + self._offset)
 
@@ -67,26 +67,26 @@ class MonitoringTracker:
         events = self._monitoring.events
         self._events = events.PY_START | events.PY_RESUME
         self._codes: dict[int, tuple[CodeType, list[int]]] = {}
-        self._tripped: list[int] = []
+        self._entered: list[int] = []
         for number, function in enumerate(functions):
             for code in (function.__code__, *_nested(function.__code__)):
                 self._codes.setdefault(id(code), (code, []))[1].append(number)
         for event in (events.PY_START, events.PY_RESUME):
-            self._monitoring.register_callback(self._tool, event, self._trip)
+            self._monitoring.register_callback(self._tool, event, self._note_entry)
         self._set(list(self._codes), self._events)
 
     def take(self) -> set[int]:
-        tripped, self._tripped = self._tripped, []
-        self._set(tripped, 0)  # setting them anew undoes DISABLE for this code alone
-        self._set(tripped, self._events)
-        return {number for key in tripped for number in self._codes[key][1]}
+        entered, self._entered = self._entered, []
+        self._set(entered, 0)  # setting them anew undoes DISABLE for this code alone
+        self._set(entered, self._events)
+        return {number for key in entered for number in self._codes[key][1]}
 
     def close(self) -> None:
         self._set(list(self._codes), 0)
         self._monitoring.free_tool_id(self._tool)
 
-    def _trip(self, code: CodeType, offset: int) -> object:
-        self._tripped.append(id(code))
+    def _note_entry(self, code: CodeType, offset: int) -> object:
+        self._entered.append(id(code))
         return self._monitoring.DISABLE
 
     def _set(self, keys: list[int], events: int) -> None:
@@ -95,7 +95,7 @@ class MonitoringTracker:
 
 
 def track_calls(functions: Sequence[FunctionType]) -> CountingTracker | MonitoringTracker:
-    """Raises `Unsupported` unless a trial shows that the wires trip, and can trip again."""
+    """Raises `Unsupported` unless a trial shows that a call is seen, and a later one too."""
     if sys.implementation.name != "cpython":
         raise Unsupported
     kind = MonitoringTracker if hasattr(sys, "monitoring") else CountingTracker

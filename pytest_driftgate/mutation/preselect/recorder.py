@@ -90,7 +90,7 @@ class Recorder:
 
 
 class _Watch:
-    """The wires, and what would get past them: child processes, and files that are run a second time."""
+    """The tracking of calls, and what would get past it: child processes, and files that are run a second time."""
 
     def __init__(self, root: str) -> None:
         import resource  # not on Windows

@@ -1,6 +1,6 @@
-"""Add to the scope the functions that the suspect tests ran at the base."""
+"""Add to the scope the functions that the weakened tests ran at the base."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pytest_driftgate.mutation.budget import OutOfTime
 from pytest_driftgate.mutation.run.pool import RunnerPool
@@ -19,36 +19,45 @@ _SHARE_OF_BUDGET = 0.3
 
 def widen(scope: Scope, weakened: WeakenedTests, pool: RunnerPool) -> set[str]:
     """Returns the keys of the base's tests that were followed."""
-    sides = scope.sides
-    files = filter(None, map(sides.pre.get, filter(sides.is_source, sides.pre.paths)))
-    functions = [function for file in files for function in file.functions]
+    functions = _functions_at_the_base(scope.sides)
     try:
-        with pool.budget.share(_SHARE_OF_BUDGET), pool.runner(Side.PRE, functions) as side_runner:
-            runner = side_runner.tests
-            runner.collect()
-            is_dropped = _dropped(sides, pool) if weakened.selection_may_differ else lambda test: False
-            tests = [test for test in runner.collected if weakened.covers(test) or is_dropped(test)]
-            for function in _run_by(runner, tests, functions, sides):
-                if current := sides.current(function):
-                    scope.add(current)
-            scope.unmeasured += [
-                Unmeasured(
-                    path,
-                    1,
-                    "its tests cannot be collected at the base, so an edit to them is not measured",
-                    Cause.TESTS_CANNOT_RUN,
-                )
-                for path in runner.collection_errors
-                if any(path == file.old_path for file in sides.files)
-            ]
-            return {test.key for test in tests}
-    except (OutOfTime, CannotRun) as error:
-        why = "the budget ran out" if isinstance(error, OutOfTime) else "the base's tests cannot run"
-        names = [name for file in sides.files for name in file.names]
-        path = next(filter(sides.is_test, names), names[0])
-        cause = Cause.BUDGET if isinstance(error, OutOfTime) else Cause.TESTS_CANNOT_RUN
-        scope.unmeasured.append(Unmeasured(path, 1, f"the code that the edited tests ran is not known: {why}", cause))
-        return set()
+        with pool.budget.share(_SHARE_OF_BUDGET), pool.runner(Side.PRE, functions) as runner:
+            return _follow(scope, weakened, pool, runner.tests)
+    except OutOfTime:
+        scope.unmeasured.append(_not_known(scope.sides, "the budget ran out", Cause.BUDGET))
+    except CannotRun:
+        scope.unmeasured.append(_not_known(scope.sides, "the base's tests cannot run", Cause.TESTS_CANNOT_RUN))
+    return set()
+
+
+def _functions_at_the_base(sides: Sides) -> list[Function]:
+    functions = []
+    for path in sides.pre.paths:
+        if sides.is_source(path) and (file := sides.pre.get(path)):
+            functions += file.functions
+    return functions
+
+
+def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideTests) -> set[str]:
+    sides = scope.sides
+    base.collect()
+    is_dropped = _dropped(sides, pool) if weakened.selection_may_differ else lambda test: False
+    tests = [test for test in base.collected if weakened.covers(test) or is_dropped(test)]
+    for function in _run_by(base, tests, sides):
+        if current := sides.current(function):
+            scope.add(current)
+    edited = {file.old_path for file in sides.files}
+    for path in base.collection_errors:
+        if path in edited:
+            reason = "its tests cannot be collected at the base, so an edit to them is not measured"
+            scope.unmeasured.append(Unmeasured(path, 1, reason, Cause.TESTS_CANNOT_RUN))
+    return {test.key for test in tests}
+
+
+def _not_known(sides: Sides, why: str, cause: Cause) -> Unmeasured:
+    names = [name for file in sides.files for name in file.names]
+    path = next(filter(sides.is_test, names), names[0])
+    return Unmeasured(path, 1, f"the code that the edited tests ran is not known: {why}", cause)
 
 
 def _identity(test: CollectedTest, sides: Sides) -> tuple[str, str]:
@@ -64,25 +73,23 @@ def _dropped(sides: Sides, pool: RunnerPool) -> Callable[[CollectedTest], bool]:
     return lambda test: _identity(test, sides) not in kept
 
 
-def _run_by(runner: SideTests, tests: list[CollectedTest], functions: list[Function], sides: Sides) -> list[Function]:
+def _run_by(base: SideTests, tests: list[CollectedTest], sides: Sides) -> Iterator[Function]:
+    runner, probes = base.unmutated_runner, base.probes
+    run = runner.trace([test.key for test in tests])
+    if run.red:  # they may need an earlier test, or a process that was not forked
+        run = runner.second_opinion(runner.trace())
     keys = {test.key for test in tests}
-    unmutated = runner.unmutated_runner.trace([test.key for test in tests])
-    if unmutated.red:  # they may need an earlier test, or a process that was not forked
-        unmutated = runner.unmutated_runner.second_opinion(runner.unmutated_runner.trace())
-    reached = {f: unmutated.tests_reaching(runner.probes.of_function(f)) & keys for f in functions}
+    reaching = {function: run.tests_reaching(probes.of_function(function)) & keys for function in probes.functions}
+
     # What runs at import belongs to no test. A test that calls nothing must be checking it; for the
     # others, take it from the modules that their files name.
-    calls_nothing = any(
-        test.is_function for test in tests if test.key not in unmutated.skipped.union(*reached.values())
-    )
-    texts = [sides.pre.content(path) for path in {path for test in tests for path in test.paths}]
-
-    def is_named(function: Function) -> bool:
-        return any(module_name(function.file.path).encode() in text for text in texts)
-
-    return [
-        function
-        for function in functions
-        if reached[function]
-        or (runner.runs_at_import(runner.probes.of_function(function)) and (calls_nothing or is_named(function)))
-    ]
+    accounted_for = run.skipped.union(*reaching.values())
+    one_calls_nothing = any(test.is_function and test.key not in accounted_for for test in tests)
+    paths = {path for test in tests for path in test.paths}
+    for function in probes.functions:
+        if reaching[function]:
+            yield function
+        elif base.runs_at_import(probes.of_function(function)):
+            module = module_name(function.file.path).encode()
+            if one_calls_nothing or any(module in sides.pre.content(path) for path in paths):
+                yield function

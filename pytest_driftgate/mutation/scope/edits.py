@@ -45,10 +45,14 @@ def is_fixture(function: Function) -> bool:
 
 def fixture_names(function: Function) -> set[str]:
     """The names under which tests may ask for it."""
-    calls = (node for node in function.node.decorator_list if isinstance(node, ast.Call))
-    given = (word.value for call in calls for word in call.keywords if word.arg == "name")
-    names = {function.node.name, *(str(value.value) for value in given if isinstance(value, ast.Constant))}
-    return names if is_fixture(function) else set()
+    if not is_fixture(function):
+        return set()
+    names = {function.node.name}
+    for decorator in function.node.decorator_list:
+        for keyword in decorator.keywords if isinstance(decorator, ast.Call) else ():
+            if keyword.arg == "name" and isinstance(keyword.value, ast.Constant):
+                names.add(str(keyword.value.value))
+    return names
 
 
 def is_autouse(function: Function) -> bool:

@@ -16,8 +16,9 @@ class Layout:
     def __init__(self, root: Path, paths: Sequence[str]) -> None:
         self._root = root
         self._paths = paths
-        self._projects = {folder for folder, name in map(_split, paths) if name in _PROJECT_FILES} | {""}
-        self._projects -= {folder for folder, name in map(_split, paths) if folder and name == "__init__.py"}
+        with_project_file = {folder for folder, name in map(_split, paths) if name in _PROJECT_FILES}
+        packages = {folder for folder, name in map(_split, paths) if name == "__init__.py"}
+        self._projects = (with_project_file - packages) | {""}  # a package may have a module named setup.py
         self._configs: dict[str, MutmutConfig] = {}
 
     def projects_of(self, path: str) -> list[str]:

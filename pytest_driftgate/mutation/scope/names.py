@@ -4,7 +4,7 @@ import ast
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from pytest_driftgate.mutation.source import Loose, SourceFile, code_of, header
+from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, header
 
 Name = tuple[str, str]
 """The classes around a binding, with dots, and the name that it binds."""
@@ -13,6 +13,26 @@ Name = tuple[str, str]
 def module_name(path: str) -> str:
     """The last part of the name under which a file is imported."""
     return path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+
+
+def name_of(function: Function) -> Name:
+    return function.name.removesuffix(function.node.name), function.node.name
+
+
+def functions_by_name(file: SourceFile) -> dict[Name, list[Function]]:
+    found = defaultdict(list)
+    for function in file.functions:
+        found[name_of(function)].append(function)
+    return found
+
+
+def classes_of(file: SourceFile) -> dict[str, ast.ClassDef]:
+    """By the name that their members have as owner."""
+    found = {}
+    for loose in file.loose:
+        if isinstance(loose.node, ast.ClassDef):
+            found[f"{loose.owner}{loose.node.name}."] = loose.node
+    return found
 
 
 def bound(loose: Loose) -> Iterator[tuple[str, str]]:
@@ -53,8 +73,17 @@ def only_in(these: Iterable[Loose], those: Iterable[Loose]) -> list[Loose]:
 
 def mentions(node: ast.AST) -> set[str]:
     """The names and attributes that appear anywhere in a node."""
-    parts = list(ast.walk(node))
-    return {p.id for p in parts if isinstance(p, ast.Name)} | {p.attr for p in parts if isinstance(p, ast.Attribute)}
+    found = set()
+    for part in ast.walk(node):
+        if isinstance(part, ast.Name):
+            found.add(part.id)
+        elif isinstance(part, ast.Attribute):
+            found.add(part.attr)
+    return found
+
+
+def strings(node: ast.AST) -> set[str]:
+    return {part.value for part in ast.walk(node) if isinstance(part, ast.Constant) and isinstance(part.value, str)}
 
 
 def with_derived(file: SourceFile, names: set[str]) -> set[str]:

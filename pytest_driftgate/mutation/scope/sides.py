@@ -1,6 +1,6 @@
 """The sources before and after the change, with each function paired with its former self."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from fnmatch import fnmatch
 from functools import cached_property
@@ -53,6 +53,12 @@ class Sides:
     def current_sources(self) -> list[str]:
         return list(filter(self.is_source, self.post.paths))
 
+    def sources_with(self, text: str) -> Iterator[SourceFile]:
+        """The work tree's source files that hold a text. No other is parsed."""
+        for path in self.current_sources:
+            if text.encode(errors="replace") in self.post.content(path) and (file := self.post.get(path)):
+                yield file
+
     @cached_property
     def changed_sources(self) -> list[tuple[SourceFile, SourceFile]]:
         """Each changed source file that parses, before and after. An absent version is empty."""
@@ -77,8 +83,9 @@ class Sides:
     @staticmethod
     def _twin(function: Function, other: Sources) -> Function | None:
         file = other.get(function.file.path)
-        same = file and len(file.functions) == len(function.file.functions)
-        return file.functions[function.file.functions.index(function)] if file and same else None
+        if file is None or len(file.functions) != len(function.file.functions):
+            return None
+        return file.functions[function.file.functions.index(function)]
 
     @cached_property
     def _now(self) -> dict[Function, Function]:
@@ -125,9 +132,14 @@ def _match_renamed(
     by_shape: dict[str, list[Function]] = {}
     for function in old:
         by_shape.setdefault(renames.shape(function), []).append(function)
-    possible = [(a, b) for b in new for a in by_shape.get(renames.shape(b), ()) if renames.explain(a, b)]
+    possible = []
+    for after in new:
+        alike = by_shape.get(renames.shape(after), ())
+        possible += [(before, after) for before in alike if renames.explain(before, after)]
+    # Equal code first, then the nearest names.
+    possible.sort(key=lambda pair: (pair[0].code != pair[1].code, -_name_likeness(*pair)))
     taken = set()
-    for before, after in sorted(possible, key=lambda pair: (pair[0].code != pair[1].code, -_name_likeness(*pair))):
+    for before, after in possible:
         if after not in former and before not in taken:
             former[after] = before
             taken.add(before)

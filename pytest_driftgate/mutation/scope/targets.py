@@ -54,11 +54,12 @@ def find_scope(sides: Sides, breadth: str) -> Scope:
         else:
             scope.add(function, changed=True, required=True)
     readers, scope.unmeasured = follow_constants(sides)
-    heirs, lost = follow_deletions(sides)
+    inherited, lost = follow_deletions(sides)
     scope.unmeasured += lost
-    for function in (function for function, is_required in readers.items() if is_required):
-        scope.add(function, required=True)
-    for function in (*heirs, *follow_data(sides), *readers, *respelled):
+    for function, is_required in readers.items():
+        if is_required:
+            scope.add(function, required=True)
+    for function in (*inherited, *follow_data(sides), *readers, *respelled):
         scope.add(function)
     if breadth != "changed":
         for function in in_changed_files:
@@ -85,31 +86,42 @@ def _new_pragmas(sides: Sides) -> Iterator[Unmeasured]:
 
 
 def _out_of_reach(sides: Sides) -> Iterator[Unmeasured]:
-    try:
-        old_config = read_mutmut_config(sides.pre.root)
-    except InputError:  # the change may be what mends it
-        old_config = sides.config
     old_layout = Layout(sides.pre.root, sides.pre.paths)
-    edited = {name for file in sides.files for name in file.names}
-    if any(map(sides.is_test, edited)) and any(name.endswith(("pyproject.toml", "setup.cfg")) for name in edited):
-        programs = (path for path in sides.post.paths if path.endswith(".py") and sides.is_program(path))
-        hidden = (p for p in programs if p not in edited and old_layout.allows(p) and not sides.layout.allows(p))
-        if first := next(hidden, None):
-            yield Unmeasured(first, 1, "this change edits tests, and also excludes the file in mutmut's settings")
+    if hidden := _hidden_with_its_tests(sides, old_layout):
+        yield Unmeasured(hidden, 1, "this change edits tests, and also excludes the file in mutmut's settings")
     for file in sides.files:
         path = file.path
-        if file.only_moved and not str(path).endswith(".py"):
-            continue
         if path is None or not sides.is_program(path) or not is_code_path(path) or path.endswith(".pyi"):
             continue
         if not path.endswith(".py"):
-            yield Unmeasured(path, 1, "only Python is mutated")
+            if not file.only_moved:
+                yield Unmeasured(path, 1, "only Python is mutated")
         elif not sides.layout.allows(path):
             if old_layout.allows(file.old_path or path):
                 yield Unmeasured(path, 1, "this change also excludes the file in mutmut's settings")
         elif sides.post.get(path) is None:
             yield Unmeasured(path, 1, "the file does not parse as Python")
-        elif {*sides.config.do_not_mutate_patterns, *sides.config.disable_mutation_types}.difference(
-            old_config.do_not_mutate_patterns, old_config.disable_mutation_types
-        ):
+        elif _turns_off_mutants(sides):
             yield Unmeasured(path, 1, "this change also turns off some mutants in mutmut's settings")
+
+
+def _hidden_with_its_tests(sides: Sides, old_layout: Layout) -> str | None:
+    """An untouched file that the change excludes while it edits tests, so that no lost kill in it can show."""
+    edited = {name for file in sides.files for name in file.names}
+    edits_settings = any(name.endswith(("pyproject.toml", "setup.cfg")) for name in edited)
+    if not edits_settings or not any(map(sides.is_test, edited)):
+        return None
+    for path in sides.post.paths:
+        is_untouched_program = path.endswith(".py") and path not in edited and sides.is_program(path)
+        if is_untouched_program and old_layout.allows(path) and not sides.layout.allows(path):
+            return path
+    return None
+
+
+def _turns_off_mutants(sides: Sides) -> bool:
+    try:
+        old = read_mutmut_config(sides.pre.root)
+    except InputError:  # the change may be what mends it
+        return False
+    turned_off = {*sides.config.do_not_mutate_patterns, *sides.config.disable_mutation_types}
+    return bool(turned_off.difference(old.do_not_mutate_patterns, old.disable_mutation_types))

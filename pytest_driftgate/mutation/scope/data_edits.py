@@ -1,0 +1,70 @@
+"""The tests that depend on an edited file that is not Python."""
+
+import ast
+from pathlib import PurePosixPath
+
+from pytest_driftgate.mutation.scope.dependent_tests import DependentTests
+from pytest_driftgate.mutation.scope.edits import examples
+from pytest_driftgate.mutation.scope.names import Name, bound, name_of, strings
+from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE
+from pytest_driftgate.mutation.source import SourceFile, header
+
+
+def examine_data(dependents: DependentTests, path: str, new_path: str | None) -> None:
+    sides, texts, found = dependents.sides, dependents.texts, dependents.found
+    _examine_examples(dependents, path, new_path)
+    file = PurePosixPath(path)
+
+    # A test may list the folder, though another names the file.
+    words = _data_folders(file, [each for each in sides.pre.paths if each.endswith(".py")])
+    if sides.is_test(path):
+        words.append(file.stem)
+    users = set(texts.mentioning(file.name))
+    for word in words:
+        users.update(texts.quoting(word))
+
+    if sides.is_test(path):
+        found.tests.add((path, "", EVERY))  # a plugin may collect it
+        is_for_people = file.suffix in (".md", ".rst") or file.name.startswith((".", "requirements"))
+        if not users and not is_for_people:  # its name is computed, so any test near it may read it
+            found.folders.add(_nearest_folder(file, list(texts.by_path)))
+    for user in sorted(users):
+        if source := sides.pre.get(user):
+            dependents.follow(source, _holders(source, {file.name, *words}))
+
+
+def _examine_examples(dependents: DependentTests, path: str, new_path: str | None) -> None:
+    old = dependents.sides.pre.content(path)
+    if b">>> " not in old:
+        return
+    new = dependents.sides.post.content(new_path) if new_path else b""
+    if examples(old) - examples(new):
+        dependents.found.doctests.add((path, ""))
+    dependents.found.selection_may_differ |= new_path != path
+
+
+def _data_folders(file: PurePosixPath, python_paths: list[str]) -> list[str]:
+    """The names of the folders around a file that hold no Python. A package's name is quoted for other ends."""
+    return [folder.name for folder in file.parents[:-1] if not _holds_any(folder, python_paths)]
+
+
+def _nearest_folder(file: PurePosixPath, test_paths: list[str]) -> PurePosixPath:
+    return next((folder for folder in file.parents if _holds_any(folder, test_paths)), EVERYWHERE)
+
+
+def _holds_any(folder: PurePosixPath, paths: list[str]) -> bool:
+    return any(path.startswith(f"{folder}/") for path in paths)
+
+
+def _holders(file: SourceFile, words: set[str]) -> set[Name]:
+    """What has one of the words in a string. Failing that, the whole file."""
+
+    def holds(node: ast.AST) -> bool:
+        return any(word in text for text in strings(node) for word in words)
+
+    whole_file = {("", EVERY)}
+    names = {name_of(function) for function in file.functions if holds(function.node)}
+    for loose in file.loose:
+        if holds(header(loose.node)):
+            names |= {(loose.owner, name) for name, _ in bound(loose)} or whole_file
+    return names or whole_file

@@ -1,0 +1,135 @@
+"""From names in the base's test code to the tests that depend on them."""
+
+import ast
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from pytest_driftgate.mutation.scope.edits import fixture_names, is_hook
+from pytest_driftgate.mutation.scope.names import (
+    Name,
+    bindings,
+    bound,
+    functions_by_name,
+    mentions,
+    module_name,
+    name_of,
+    strings,
+    with_derived,
+)
+from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE, SuiteSubset
+from pytest_driftgate.mutation.scope.suite_texts import SuiteTexts
+from pytest_driftgate.mutation.source import Function, SourceFile, header
+
+IMPLICIT = re.compile(r"pytest_?\w+|collect_ignore\w*|__test__|\*|(async)?(set_?up|tear_?down)\w*", re.IGNORECASE)
+"""Names that pytest or unittest looks up by itself, so that no test needs to mention them."""
+# These hooks act on the whole session, whichever folder's conftest.py holds them.
+_SESSION_WIDE = re.compile(r"pytest_(plugins|configure|session\w+|collection\w*|runtestloop|runtest_protocol)")
+
+
+class DependentTests:
+    """Gathers them in `found`."""
+
+    def __init__(self, sides: Sides, texts: SuiteTexts) -> None:
+        self.found = SuiteSubset()
+        self.sides = sides
+        self.texts = texts
+        self._followed: set[tuple[str, str]] = set()
+
+    def add_file(self, path: str) -> None:
+        is_test_package = path.endswith("__init__.py") and self.sides.is_test(path)
+        if path.endswith("conftest.py") or is_test_package:
+            self.found.folders.add(PurePosixPath(path).parent)
+        else:
+            self.found.tests.add((path, "", EVERY))
+
+    def add_implicit(self, file: SourceFile, name: Name, *, is_plugin: bool) -> None:
+        """For what acts on tests that do not name it."""
+        owner, word = name
+        has_tests = any(function.node.name.startswith("test") for function in file.functions)
+        is_local = has_tests or file.path.endswith("conftest.py")
+        if _SESSION_WIDE.fullmatch(word) or (is_plugin and not is_local):
+            self.found.folders.add(EVERYWHERE)
+        elif owner:
+            self.follow(file, {(owner, EVERY)})
+        else:
+            self.add_file(file.path)
+            self.found.selection_may_differ |= word.startswith("collect_ignore")
+
+    def follow(self, file: SourceFile, names: set[Name]) -> None:
+        """Add the tests that depend on these names of a file, there and wherever it is imported."""
+        functions, values = functions_by_name(file), bindings(file)
+        words: set[str] = set()
+        for owner, name in names:
+            if (file.path, owner + name) not in self._followed:
+                self._followed.add((file.path, owner + name))
+                words |= self._add(file, (owner, name), functions[owner, name], is_bound=bool(values[owner, name]))
+        if not words:
+            return
+        for path in {file.path, *self._importers(file.path)}:
+            text = self.texts.by_path.get(path, b"")
+            if any(word.encode() in text for word in words) and (user := self.sides.pre.get(path)):
+                self.follow(user, set(_users(user, words)))
+
+    def _add(self, file: SourceFile, full_name: Name, defined: list[Function], *, is_bound: bool) -> set[str]:
+        """Add what a name is by itself. Returns the words by which other code can depend on it."""
+        owner, name = full_name
+        class_name = owner.removesuffix(".").rpartition(".")[2]
+        fixtures = set().union(*map(fixture_names, defined))
+        self.found.fixtures |= fixtures
+        if defined:
+            self.found.tests.add((file.path, class_name, name))  # `python_functions` can make a test of any name
+
+        if any(map(is_hook, defined)) or (not owner and IMPLICIT.fullmatch(name)):
+            self.add_implicit(file, full_name, is_plugin=bool(defined) and name.startswith("pytest_"))
+            return set()
+        if not owner:
+            if any(isinstance(loose.node, ast.ClassDef) and loose.node.name == name for loose in file.loose):
+                self.found.tests.add((file.path, name, EVERY))
+            elif is_bound:
+                self._add_binding(file, name)
+            return {name, *fixtures}
+        if defined and not fixtures and name.startswith("test"):
+            return {name}  # another test may call it
+        # Any method can reach any other member through `self`.
+        self.found.tests.add((file.path, class_name, EVERY))
+        return {class_name}
+
+    def _add_binding(self, file: SourceFile, name: str) -> None:
+        """An import or an assignment is enough to give a file a test, a class of tests or a fixture."""
+        if name.startswith(("test", "Test")) or name.endswith(("Test", "Tests", "TestCase")):
+            self.found.tests |= {(file.path, "", name), (file.path, name, EVERY)}
+        if self.texts.defines_fixture(name):
+            self.found.fixtures.add(name)
+
+    def _importers(self, path: str) -> list[str]:
+        is_package = path.endswith("__init__.py")  # a relative import does not spell its name
+        direct = list(self.texts.by_path) if is_package else self.texts.mentioning(module_name(path))
+        importers = list(direct)
+        for importer in direct:
+            if b"import *" in self.texts.by_path[importer]:  # it passes the names on without spelling them
+                importers += self.texts.mentioning(module_name(importer))
+        return importers
+
+
+def _users(file: SourceFile, words: set[str]) -> Iterator[Name]:
+    derived = with_derived(file, words)
+
+    def uses(node: ast.AST) -> bool:
+        # `getfixturevalue` and lazy fixtures take a name as a string.
+        return bool(derived & (mentions(node) | strings(node)))
+
+    for function in file.functions:
+        if uses(function.node):
+            yield name_of(function)
+    for loose in file.loose:
+        names = [name for name, _ in bound(loose)]
+        if isinstance(loose.node, ast.ImportFrom):  # other files may import it from here
+            yield from ((loose.owner, name) for name in names if name in derived)
+        elif not uses(header(loose.node)):
+            continue
+        elif isinstance(loose.node, ast.ClassDef):
+            yield f"{loose.owner}{loose.node.name}.", EVERY
+        else:
+            yield from ((loose.owner, name) for name in names or [EVERY])

@@ -1,0 +1,44 @@
+"""The base's test code as bytes, so that a search parses only the files that can matter."""
+
+import re
+
+from pytest_driftgate.mutation.scope.sides import Sides
+
+_TEST_IN_THE_PATH = re.compile(r"(^|[/_])test")
+_SERVES_TESTS = re.compile(rb"^(import|from) (pytest|unittest)\b|def _?assert", re.MULTILINE)
+
+
+class SuiteTexts:
+    """The tests, and those changed files of the program that hold fixtures or assertions for them."""
+
+    def __init__(self, sides: Sides) -> None:
+        self.by_path: dict[str, bytes] = {}
+        changed = {file.old_path for file in sides.files}
+        for path in sides.pre.paths:
+            if not path.endswith(".py"):
+                continue
+            if sides.is_test(path) or (path in changed and _supports_tests(path, sides)):
+                self.by_path[path] = sides.pre.content(path)
+
+    def quoting(self, word: str) -> list[str]:
+        """The files that have a word in a string, as a whole part of a path."""
+        return self.matching(rb"[\"'/]" + _escaped(word) + rb"[\"'/]")
+
+    def mentioning(self, word: str) -> list[str]:
+        return self.matching(rb"(?<!\w)" + _escaped(word) + rb"(?!\w)")
+
+    def matching(self, pattern: bytes) -> list[str]:
+        search = re.compile(pattern).search
+        return [path for path, text in self.by_path.items() if search(text)]
+
+    def defines_fixture(self, name: str) -> bool:
+        definition = re.compile(rb"fixture\b[^@]{0,200}?def " + _escaped(name) + rb"\(")
+        return any(definition.search(text) for text in self.by_path.values() if name.encode() in text)
+
+
+def _escaped(word: str) -> bytes:
+    return re.escape(word.encode(errors="replace"))
+
+
+def _supports_tests(path: str, sides: Sides) -> bool:
+    return bool(_TEST_IN_THE_PATH.search(path) or _SERVES_TESTS.search(sides.pre.content(path)))
