@@ -1,6 +1,7 @@
 """What a rule is asked about: a statement in its place, or a mutant of it."""
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -42,6 +43,20 @@ class Change(Place):
     @property
     def after(self) -> ast.AST:
         return self.path[-1][1]
+
+    @property
+    def keywords(self) -> Iterator[tuple[ast.Call, str | None]]:
+        """The keyword arguments that hold the change or that it drops, each with its call."""
+        for old, new in self.path:
+            if isinstance(old, ast.Call) and isinstance(new, ast.Call):
+                for word in old.keywords:
+                    others = [other for other in old.keywords if other is not word]
+                    is_dropped = same([old.func, old.args, others], [new.func, new.args, new.keywords])
+                    if is_dropped or self.lies_in(word):
+                        yield old, word.arg
+
+    def lies_in(self, node: ast.AST) -> bool:
+        return any(old is node for old, _ in self.path)
 
     @property
     def drops_statement(self) -> bool:

@@ -26,11 +26,7 @@ def _is_passed_over(place: Place, node: ast.AST) -> bool:
     parent = place.tree.parents.get(node)
     if isinstance(parent, ast.If) and block and _truth(place, parent.test, parent) is (block is parent.orelse):
         return True
-    return any(_leaves_here(place, earlier) for earlier in block[: _position(block, node)])
-
-
-def _position(block: list[ast.stmt], node: ast.AST) -> int:
-    return next((index for index, statement in enumerate(block) if statement is node), 0)
+    return any(_leaves_here(place, earlier) for earlier in place.tree.preceding(node))
 
 
 def _leaves_here(place: Place, node: ast.stmt) -> bool:
@@ -110,7 +106,7 @@ def changes_import_guard(change: Change) -> bool:
     """The `except ImportError` itself, which matters only where the import fails."""
     handlers = getattr(change.statement, "handlers", [])
     guards = [handler.type for handler in handlers if _handles_failed_import(change, handler)]
-    return any(old in guards for old, _ in change.path)
+    return any(map(change.lies_in, guards))
 
 
 def _handles_failed_import(place: Place, node: ast.AST) -> bool:

@@ -1,5 +1,7 @@
 """What the rules may read of one side's copy, beyond the mutant's own file."""
 
+import re
+from itertools import takewhile
 from pathlib import Path
 
 from pytest_driftgate.mutation.exempt.coverage_settings import CoverageSettings
@@ -30,6 +32,15 @@ class Project:
                 if (self.root / path).is_file() and (file := self._sources.get(path.as_posix())):
                     return self.tree(file)
         return None
+
+    def is_named_elsewhere(self, name: str, file: SourceFile) -> bool:
+        """By another file of the same package, or beside it if it is in none."""
+        around = list(Path(file.path).parents)
+        packages = list(takewhile(self.is_package, around))
+        others = (self.root / packages[-1]).rglob("*.py") if packages else (self.root / around[0]).glob("*.py")
+        paths = (other.relative_to(self.root).as_posix() for other in others)
+        word = re.compile(rb"\b%s\b" % re.escape(name.encode()))
+        return any(word.search(self._sources.content(path)) for path in paths if path != file.path)
 
     def is_package(self, folder: Path) -> bool:
         return (self.root / folder / "__init__.py").is_file()

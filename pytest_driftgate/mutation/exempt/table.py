@@ -8,9 +8,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from pytest_driftgate.mutation.exempt import diagnostic, excluded
+from pytest_driftgate.mutation.exempt import control, diagnostic, excluded, texts, values
 from pytest_driftgate.mutation.exempt.change import Change, Place
 from pytest_driftgate.mutation.exempt.project import Project
+from pytest_driftgate.mutation.exempt.tree import last_name
 from pytest_driftgate.mutation.source import Function, statements
 
 
@@ -56,7 +57,29 @@ RULES = (
     Rule(_EXCLUDED, _SURVIVOR, excluded.changes_import_guard, "matters only where an import fails"),
     Rule(_EXCLUDED, _UNRUN, excluded.is_declared_unreachable, "declared unreachable"),
     Rule(_EXCLUDED, _UNRUN, excluded.is_auxiliary_file, "an example or a script outside the package"),
-    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_wording, "changes only a message, a log line or a type hint"),
+    Rule(_EXCLUDED, _SURVIVOR, texts.leaves_the_encoding_to_the_locale, "shows only in another locale"),
+    Rule(_EQUIVALENT, _SURVIVOR, texts.respells_an_encoding, "an encoding's name in another case"),
+    Rule(_EQUIVALENT, _SURVIVOR, texts.changes_case_that_a_pattern_ignores, "the pattern ignores case"),
+    Rule(_EQUIVALENT, _SURVIVOR, texts.changes_case_that_is_then_lost, "the text's case is then lost"),
+    Rule(_EQUIVALENT, _SURVIVOR, texts.adds_a_letter_to_strip, "only adds X to the characters stripped"),
+    Rule(_EQUIVALENT, _SURVIVOR, texts.splits_further_than_is_read, "the piece that is read is the same"),
+    Rule(_EQUIVALENT, _SURVIVOR, values.gives_the_default, "the argument equals its default"),
+    Rule(_EQUIVALENT, _SURVIVOR, values.exits_with_success, "the exit status is 0 either way"),
+    Rule(_EQUIVALENT, _SURVIVOR, values.changes_zip_strictness, "zip's check of lengths"),
+    Rule(_EQUIVALENT, _SURVIVOR, values.is_only_tested, "the value is only tested, with the same result"),
+    Rule(_EQUIVALENT, _SURVIVOR, control.is_overwritten_before_use, "the value is overwritten before it is read"),
+    Rule(_EQUIVALENT, _SURVIVOR, control.jumps_to_the_same_place, "the loop or function goes on in the same place"),
+    Rule(_EQUIVALENT, _SURVIVOR, control.moves_the_edge_of_a_clamp, "equal values give the same result"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_wording, "a message, a log line or a cast"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_named_message, "a text that is used only as a message"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_what_an_error_quotes, "what an exception quotes"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_cause, "an exception's cause"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_diagnostic_output, "diagnostic output"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_stacklevel, "the line that a warning points at"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_help, "a help text"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_label, "a label for people and tools"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_type_declaration, "a declaration for type checkers"),
+    Rule(_COSMETIC, _UNRUN, diagnostic.is_in_a_repr, "a representation for debugging"),
 )
 
 
@@ -69,7 +92,10 @@ class Exemptions:
     def of(self, function: Function, old: ast.stmt, new: ast.stmt) -> Exemption | None:
         """For a survivor that turns the statement `old` of `function` into `new`."""
         place = self._place(function, old)
-        rules = (rule for rule in RULES if rule.asked is not Asked.UNRUN)
+        rules = [rule for rule in RULES if rule.asked is not Asked.UNRUN]
+        if _is_tripwire(new) and not _is_tripwire(old):
+            # Its survival says that nothing runs the statement. To be a log line is no excuse for that.
+            rules = [rule for rule in RULES if rule.asked is Asked.BOTH]
         return _first(rules, Change(place.project, place.tree, place.statement, new)) if place else None
 
     def of_unrun(self, function: Function, statement: ast.stmt) -> Exemption | None:
@@ -91,9 +117,13 @@ class Exemptions:
         return Place(self._project, tree, twins[0]) if twins else None
 
 
+def _is_tripwire(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Raise) and last_name(statement.exc or statement) == "AssertionError"
+
+
 def _first(rules: Iterable[Rule], subject: Place) -> Exemption | None:
     for rule in rules:
-        with suppress(RecursionError):  # code that is nested too deeply to read is not exempt
+        with suppress(RecursionError, OSError):  # what is too deeply nested, or cannot be read, is not exempt
             if rule.holds(subject):
                 return Exemption(rule.kind, rule.reason)
     return None

@@ -3,6 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import dropwhile, takewhile
 
 from pytest_driftgate.mutation.source import SourceFile
 from pytest_driftgate.repo.python import FunctionNode
@@ -34,6 +35,18 @@ class Tree:
         """The statements that stand in a row with this one, itself included."""
         blocks = (getattr(self.parents.get(node), name, None) for name in ("body", "orelse", "finalbody"))
         return next((block for block in blocks if isinstance(block, list) and node in block), [])
+
+    def following(self, node: ast.AST) -> list[ast.stmt]:
+        """The rest of its block."""
+        return list(dropwhile(lambda statement: statement is not node, self.block(node)))[1:]
+
+    def preceding(self, node: ast.AST) -> list[ast.stmt]:
+        return list(takewhile(lambda statement: statement is not node, self.block(node)))
+
+    def is_local(self, name: str, at: ast.AST) -> bool:
+        """A variable of the function around `at`, which no other function sets."""
+        scope = self.scope(at)
+        return isinstance(scope, FunctionNode) and (scope, name) in self._bindings and name not in self._shared
 
     def bindings(self, name: str, at: ast.AST) -> list[ast.AST]:
         """All that gives a value to the name as it is seen from `at`. A builtin has none."""

@@ -1,4 +1,8 @@
-"""Tell the mutants that change only a log line, a warning, an exception's message or a type hint."""
+"""Tell the mutants that change only a log line, a warning, an exception's message or a type hint.
+
+The answers of `is_cosmetic` and `without_wording` go into fingerprints, which approvals hold, so they must not
+change. A new rule belongs in the table of `mutation/exempt`.
+"""
 
 import ast
 import builtins
@@ -29,11 +33,18 @@ def is_cosmetic(function: FunctionNode, old: ast.stmt, new: ast.stmt) -> bool:
     """`old` is the statement of `function` that the mutant turns into `new`."""
     if isinstance(old, ast.Assert) and isinstance(new, ast.Assert):
         return code_of(old.test) == code_of(new.test)
-    if _only_reports(old, _message_names(function)) or _breaks_a_cast(old, new):
+    if _only_reports(old, _message_names(function)):
         return True
-    before, after = _exception(function, old), _exception(function, new)
+    return _breaks_a_cast(old, new) or _rewords_an_exception(function, old, new)
+
+
+def _rewords_an_exception(function: FunctionNode, old: ast.stmt, new: ast.stmt) -> bool:
+    before = _exception(function, old)
+    after = _exception(function, new)
+    if before is None or after is None:
+        return False
     same_cause = code_of(getattr(old, "cause", None)) == code_of(getattr(new, "cause", None))
-    return bool(before and after and same_cause and _differ_in_message(function, before, after))
+    return same_cause and _differ_in_message(function, before, after)
 
 
 def without_wording(function: FunctionNode, node: ast.stmt) -> ast.stmt:
@@ -41,24 +52,31 @@ def without_wording(function: FunctionNode, node: ast.stmt) -> ast.stmt:
     bare = header(node)
     if not isinstance(bare, ast.Raise | ast.Assert) and not _casts(bare):
         return bare
-    bare = copy.deepcopy(bare)
+    bare = copy.deepcopy(bare)  # a header shares its expressions with the file's tree
     _WithoutCasts().visit(bare)
     if isinstance(bare, ast.Assert):
         bare.msg = None
     elif isinstance(bare, ast.Raise):
         bare.cause = None
-        if isinstance(call := bare.exc, ast.Call) and (position := _message_position(function, call)) is not None:
-            if position < len(call.args):
-                call.args[position] = ast.Constant("")
-            else:
-                call.keywords[position - len(call.args)].value = ast.Constant("")
+        if isinstance(bare.exc, ast.Call):
+            _blank_message(function, bare.exc)
     return bare
+
+
+def _blank_message(function: FunctionNode, call: ast.Call) -> None:
+    position = _message_position(function, call)
+    if position is None:
+        return
+    if position < len(call.args):
+        call.args[position] = ast.Constant("")
+    else:
+        call.keywords[position - len(call.args)].value = ast.Constant("")
 
 
 class _WithoutCasts(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        return node.args[1] if _is_cast(node) and len(node.args) == 2 and _is_type(node.args[0]) else node
+        return node.args[1] if _is_cast(node) and _takes_type_and_value(node) else node
 
 
 def _is_cast(call: ast.Call) -> bool:
@@ -74,15 +92,25 @@ def _casts(node: ast.AST) -> list[ast.Call]:
 
 def _breaks_a_cast(old: ast.stmt, new: ast.stmt) -> bool:
     """The mutant is one that the bare value would not have had."""
-    before, after = _casts(header(old)), _casts(header(new))
-    if len(before) != len(after) or not all(len(call.args) == 2 and _is_type(call.args[0]) for call in before):
+    before = _casts(header(old))
+    after = _casts(header(new))
+    if len(before) != len(after) or not all(map(_takes_type_and_value, before)):
         return False
-    return any(
-        len(now.args) != 2
-        or code_of(was.args[0]) != code_of(now.args[0])
-        or code_of(now.args[1]) == code_of(ast.Constant(None)) != code_of(was.args[1])
-        for was, now in zip(before, after, strict=True)
-    )
+    return any(map(_is_broken_form, before, after))
+
+
+def _is_broken_form(cast: ast.Call, mutated: ast.Call) -> bool:
+    """An argument is dropped, the type is changed, or the value is replaced by None."""
+    if len(mutated.args) != 2:
+        return True
+    old_type, old_value = map(code_of, cast.args)
+    new_type, new_value = map(code_of, mutated.args)
+    none = code_of(ast.Constant(None))
+    return old_type != new_type or (new_value == none and old_value != none)
+
+
+def _takes_type_and_value(call: ast.Call) -> bool:
+    return len(call.args) == 2 and _is_type(call.args[0])
 
 
 def _is_type(node: ast.expr) -> bool:
@@ -96,19 +124,22 @@ def _is_type(node: ast.expr) -> bool:
 
 
 def _only_reports(node: ast.AST, message_names: frozenset[str]) -> bool:
+    """The statement logs or warns, prepares a logger or a message, or only decides whether to do so."""
     match node:
         case ast.If(test=subject) | ast.For(iter=subject):
             inner = [child for child in children(node) if not does_nothing(child)]
-            return bool(inner) and _is_harmless(subject) and all(_only_reports(n, message_names) for n in inner)
+            if not inner or not is_harmless(subject):
+                return False
+            return all(_only_reports(child, message_names) for child in inner)
         case ast.Assign(targets=[target], value=value) if _makes_a_logger(value):
             return bool(_LOGGER.search(ast.unparse(target)))
     name, assigned = _assignment(node)
     if name in message_names and assigned:
-        return _is_text(assigned) or _is_harmless(assigned)
-    return is_prose(node) or _is_notice(node)
+        return _is_text(assigned) or is_harmless(assigned)
+    return is_prose(node) or is_notice(node)
 
 
-def _is_notice(node: ast.AST) -> bool:
+def is_notice(node: ast.AST) -> bool:
     """A statement that logs or warns."""
     match node:
         case ast.Expr(value=ast.Call(func=called) | ast.Await(value=ast.Call(func=called))):
@@ -126,7 +157,8 @@ def _makes_a_logger(node: ast.expr) -> bool:
     return isinstance(node, ast.Call) and _called(node) in _MAKES_A_LOGGER
 
 
-def _is_harmless(node: ast.expr) -> bool:
+def is_harmless(node: ast.expr) -> bool:
+    """Evaluating it does nothing but give a value."""
     return not any(
         isinstance(part, ast.NamedExpr | ast.Await | ast.Yield | ast.YieldFrom)
         or (isinstance(part, ast.Call) and _called(part) not in _HARMLESS)
@@ -135,6 +167,7 @@ def _is_harmless(node: ast.expr) -> bool:
 
 
 def _assignment(node: ast.AST) -> tuple[str, ast.expr | None]:
+    """The variable that a statement sets, and the value. The name is empty for any other statement."""
     match node:
         case ast.Assign(targets=[ast.Name(id=name)]):
             return name, node.value
@@ -168,18 +201,24 @@ def _exception(function: FunctionNode, node: ast.AST) -> ast.Call | None:
     if isinstance(node, ast.Raise):
         return node.exc if isinstance(node.exc, ast.Call) else None
     name, value = _assignment(node)
-    if isinstance(value, ast.Call):
-        raised = (other.exc for other in statements(function) if isinstance(other, ast.Raise))
-        return value if any(isinstance(each, ast.Name) and each.id == name for each in raised) else None
-    return None
+    if not isinstance(value, ast.Call):
+        return None
+    raised = (other.exc for other in statements(function) if isinstance(other, ast.Raise))
+    is_raised = any(isinstance(each, ast.Name) and each.id == name for each in raised)
+    return value if is_raised else None
 
 
 def _arguments(call: ast.Call) -> list[tuple[str | None, ast.expr]]:
-    return [(None, value) for value in call.args] + [(word.arg or "**", word.value) for word in call.keywords]
+    """Each with its keyword, the positional ones first. A position in this file is an index into this list."""
+    positional = [(None, value) for value in call.args]
+    named = [(word.arg or "**", word.value) for word in call.keywords]
+    return [*positional, *named]
 
 
 def _message_position(function: FunctionNode, call: ast.Call) -> int | None:
-    texts = frozenset(name for name, value in map(_assignment, statements(function)) if value and _is_text(value))
+    """Which argument of an exception is its message."""
+    assignments = map(_assignment, statements(function))
+    texts = frozenset(name for name, value in assignments if value and _is_text(value))
     found = {
         position: value
         for position, (keyword, value) in enumerate(_arguments(call))
@@ -198,13 +237,14 @@ def _differ_in_message(function: FunctionNode, old: ast.Call, new: ast.Call) -> 
     if position is None or code_of(old.func) != code_of(new.func):
         return False
     before, after = ([(word, code_of(value)) for word, value in _arguments(call)] for call in (old, new))
-    if len(after) == len(before):
+    if len(after) == len(before):  # else the mutant has dropped an argument, which must be the message
         del after[position]
     del before[position]
     return before == after
 
 
 def _messages(function: FunctionNode, message_names: frozenset[str]) -> Iterator[ast.AST]:
+    """The parts of a function that are only wording, given the variables that are taken to hold some."""
     for node in statements(function):
         if isinstance(node, ast.Assert) and node.msg:
             yield node.msg
@@ -218,12 +258,14 @@ def _messages(function: FunctionNode, message_names: frozenset[str]) -> Iterator
 def _message_names(function: FunctionNode) -> frozenset[str]:
     """The variables that are read only to make a message, directly or through each other."""
     reads = [node for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
-    names = {_assignment(node)[0] for node in statements(function)} & {node.id for node in reads}
+    assigned = {_assignment(node)[0] for node in statements(function)}
+    names = assigned & {node.id for node in reads}
     # `+=` on an argument may change the caller's list.
     names -= {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
     for node in statements(function):
         if isinstance(node, ast.Global | ast.Nonlocal):
             names -= set(node.names)
+    # Start from all of them, and strike out those read elsewhere. That may expose the ones that they are made of.
     while True:
         in_messages = {part for message in _messages(function, frozenset(names)) for part in ast.walk(message)}
         read_elsewhere = names & {node.id for node in reads if node not in in_messages}
