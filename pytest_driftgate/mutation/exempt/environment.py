@@ -20,7 +20,6 @@ _FACTS: dict[str, object] = {
     "sys.hexversion": sys.hexversion,
     "sys.implementation.name": sys.implementation.name,
     "os.name": os.name,
-    "builtins.__name__": "an imported module",
 }
 _QUERIES: dict[str, Callable[[], object]] = {
     "platform.system": platform.system,
@@ -66,6 +65,10 @@ class Environment:
                 return decisive if decisive in truths else None if None in truths else not decisive
             case ast.Name() | ast.Attribute() if last_name(node) == "TYPE_CHECKING":
                 return False
+            case ast.Compare(left=ast.Name(id="__name__"), ops=[op], comparators=[ast.Constant(value=name)]) if (
+                "__main__" in str(name).lower()  # mutmut's other spellings of it name no module either
+            ):
+                return isinstance(op, ast.NotEq) if isinstance(op, ast.Eq | ast.NotEq) else None
         if definition := self._definition(node):
             environment, value = definition
             return environment.truth(value)
@@ -100,7 +103,8 @@ class Environment:
             return _FACTS[name]
         if definition := self._definition(node):
             environment, value = definition
-            return environment._value(value)
+            if not isinstance(value, ast.List | ast.Set):  # which may have grown since
+                return environment._value(value)
         raise _Unknown
 
     def _result(self, call: ast.Call) -> Any:

@@ -3,10 +3,10 @@
 import ast
 from pathlib import Path
 
-from pytest_driftgate.mutation.exempt.change import Change, Place
+from pytest_driftgate.mutation.exempt.change import Change, Place, same
 from pytest_driftgate.mutation.exempt.environment import Environment
 from pytest_driftgate.mutation.exempt.tree import last_name
-from pytest_driftgate.mutation.source import does_nothing
+from pytest_driftgate.mutation.source import does_nothing, header
 from pytest_driftgate.repo.python import FunctionNode
 
 _IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError"})
@@ -92,6 +92,16 @@ def _calls_nothing(node: ast.AST) -> bool:
 def is_excluded_from_coverage(place: Place) -> bool:
     lines = place.project.coverage.lines(place.tree.file)
     return lines is not None and place.statement.lineno in lines.excluded
+
+
+def changes_an_excluded_clause(change: Change) -> bool:
+    """The type of an `except`, or a `case` that is dropped, where all that the clause holds is not meant to run."""
+    cases, kept = (getattr(header(node), "cases", []) for node in (change.statement, change.mutated))
+    dropped = [index for index in range(len(cases)) if same([*cases[:index], *cases[index + 1 :]], kept)]
+    clauses = [getattr(change.statement, "cases", [])[index] for index in dropped if kept]
+    clauses += [handler for handler in getattr(change.statement, "handlers", []) if change.lies_in(handler.type)]
+    places = [Place(change.project, change.tree, node) for clause in clauses for node in clause.body]
+    return bool(places) and all(is_excluded_from_coverage(each) or is_declared_unreachable(each) for each in places)
 
 
 def is_omitted_from_coverage(place: Place) -> bool:

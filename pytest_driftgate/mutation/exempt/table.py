@@ -56,6 +56,7 @@ RULES = (
     Rule(_EXCLUDED, _UNRUN, excluded.is_import_fallback, "a fallback for a failed import"),
     Rule(_EXCLUDED, _SURVIVOR, excluded.changes_import_guard, "matters only where an import fails"),
     Rule(_EXCLUDED, _UNRUN, excluded.is_declared_unreachable, "declared unreachable"),
+    Rule(_EXCLUDED, _SURVIVOR, excluded.changes_an_excluded_clause, "a clause that is not meant to run"),
     Rule(_EXCLUDED, _UNRUN, excluded.is_auxiliary_file, "an example or a script outside the package"),
     Rule(_EXCLUDED, _SURVIVOR, texts.leaves_the_encoding_to_the_locale, "shows only in another locale"),
     Rule(_EQUIVALENT, _SURVIVOR, texts.respells_an_encoding, "an encoding's name in another case"),
@@ -123,7 +124,7 @@ def _is_tripwire(statement: ast.stmt) -> bool:
 
 def _first(rules: Iterable[Rule], subject: Place) -> Exemption | None:
     for rule in rules:
-        with suppress(RecursionError, OSError):  # what is too deeply nested, or cannot be read, is not exempt
+        with suppress(Exception):  # code that a rule cannot read is not exempt, and no reason to stop the run
             if rule.holds(subject):
                 return Exemption(rule.kind, rule.reason)
     return None

@@ -5,9 +5,11 @@
 
 import locale
 import sys
+from contextlib import suppress
 
 import pytest
 
+from pytest_driftgate.mutation.exempt import table
 from pytest_driftgate.mutation.exempt.table import RULES
 
 HEAD = f"""\
@@ -52,6 +54,8 @@ CASES = {
             f("if OTHER:;; return 0;;return «1→2»"),
             f("if HERE:;; if x:;;  return 0;;return «1→2»"),
             f("if DEBUG:;; «»return 1"),
+            f('if __name__ == "shop.a":;; «»return 1'),
+            top("KNOWN = [];;KNOWN.append(sys.platform)") + f("if sys.platform in KNOWN:;; «»return 1"),
             f("if OTHER:;; return «1→2»", "OTHER"),
             f('if sys.platform == "plan9":;; return «1→2»', "sys"),
             f("if OTHER:;; «»return 1") + top("def g():;; global OTHER;; OTHER = True"),
@@ -67,6 +71,7 @@ CASES = {
             f("return «1→2» if OTHER else 3"),
             f("return 1 if «OTHER→(OTHER) and False» else 3"),
             f("«if OTHER: y()→pass»"),
+            top('if __name__ == «"__main__"→"__MAIN__"»:;; y()'),
             top('WIN = «os.name == "java"→None»'),
         ],
         [
@@ -110,6 +115,17 @@ CASES = {
             f('if x:;; «»raise NotImplementedError("no zones yet")'),
             f("«»assert x"),
             f("«raise AssertionError→pass»"),
+        ],
+    ),
+    "changes_an_excluded_clause": (
+        [
+            f("match x:;; case 1: y()«;; case _: typing.assert_never(x)→»"),
+            f("try:;; y();;except «OSError→()»:  # pragma: no cover;; return 1"),
+        ],
+        [
+            f("match x:;; «case 1: y();; →»case _: typing.assert_never(x)"),
+            f("match x:;; case 1: y()«;; case _: raise ValueError(x)→»"),
+            f("«match x:;; case 1: y();; case _: assert False→pass»"),
         ],
     ),
     "leaves_the_encoding_to_the_locale": (
@@ -348,8 +364,14 @@ def test_covered(side, rule, source):
 
 
 @pytest.mark.parametrize("source", [each for _, misses in CASES.values() for each in misses])
-def test_near_miss(side, source):
+def test_near_miss(side, source, monkeypatch):
+    monkeypatch.setattr(table, "suppress", lambda *errors: suppress())  # a rule must say no, not fail
     assert side.ask(HEAD + source) is None
+
+
+def test_code_that_is_too_deep_to_read_is_not_exempt(side):
+    links = "".join(f"a{n + 1} = a{n};;" for n in range(600))
+    assert side.ask(f(f"a0 = «False→None»;;{links}return a600")) is None
 
 
 def test_every_rule_has_cases():
