@@ -13,7 +13,8 @@ from pytest_driftgate.mutation.floor import Policy, conclude
 from pytest_driftgate.mutation.pairs import SurvivorExemptions, describe
 from pytest_driftgate.mutation.run.widen import widen
 from pytest_driftgate.mutation.run.worker import CannotRun
-from pytest_driftgate.mutation.scope.targets import Scope, find_scope
+from pytest_driftgate.mutation.scope.chosen import from_the_root
+from pytest_driftgate.mutation.scope.targets import Scope, chosen_scope, find_scope
 from pytest_driftgate.mutation.scope.weakened_tests import find_weakened_tests
 from pytest_driftgate.mutation.snapshot_run import record_snapshot
 from pytest_driftgate.mutation.store.inputs import digest
@@ -56,7 +57,8 @@ def _compare(context: FloorContext, policy: Policy) -> MutationResult:
     base = snapshot.commit if snapshot else project.change.base
     keys = {Side.PRE: digest(inputs.of_commit(base), snapshot), Side.POST: inputs.of_work_tree}
     approvals = sorted(project.approvals.entries.items())
-    question = digest(base, snapshot, inputs.of_sources, policy, settings.scope, approvals)
+    chosen = [from_the_root(project, name) for name in settings.targets]
+    question = digest(base, snapshot, inputs.of_sources, policy, settings.scope, chosen, approvals)
     key = digest(keys, question, settings.shard)
     if known := context.cache.load(MutationResult, key):
         return replace(known, reused=len(known.mutants))
@@ -69,9 +71,9 @@ def _compare(context: FloorContext, policy: Policy) -> MutationResult:
             snapshot.lay_over(trees[Side.PRE])
         files = snapshot.changes(project, trees[Side.PRE].root) if snapshot else project.change.files
         sides = context.set_up(workspace, trees, files)
-        scope = find_scope(sides, settings.scope)
+        scope = chosen_scope(sides, chosen) if chosen else find_scope(sides, settings.scope)
         followed: set[str] = set()
-        if weakened := find_weakened_tests(sides):
+        if not chosen and (weakened := find_weakened_tests(sides)):
             context.progress.update("finding the code that the edited tests ran")
             followed = widen(scope, weakened, context.pool)
         known_verdicts = {Side.PRE: snapshot.verdicts} if snapshot else {}

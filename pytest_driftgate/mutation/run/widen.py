@@ -1,5 +1,6 @@
 """Add to the scope the functions that the weakened tests ran at the base."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from pytest_driftgate.mutation.budget import OutOfTime
@@ -42,16 +43,32 @@ def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideT
     sides = scope.sides
     base.collect()
     is_dropped = _dropped(sides, pool) if weakened.selection_may_differ else lambda test: False
-    tests = [test for test in base.collected if weakened.covers(test) or is_dropped(test)]
-    for function in _run_by(base, tests, sides):
+    what_happened = {}
+    for test in base.collected:
+        if cause := weakened.cause(test):
+            what_happened[test.key] = _edit_to(test, cause, sides)
+        elif is_dropped(test):
+            what_happened[test.key] = "is no longer collected"
+    tests = [test for test in base.collected if test.key in what_happened]
+    for function, test, verb in _run_by(base, tests, sides):
         if current := sides.current(function):
-            scope.add(current)
+            scope.add(current, f"{test.node_id} {verb} it at the base, and {what_happened[test.key]}")
     edited = {file.old_path for file in sides.files}
     for path in base.collection_errors:
         if path in edited:
             reason = "its tests cannot be collected at the base, so an edit to them is not measured"
             scope.unmeasured.append(Unmeasured(path, 1, reason, Cause.TESTS_CANNOT_RUN))
     return {test.key for test in tests}
+
+
+def _edit_to(test: CollectedTest, cause: str, sides: Sides) -> str:
+    if cause != test.file:
+        return f"depends on {cause}, which changed"
+    new_path, _ = _identity(test, sides)
+    is_there = not test.is_function or re.search(
+        rb"\b%b\b" % re.escape(test.name.encode()), sides.post.content(new_path)
+    )
+    return "was edited" if is_there else "was removed or renamed"
 
 
 def _not_known(sides: Sides, why: str, cause: Cause) -> Unmeasured:
@@ -73,7 +90,8 @@ def _dropped(sides: Sides, pool: RunnerPool) -> Callable[[CollectedTest], bool]:
     return lambda test: _identity(test, sides) not in kept
 
 
-def _run_by(base: SideTests, tests: list[CollectedTest], sides: Sides) -> Iterator[Function]:
+def _run_by(base: SideTests, tests: list[CollectedTest], sides: Sides) -> Iterator[tuple[Function, CollectedTest, str]]:
+    """Each function with one of the tests, and the verb for what that did to it."""
     runner, probes = base.unmutated_runner, base.probes
     run = runner.trace([test.key for test in tests])
     if run.red:  # they may need an earlier test, or a process that was not forked
@@ -84,12 +102,13 @@ def _run_by(base: SideTests, tests: list[CollectedTest], sides: Sides) -> Iterat
     # What runs at import belongs to no test. A test that calls nothing must be checking it; for the
     # others, take it from the modules that their files name.
     accounted_for = run.skipped.union(*reaching.values())
-    one_calls_nothing = any(test.is_function and test.key not in accounted_for for test in tests)
-    paths = {path for test in tests for path in test.paths}
+    calling_nothing = [test for test in tests if test.is_function and test.key not in accounted_for]
+    by_path = {path: test for test in reversed(tests) for path in test.paths}
     for function in probes.functions:
         if reaching[function]:
-            yield function
+            yield function, next(test for test in tests if test.key in reaching[function]), "ran"
         elif base.runs_at_import(probes.of_function(function)):
             module = module_name(function.file.path).encode()
-            if one_calls_nothing or any(module in sides.pre.content(path) for path in paths):
-                yield function
+            naming = [test for path, test in by_path.items() if module in sides.pre.content(path)]
+            if importers := naming or calling_nothing:
+                yield function, importers[0], "imported code that ran"

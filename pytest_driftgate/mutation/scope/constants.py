@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from pytest_driftgate.mutation.scope.names import bindings, bound, classes_of, mentions, only_in, rebound
 from pytest_driftgate.mutation.scope.readers import readers_of
@@ -15,12 +16,18 @@ _IMPORT = re.compile(r"import \d*(.*):(.*)")
 _VERSION = re.compile(r"_*(version(_info|_tuple)?|release)", re.IGNORECASE)
 
 
-def follow_constants(sides: Sides) -> tuple[dict[Function, bool], list[Unmeasured]]:
-    """The functions that read a changed value, and the changed statements that no function reads.
+@dataclass
+class Readers:
+    """Functions, each with a name that it reads."""
 
-    A function maps to False if what it reads has only been moved or renamed.
-    """
-    readers: dict[Function, bool] = {}
+    of_changed: dict[Function, str] = field(default_factory=dict)
+    of_moved: dict[Function, str] = field(default_factory=dict)
+    """The value has only been moved or renamed."""
+
+
+def follow_constants(sides: Sides) -> tuple[Readers, list[Unmeasured]]:
+    """The functions that read a changed value, and the changed statements that no function reads."""
+    readers = Readers()
     unmeasured: list[Unmeasured] = []
     added, removed = _changed_statements(sides)
     newly_bound = {name for loose in added for name, _ in bound(loose)}
@@ -43,9 +50,10 @@ def follow_constants(sides: Sides) -> tuple[dict[Function, bool], list[Unmeasure
             # A value that only moved here was read by no function that has not changed itself.
             if is_new and not owner and name not in newly_bound:
                 continue
-            is_required = name in newly_bound if is_new else not _is_same_import(sides, old, new)
+            is_changed = name in newly_bound if is_new else not _is_same_import(sides, old, new)
+            group = readers.of_changed if is_changed else readers.of_moved
             for function in found:
-                readers[function] = is_required or readers.get(function, False)
+                group.setdefault(function, owner + name)
         if place := _unread_addition(before, after, added, read) or _unread_removal(before, after, removed, read):
             unmeasured.append(place)
     return readers, unmeasured

@@ -9,9 +9,9 @@ from pytest_driftgate.mutation.source import Function, SourceFile, header, is_pr
 from pytest_driftgate.results.mutation import Unmeasured
 
 
-def follow_deletions(sides: Sides) -> tuple[list[Function], list[Unmeasured]]:
-    """The inherited methods that take the place of deleted ones, and the deletions after which none of ours does."""
-    inherited: list[Function] = []
+def follow_deletions(sides: Sides) -> tuple[dict[Function, Function], list[Unmeasured]]:
+    """Each inherited method with the deleted one whose place it takes, and the deletions after which none does."""
+    inherited: dict[Function, Function] = {}
     unmeasured = []
     for before, after in sides.changed_sources:
         classes = classes_of(after)
@@ -21,7 +21,7 @@ def follow_deletions(sides: Sides) -> tuple[list[Function], list[Unmeasured]]:
             if owner not in classes or function.name in kept or function.is_stub or sides.current(function):
                 continue
             found = list(_methods_named(sides, name, _ancestors(sides, classes[owner])))
-            inherited += found
+            inherited |= dict.fromkeys(found, function)
             # Any other method may simply have been unused.
             was_an_override = (name.startswith("__") and name.endswith("__")) or "super" in mentions(function.node)
             if was_an_override and not found:
@@ -30,8 +30,8 @@ def follow_deletions(sides: Sides) -> tuple[list[Function], list[Unmeasured]]:
     return inherited, unmeasured
 
 
-def follow_data(sides: Sides) -> Iterator[Function]:
-    """The functions that name an edited data file of the program, themselves or through a constant."""
+def follow_data(sides: Sides) -> Iterator[tuple[Function, str]]:
+    """Each function that names an edited data file of the program, itself or through a constant, with the file."""
     for changed in sides.files:
         path = changed.path or ""
         if not changed.old_path or changed.only_moved or path.endswith(".py") or not sides.is_program(path):
@@ -40,7 +40,7 @@ def follow_data(sides: Sides) -> Iterator[Function]:
         if not folder:
             continue  # the project's own metadata and prose
         for file in sides.sources_with(name):
-            yield from _functions_naming(file, name)
+            yield from ((function, path) for function in _functions_naming(file, name))
 
 
 def _functions_naming(file: SourceFile, file_name: str) -> Iterator[Function]:

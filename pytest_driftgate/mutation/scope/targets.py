@@ -1,11 +1,12 @@
 """The functions to mutate, as far as the sources alone can tell."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.mutation.generate.mutmut_config import read_mutmut_config
+from pytest_driftgate.mutation.scope.chosen import chosen_functions
 from pytest_driftgate.mutation.scope.constants import follow_constants
 from pytest_driftgate.mutation.scope.indirect import follow_data, follow_deletions
 from pytest_driftgate.mutation.scope.layout import Layout
@@ -33,11 +34,22 @@ class Scope:
     targets: dict[Function, Target] = field(default_factory=dict)
     unmeasured: list[Unmeasured] = field(default_factory=list)
 
-    def add(self, function: Function, *, changed: bool = False, required: bool = False) -> None:
+    def add(self, function: Function, reason: str, *, changed: bool = False, required: bool = False) -> None:
+        """The first reason stands."""
         former = self.sides.former(function)
         always_a_stub = function.is_stub and (former is None or former.is_stub)
         if function not in self.targets and not always_a_stub:
-            self.targets[function] = Target(former, function, changed, required)
+            self.targets[function] = Target(former, function, changed, required, reason)
+
+
+def chosen_scope(sides: Sides, names: Sequence[str]) -> Scope:
+    """Just what the user named. Raises `InputError`."""
+    scope = Scope(sides)
+    for name in names:
+        for function in chosen_functions(sides, name):
+            changed = _is_edited(sides, function) and not _only_follows_renames(sides, function)
+            scope.add(function, f"{name} is named as a target", changed=changed, required=True)
+    return scope
 
 
 def find_scope(sides: Sides, breadth: str) -> Scope:
@@ -46,30 +58,51 @@ def find_scope(sides: Sides, breadth: str) -> Scope:
     in_changed_files = [function for _, after in sides.changed_sources for function in after.functions]
     respelled = []
     for function in in_changed_files:
-        former = sides.former(function)
-        if former and former.code == function.code:
+        if not _is_edited(sides, function):
             continue
-        if former and sides.renames.explain(former, function):
+        if _only_follows_renames(sides, function):
             respelled.append(function)  # compared with the base, but its old survivors are not this change's
         else:
-            scope.add(function, changed=True, required=True)
-    readers, scope.unmeasured = follow_constants(sides)
-    inherited, lost = follow_deletions(sides)
-    scope.unmeasured += lost
-    for function, is_required in readers.items():
-        if is_required:
-            scope.add(function, required=True)
-    for function in (*inherited, *follow_data(sides), *readers, *respelled):
-        scope.add(function)
+            reason = "the change edits it" if sides.former(function) else "the change adds it"
+            scope.add(function, reason, changed=True, required=True)
+    _add_affected(scope)
+    for function in respelled:
+        scope.add(function, "it follows a rename or a move")
     if breadth != "changed":
         for function in in_changed_files:
-            scope.add(function)
+            scope.add(function, "the change edits its file")
     if breadth == "all":
         for file in filter(None, map(sides.post.get, sides.current_sources)):
             for function in file.functions:
-                scope.add(function)
+                scope.add(function, "the scope is 'all'")
     scope.unmeasured += [*_new_pragmas(sides), *_out_of_reach(sides)]
     return scope
+
+
+def _is_edited(sides: Sides, function: Function) -> bool:
+    former = sides.former(function)
+    return former is None or former.code != function.code
+
+
+def _only_follows_renames(sides: Sides, function: Function) -> bool:
+    former = sides.former(function)
+    return former is not None and sides.renames.explain(former, function)
+
+
+def _add_affected(scope: Scope) -> None:
+    """The functions that the change touches without editing them."""
+    sides = scope.sides
+    readers, unread = follow_constants(sides)
+    inherited, not_inherited = follow_deletions(sides)
+    scope.unmeasured += [*unread, *not_inherited]
+    for function, name in readers.of_changed.items():
+        scope.add(function, f"it reads {name}, which changed", required=True)
+    for function, deleted in inherited.items():
+        scope.add(function, f"it takes the place of {deleted.name}, which was deleted")
+    for function, path in follow_data(sides):
+        scope.add(function, f"it names {path}, which changed")
+    for function, name in readers.of_moved.items():
+        scope.add(function, f"it reads {name}, which was moved or renamed")
 
 
 def _new_pragmas(sides: Sides) -> Iterator[Unmeasured]:

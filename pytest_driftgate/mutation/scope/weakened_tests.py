@@ -49,7 +49,12 @@ class WeakenedTests:
         return any(subset.selection_may_differ for subset in self.by_file.values())
 
     def covers(self, test: CollectedTest) -> bool:
-        return any(subset.covers(test) for subset in self.by_file.values())
+        return self.cause(test) is not None
+
+    def cause(self, test: CollectedTest) -> str | None:
+        """The changed file that may have weakened a test. Its own comes first."""
+        paths = [path for path, subset in self.by_file.items() if subset.covers(test)]
+        return test.file if test.file in paths else next(iter(paths), None)
 
 
 def find_weakened_tests(sides: Sides) -> WeakenedTests:
