@@ -5,7 +5,7 @@
 
 import locale
 import sys
-from contextlib import suppress
+from contextlib import nullcontext
 
 import pytest
 
@@ -365,7 +365,7 @@ def test_covered(side, rule, source):
 
 @pytest.mark.parametrize("source", [each for _, misses in CASES.values() for each in misses])
 def test_near_miss(side, source, monkeypatch):
-    monkeypatch.setattr(table, "suppress", lambda *errors: suppress())  # a rule must say no, not fail
+    monkeypatch.setattr(table, "suppress", lambda *errors: nullcontext())  # a rule must say no, not fail
     assert side.ask(HEAD + source) is None
 
 
