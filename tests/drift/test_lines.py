@@ -26,12 +26,18 @@ PUSHED_DOWN = {
         "7).</action>\n</task>",
     ],
 )
-def test_a_line_is_followed_by_its_text(drift, text):
-    assert set(drift(text).values()) == {"confirmed"}
+def test_a_line_is_followed_by_its_text(row, text):
+    assert set(row().categories.values()) == {"confirmed"}
+    finding = row(later=PUSHED_DOWN).only
+    assert (finding.category, finding.severity, finding.actual_line) == ("drift-line-ref", "LOW", 17)
+    assert "`return price * quantity`" in finding.actual_state
+
+
+def test_a_line_is_followed_into_uncommitted_edits(drift):
+    assert drift("The bug is at `shop/cart.py:7`.") == {"shop/cart.py:7": "confirmed"}
     drift.repo.write(PUSHED_DOWN)
     drift.again()
-    assert (drift.only.category, drift.only.severity, drift.only.actual_line) == ("drift-line-ref", "LOW", 17)
-    assert "`return price * quantity`" in drift.only.actual_state
+    assert (drift.only.category, drift.only.actual_line) == ("drift-line-ref", 17)
 
 
 def test_every_range_of_a_list_is_corrected(drift):

@@ -8,11 +8,12 @@ CLASSES = {"shop/till.py": "class Till:\n    def open_drawer(self, force=False):
 
 
 @pytest.mark.parametrize(
-    "name", ["line_total", "line_total()", "shop.cart.line_total", "Till", "Till.open_drawer()", "is_open", "MAX_ITEMS"]
+    "text", ["line_total", "line_total()", "shop.cart.line_total", "Till", "Till.open_drawer()", "is_open", "MAX_ITEMS"]
 )
-def test_a_name_that_exists_is_confirmed_with_its_line(drift, name):
-    assert drift(f"See `{name}`.", CLASSES) == {name: "confirmed"}
-    assert name.strip("()").rpartition(".")[2] in drift.result.findings[0].actual_state
+def test_a_name_that_exists_is_confirmed_with_its_line(row, text):
+    found = row("See `{}`.", CLASSES)
+    assert found.categories == {text: "confirmed"}
+    assert text.strip("()").rpartition(".")[2] in found.result.findings[0].actual_state
 
 
 @pytest.mark.parametrize(
@@ -30,9 +31,9 @@ def test_a_name_that_exists_is_confirmed_with_its_line(drift, name):
         "## Current state\n\n`line_totals()` returns the price.",
     ],
 )
-def test_a_name_that_is_said_to_exist_and_does_not_is_a_gap_with_a_suggestion(drift, text):
-    drift(text)
-    assert (drift.only.category, "Did you mean `line_total`?" in drift.only.resolution) == ("gap", True)
+def test_a_name_that_is_said_to_exist_and_does_not_is_a_gap_with_a_suggestion(row, text):
+    finding = row().only
+    assert (finding.category, "Did you mean `line_total`?" in finding.resolution) == ("gap", True)
 
 
 def test_a_method_that_its_class_lacks_is_a_gap(drift):
@@ -58,10 +59,10 @@ def test_a_method_that_its_class_lacks_is_a_gap(drift):
         "~~Update `parse_coupon()`.~~ See `nothing_here`.",
     ],
 )
-def test_a_name_that_only_looks_like_a_claim_is_unverified(drift, text):
-    drift(text)
-    assert drift.result.verdict == "PROCEED"
-    assert drift.result.unverified
+def test_a_name_that_only_looks_like_a_claim_is_unverified(row, text):
+    result = row().result
+    assert result.verdict == "PROCEED"
+    assert result.unverified
 
 
 @pytest.mark.parametrize(
@@ -90,8 +91,8 @@ def test_a_name_that_left_its_file(drift, text, elsewhere, category):
         ("Add timing around `render_invoice()`.", "confirmed"),
     ],
 )
-def test_the_verb_says_what_is_claimed(drift, text, category):
-    assert drift(text)["render_invoice()"] == category
+def test_the_verb_says_what_is_claimed(row, text, category):
+    assert row().categories["render_invoice()"] == category
 
 
 @pytest.mark.parametrize("lead", ["Define the helper functions", "New functions to add"])
@@ -142,12 +143,11 @@ def test_a_name_that_fits_several_is_read_as_one(drift, extra, category):
         ("This depends on commit `1234abc`.", "gap"),
     ],
 )
-def test_facts_about_the_code(drift, text, category):
-    drift(text, {"app.yaml": "db:\n  pool: 5\n", "requirements.txt": "attrs>=23.1\n"})
-    assert [finding.category for finding in drift.result.findings if finding.category != "confirmed"] == [
-        category
-    ] * bool(category)
-    assert drift.result.findings or drift.result.unverified
+def test_facts_about_the_code(row, text, category):
+    result = row(files={"app.yaml": "db:\n  pool: 5\n", "requirements.txt": "attrs>=23.1\n"}).result
+    drifted = [finding.category for finding in result.findings if finding.category != "confirmed"]
+    assert drifted == ([category] if category else [])
+    assert result.findings or result.unverified
 
 
 def test_history_shows_that_a_plain_value_was_about_the_present(drift):

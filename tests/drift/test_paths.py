@@ -24,9 +24,10 @@ MOVED = {"shop/cart.py": None, "shop/basket.py": CART}
         "```\nshop/\n└── cart.py  # MODIFY\n```",
     ],
 )
-def test_every_spelling_finds_the_file(drift, text):
-    assert list(drift(text).values()) == ["confirmed"]
-    assert drift.result.findings[0].actual_path == "shop/cart.py"
+def test_every_spelling_finds_the_file(row, text):
+    found = row()
+    assert list(found.categories.values()) == ["confirmed"]
+    assert found.result.findings[0].actual_path == "shop/cart.py"
 
 
 @pytest.mark.parametrize(
@@ -40,8 +41,8 @@ def test_every_spelling_finds_the_file(drift, text):
         "```\nshop/\n└── coupon.py  # MODIFY: round\n```",
     ],
 )
-def test_a_file_that_is_said_to_exist_and_does_not_is_a_gap(drift, text):
-    assert list(drift(text).values()) == ["gap"]
+def test_a_file_that_is_said_to_exist_and_does_not_is_a_gap(row, text):
+    assert list(row().categories.values()) == ["gap"]
 
 
 @pytest.mark.parametrize(
@@ -64,8 +65,8 @@ def test_a_file_that_is_said_to_exist_and_does_not_is_a_gap(drift, text):
         "<!-- driftgate: off -->\n- Modify: `shop/coupon.py`\n<!-- driftgate: on -->\nSee `a.py`",
     ],
 )
-def test_absence_alone_is_no_evidence(drift, text):
-    assert list(drift(text, {".gitignore": "generated/\n"}).values()) == ["unverified"]
+def test_absence_alone_is_no_evidence(row, text):
+    assert list(row(files={".gitignore": "generated/\n"}).categories.values()) == ["unverified"]
 
 
 @pytest.mark.parametrize(
@@ -79,10 +80,9 @@ def test_absence_alone_is_no_evidence(drift, text):
         "```\nshop/\n├── coupon.py  # NEW: rules\n```",
     ],
 )
-def test_a_file_to_create_holds_until_it_exists(drift, text):
-    assert set(drift(text).values()) == {"confirmed"}
-    drift.repo.commit({"shop/coupon.py": "X = 1\n"})
-    assert set(drift.again().values()) == {"drift-missing-scope"}
+def test_a_file_to_create_holds_until_it_exists(row, text):
+    assert set(row().categories.values()) == {"confirmed"}
+    assert set(row(later={"shop/coupon.py": "X = 1\n"}).categories.values()) == {"drift-missing-scope"}
 
 
 def test_a_file_that_a_plan_beside_this_one_creates_is_no_gap(drift):

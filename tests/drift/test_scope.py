@@ -19,13 +19,9 @@ EDITED = {"shop/cart.py": CART.replace("price * quantity", "round(price * quanti
         "Run `git mv shop/cart.py shop/basket.py`.",
     ],
 )
-def test_a_user_outside_the_plan_is_undeclared_scope(drift, text):
-    drift(f"{text}\n\n- Modify: `shop/cart.py`\n")
-    assert (drift.only.category, drift.only.actual_path, drift.only.actual_line) == (
-        "drift-undeclared-scope",
-        "shop/invoice.py",
-        1,
-    )
+def test_a_user_outside_the_plan_is_undeclared_scope(row, text):
+    found = row("{}\n\n- Modify: `shop/cart.py`\n").only
+    assert (found.category, found.actual_path, found.actual_line) == ("drift-undeclared-scope", "shop/invoice.py", 1)
 
 
 @pytest.mark.parametrize(
@@ -40,9 +36,8 @@ def test_a_user_outside_the_plan_is_undeclared_scope(drift, text):
         "Change `cart_total(lines)` to `cart_total(lines, currency=None)`.",
     ],
 )
-def test_a_change_that_breaks_no_unnamed_file_is_sound(drift, text):
-    drift(f"{text}\n\n- Modify: `shop/cart.py`\n")
-    assert drift.result.verdict == "PROCEED"
+def test_a_change_that_breaks_no_unnamed_file_is_sound(row, text):
+    assert row("{}\n\n- Modify: `shop/cart.py`\n").result.verdict == "PROCEED"
 
 
 @pytest.mark.parametrize(
