@@ -30,18 +30,20 @@ _COMMON_NAMES = ("plan", "tasks", "design", "spec", "requirements", "proposal", 
 def check_plans(project: Project, library: PlanLibrary, plans: Sequence[Plan], progress: Progress) -> list[SpecResult]:
     if not plans:
         return []
-    history, siblings = History(project.git, project.is_ours), Siblings(project, library)
-    contexts = [
-        CheckContext(project, history, extract_claims(plan), partial(siblings.holding, history.work, plan))
-        for plan in plans
-    ]
+    history = History(project.git, project.is_ours)
+    siblings = Siblings(project, library)
+    contexts = []
+    for plan in plans:
+        beside = partial(siblings.holding, history.work, plan)
+        contexts.append(CheckContext(project, history, extract_claims(plan), beside))
     session, topics = _session(project), _topics(plans)
     results = []
     for done, context in enumerate(contexts):
         if len(contexts) > 1:
             progress.update("checking plans", done, len(contexts))
         log = project.locate(project.settings.log_dir) / f"{LOG_PREFIX}{session}-{topics[done]}.md"
-        results.append(_check(context, [other for other in contexts if other is not context], log, session))
+        others = [other for other in contexts if other is not context]
+        results.append(_check(context, others, log, session))
     return results
 
 
@@ -83,12 +85,17 @@ def _session(project: Project) -> str:
 def _topics(plans: Sequence[Plan]) -> list[str]:
     """The plan's name, with its folder's where the name is one that every feature uses."""
     paths = [PurePosixPath(plan.path) for plan in plans]
-    names = [_slug(f"{p.parent.name}-{p.stem}" if p.stem.lower() in _COMMON_NAMES else p.stem) for p in paths]
+    names = []
+    for path in paths:
+        is_common = path.stem.lower() in _COMMON_NAMES
+        names.append(_slug(f"{path.parent.name}-{path.stem}" if is_common else path.stem))
     uses = Counter(names)
-    return [
-        name if uses[name] == 1 else f"{name}-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"
-        for name, path in zip(names, paths, strict=True)
-    ]
+    topics = []
+    for name, path in zip(names, paths, strict=True):
+        if uses[name] > 1:  # or one log would overwrite another
+            name += "-" + hashlib.sha256(bytes(path)).hexdigest()[:6]
+        topics.append(name)
+    return topics
 
 
 def _slug(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,10 +64,13 @@ class PlanLibrary:
         if not place.is_dir() and not glob.has_magic(pattern):
             neighbours = (project.relative(path) for path in place.parent.glob(f"*{place.suffix}"))
             raise InputError(f"The {what} {pattern} does not exist.{did_you_mean(pattern, neighbours, 0.8)}")
-        matches = [place] if place.is_dir() else map(project.locate, self._glob(project.relative(place)))
-        found = (path for match in matches for path in (match.rglob("*") if match.is_dir() else [match]))
-        files = (path for path in found if path.suffix.lower() in suffixes and path.is_file())
-        paths = {path for path in files if not project.is_ours(project.relative(path)) and not is_our_report(path)}
+        paths = set()
+        for path in self._everything_at(place):
+            if path.suffix.lower() not in suffixes or not path.is_file():
+                continue
+            # Our own logs and reports are Markdown too.
+            if not project.is_ours(project.relative(path)) and not is_our_report(path):
+                paths.add(path)
         if not paths:
             raise InputError(f"No {what} matches {pattern}.")
         return sorted(paths)
@@ -74,14 +78,31 @@ class PlanLibrary:
     def is_wanted(self, path: Path) -> bool:
         """Under `changed`, one added or edited since the base. A file that git does not track is new."""
         project = self._project
-        return not project.settings.changed or self._is_typed(path) or project.relative(path) not in self._unchanged
+        if not project.settings.changed or self._is_typed(path):
+            return True
+        return project.relative(path) not in self._unchanged
 
     def _is_typed(self, path: Path) -> bool:
         """A file that is named for this run is filtered by `--drift-changed`, but not by the setting."""
         project = self._project
-        named = {"specs": project.settings.specs, "debug_state": [project.settings.debug_state or ""]}
-        typed = (name for setting, names in named.items() if setting in project.typed for name in names)
-        return "changed" not in project.typed and path in map(project.locate, typed)
+        if "changed" in project.typed:
+            return False
+        names: list[str] = []
+        if "specs" in project.typed:
+            names += project.settings.specs
+        if "debug_state" in project.typed:
+            names.append(project.settings.debug_state or "")
+        return path in map(project.locate, names)
+
+    def _everything_at(self, place: Path) -> Iterator[Path]:
+        """All that a folder holds, or that a glob matches, with the content of the folders that it matches."""
+        project = self._project
+        matches = [place] if place.is_dir() else map(project.locate, self._glob(project.relative(place)))
+        for match in matches:
+            if match.is_dir():
+                yield from match.rglob("*")
+            else:
+                yield match
 
     def _glob(self, pattern: str) -> list[str]:
         return glob.glob(pattern, root_dir=self._project.root, recursive=True, include_hidden=True)  # noqa: PTH207

@@ -24,8 +24,12 @@ def cautions(tokens: Sequence[Token]) -> Iterator[str]:
     if too_deep:
         yield f"Line {too_deep[0] + 1} is nested too deeply, so what follows it may not have been checked."
     last = tokens[-1] if tokens else None
-    if last and last.type == "fence" and last.map and last.map[1] - last.map[0] - 1 <= last.content.count("\n"):
-        yield f"The code fence at line {last.map[0] + 1} is never closed, so all below it was read as code."
+    if last is None or last.type != "fence" or not last.map:
+        return
+    start, end = last.map
+    lines_below_opening = end - start - 1
+    if lines_below_opening <= last.content.count("\n"):  # none is left over to close it
+        yield f"The code fence at line {start + 1} is never closed, so all below it was read as code."
 
 
 @cache

@@ -22,8 +22,12 @@ class Item:
 def sections_titled(plan: Plan, title: str) -> list[Section]:
     """`title` is a pattern for the start of a heading. Of nested matches, the outermost is given."""
     pattern = re.compile(rf"[\W\d]*(?:{title})\b")
-    found = [s for s in plan.sections if s.kind is SectionKind.HEADING and pattern.match(fold(s.title))]
-    return [section for section in found if not any(outer in found for outer in list(section.lineage())[1:])]
+    found: list[Section] = []
+    for section in plan.sections:  # an outer section comes before those within it
+        is_match = section.kind is SectionKind.HEADING and pattern.match(fold(section.title))
+        if is_match and not any(outer in found for outer in section.lineage()):
+            found.append(section)
+    return found
 
 
 def items_under(plan: Plan, title: str) -> list[Item]:
@@ -31,13 +35,8 @@ def items_under(plan: Plan, title: str) -> list[Item]:
 
 
 def _items_of(section: Section) -> list[Item]:
-    groups: dict[Block, list[Block]] = {}
-    headings = [block for block in section.blocks if _is_numbered_heading(block) and block.section is not section]
-    current: list[Block] = []
-    for block in section.blocks:
-        if block in headings or (not headings and _starts_an_item(block)):
-            current = groups[block] = []
-        current.append(block)
+    groups = _grouped_by_item(section)
+    # Markdown lets every item be "1.", and then only its place tells its number.
     numbers = [head.marker for head in groups if head.marker.isdigit()]
     counts_itself = len(set(numbers)) == len(numbers)
     items = []
@@ -47,6 +46,20 @@ def _items_of(section: Section) -> list[Item]:
         if not _NOTHING.match(fold(text)):
             items.append(Item(number, head.line, text, is_numbered=head.marker != "-"))
     return items
+
+
+def _grouped_by_item(section: Section) -> dict[Block, list[Block]]:
+    """By each item's first block. Under numbered subsections, a list is only a part of its item."""
+    headings = [block for block in section.blocks if _is_numbered_heading(block) and block.section is not section]
+    groups: dict[Block, list[Block]] = {}
+    current: list[Block] = []  # what precedes the first item belongs to none
+    for block in section.blocks:
+        is_start = block in headings if headings else _starts_an_item(block)
+        if is_start:
+            current = []
+            groups[block] = current
+        current.append(block)
+    return groups
 
 
 def _is_numbered_heading(block: Block) -> bool:

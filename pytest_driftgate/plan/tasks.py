@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 
 from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section
 from pytest_driftgate.plan.text import fold
@@ -13,6 +14,11 @@ _TASK_LISTS = re.compile(r"(?:\d+[.)] *)?(?:tasks|plan|implementation plan)\b")
 _TASK_ID = re.compile(r"(?<![a-z\d])t-?(?:fix|\d+[a-z]?(?:\.\d+)*)(?![a-z\d])")
 _STEP_NUMBER = re.compile(r"(?:step|task|phase|t)[ -]?(\d{1,6})|^(\d{1,6})[.):]", re.IGNORECASE)
 _ESTIMATE = re.compile(r"(\d{1,6}(?:\.\d+)?) ?k tokens", re.IGNORECASE)
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
 
 
 @dataclass(frozen=True)
@@ -73,17 +79,24 @@ def tasks_of(plan: Plan) -> list[Task]:
 def find_field(blocks: Iterable[Block], *labels: str) -> Field | None:
     """Every line that bears one of the labels, joined, so that a second line cannot hide behind the first."""
     texts = [block for block in blocks if block.kind is BlockKind.TEXT]
-    found: list[tuple[int, str]] = []
+    lines: list[_Line] = []
     for index, block in enumerate(texts):
-        inside = False
+        is_in_field = False
         for number, line in enumerate(block.text.split("\n"), block.line):
-            match = _FIELD.match(line)
-            inside = fold(match[1]) in labels if match else inside
-            if inside:
-                found.append((number, line[match.end() :] if match else line))
-        if inside:
+            if label := _FIELD.match(line):
+                is_in_field = fold(label[1]) in labels
+                line = line[label.end() :]
+            if is_in_field:
+                lines.append(_Line(number, line))
+        if is_in_field:
             below = [item for item in texts if block in item.leads()]
-            if not below and not found[-1][1]:  # a list that Markdown reads as the label's siblings
-                below = list(takewhile(lambda item: item.marker and not _FIELD.match(item.text), texts[index + 1 :]))
-            found += [(item.line, item.text) for item in below]
-    return Field(found[0][0], "\n".join(text for _, text in found).strip()) if found else None
+            if not below and not lines[-1].text:  # a list that Markdown reads as the label's siblings
+                below = list(takewhile(_is_unlabelled_item, texts[index + 1 :]))
+            lines += [_Line(item.line, item.text) for item in below]
+    if not lines:
+        return None
+    return Field(lines[0].number, "\n".join(line.text for line in lines).strip())
+
+
+def _is_unlabelled_item(block: Block) -> bool:
+    return bool(block.marker) and not _FIELD.match(block.text)

@@ -20,10 +20,7 @@ def adjusted_markdown(plan: Plan, result: SpecResult) -> str:
         "",
         "| Finding | Line | Severity | Claim | What to do |",
         "|---|---|---|---|---|",
-        *(
-            f"| {f.id} | {f.line} | {f.severity} {f.category} | {_text(f.subject)} | {_text(instruction(f))} |"
-            for f in drift
-        ),
+        *map(_table_row, drift),
         "",
         "---",
         "",
@@ -33,16 +30,34 @@ def adjusted_markdown(plan: Plan, result: SpecResult) -> str:
 
 def _annotated(plan: Plan, drift: list[Finding]) -> Iterator[str]:
     """A note goes at the end of its line, so that lists and tables keep their shape. Code blocks stay as they are."""
-    in_code = {b.line + n for b in plan.blocks if b.kind is BlockKind.FENCE for n in range(b.text.count("\n"))}
-    notes: dict[int, dict[str, None]] = {}
-    for finding in drift:
-        notes.setdefault(finding.line, {})[f" **[{finding.id}: {_text(instruction(finding))}]**"] = None
+    notes = _notes_by_line(drift)
+    for block in plan.blocks:
+        if block.kind is BlockKind.FENCE:
+            for offset in range(block.text.count("\n")):
+                notes.pop(block.line + offset, None)
+    # Front matter is no longer at the top, so it is shown as code.
     body_start = front_matter_length(plan.lines)
     if body_start:
         yield from ("````yaml", *plan.lines[1 : body_start - 1], "````")
     for number, line in enumerate(plan.lines[body_start:], body_start + 1):
-        note = "" if number in in_code else "".join(notes.get(number, ()))
-        yield f"{line.rstrip()[:-1].rstrip()}{note} |" if note and line.rstrip().endswith("|") else line + note
+        note = "".join(notes.get(number, ()))
+        if note and line.rstrip().endswith("|"):
+            open_row = line.rstrip().removesuffix("|").rstrip()
+            yield f"{open_row}{note} |"
+        else:
+            yield line + note
+
+
+def _notes_by_line(drift: list[Finding]) -> dict[int, list[str]]:
+    notes: dict[int, list[str]] = {}
+    for finding in drift:
+        notes.setdefault(finding.line, []).append(f" **[{finding.id}: {_text(instruction(finding))}]**")
+    return notes
+
+
+def _table_row(finding: Finding) -> str:
+    severity = f"{finding.severity} {finding.category}"
+    return f"| {finding.id} | {finding.line} | {severity} | {_text(finding.subject)} | {_text(instruction(finding))} |"
 
 
 def _text(text: str) -> str:

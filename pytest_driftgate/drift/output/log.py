@@ -22,7 +22,6 @@ def log_text(plan: Plan, result: SpecResult, deliverables: Sequence[Deliverable]
     _validate(result)
     drift = _distinct_drift(result.findings)
     claims = {finding.claim_id for finding in result.findings}
-    delta = token_delta(deliverables)
     log = {
         "metadata": {
             "reviewer": "driftgate",
@@ -42,7 +41,7 @@ def log_text(plan: Plan, result: SpecResult, deliverables: Sequence[Deliverable]
         "adjusted_plan": {
             "binding_status": binding_status(result),
             "deliverables": [_deliverable(number, entry) for number, entry in enumerate(deliverables, 1)],
-            "estimated_token_delta": f"{'+' if delta > 0 else '-'}{thousands(delta)}K" if thousands(delta) else "0",
+            "estimated_token_delta": _signed_thousands(token_delta(deliverables)),
         },
         "verification_checklist": [f"{f.id}, line {f.line}, {f.subject}: {instruction(f)}" for f in drift],
         "proceed_decision": result.verdict.value,
@@ -64,6 +63,13 @@ def instruction(finding: Finding) -> str:
     if finding.decision == "keep-original":
         return f"Follow the plan as written ({finding.decision_reason})."
     return finding.resolution + (f" Approved: {finding.decision_reason}" if finding.decision else "")
+
+
+def _signed_thousands(tokens: int) -> str:
+    if thousands(tokens) == 0:
+        return "0"
+    sign = "+" if tokens > 0 else "-"
+    return f"{sign}{thousands(tokens)}K"
 
 
 def _distinct_drift(findings: Sequence[Finding]) -> list[Finding]:
@@ -117,9 +123,9 @@ def _rationale(result: SpecResult, drift: Sequence[Finding]) -> str:
     counts = Counter(finding.category for finding in drift)
     mix = ", ".join(f"{count} {category.severity} {category}" for category, count in counts.items())
     waiting = [finding.id for finding in drift if finding.blocks]
-    decisions = [f"{f.id} {f.decision}: {f.decision_reason}" for f in drift if f.decision]
+    decisions = [f"{f.id} {f.decision}: {f.decision_reason}." for f in drift if f.decision]
     ending = f"Waiting for a decision on {', '.join(waiting)}." if waiting else "The adjusted plan applies."
-    return " ".join([f"Found {mix}.", *(f"{decision}." for decision in decisions), ending])
+    return " ".join([f"Found {mix}.", *decisions, ending])
 
 
 def _roi(deliverables: Sequence[Deliverable]) -> dict[str, str]:

@@ -38,6 +38,7 @@ def freeze(mentions: Sequence[Mention]) -> dict[Mention, Claim]:
 
 
 def _shared(mention: Mention, home: Claim | None) -> Shared:
+    keeps_users_working = mention.action.is_work and words.KEEPS_USERS_WORKING.search(mention.sentence.lower())
     return {
         "subject": mention.subject,
         "target": mention.target,
@@ -52,8 +53,7 @@ def _shared(mention: Mention, home: Claim | None) -> Shared:
         "is_afterwards": mention.is_afterwards,
         "is_placeholder": bool(words.PLACEHOLDER.search(mention.target)),
         "heads_list_item": bool(mention.block.marker) and not mention.before,
-        "keeps_users_working": mention.action.is_work
-        and bool(words.KEEPS_USERS_WORKING.search(mention.sentence.lower())),
+        "keeps_users_working": bool(keeps_users_working),
         "ranges": mention.ranges,
         "is_approximate": mention.is_approximate,
         "home": home,

@@ -33,9 +33,8 @@ def signature_of(mention: Mention) -> SignatureClaim | None:
 def signature_change_of(mention: Mention) -> SignatureChange | None:
     if mention.action is not ClaimedAction.MODIFY or words.HEDGE.search(mention.before):
         return None
-    shown = [
-        other.arguments for other in (mention, *mention.neighbours) if other.name == mention.name and other.arguments
-    ]
+    namesakes = [other for other in (mention, *mention.neighbours) if other.name == mention.name]
+    shown = [other.arguments for other in namesakes if other.arguments]
     is_shown = mention.arguments and len(set(shown)) > 1
     is_said = words.SIGNATURE_CHANGE.search(f"{mention.before}¤{mention.after[:60]}")
     if not is_shown and not is_said:
