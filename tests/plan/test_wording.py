@@ -71,6 +71,8 @@ def summary(claim):
         ("`f()` will return the price.", "mention? f"),
         ("`f_x` is defined in `a.py`.", "exists f_x, mention? a.py"),
         ("`f_x` is removed.", "delete f_x"),
+        ("The bug is in `f()`.", "mention? f"),
+        ("Today `f()` rounds down.", "mention? f"),
         ("The bug is at a.py:7.", "exists a.py"),
         # Hedged, denied or out of scope.
         ("Update `a.py` if it exists.", "modify? a.py"),
