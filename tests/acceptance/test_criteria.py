@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from pytest_driftgate.acceptance.records.document import Document
-from pytest_driftgate.acceptance.uat.criteria import criteria_of, is_for_a_person
+from pytest_driftgate.acceptance.uat.criteria import criteria_of, is_for_a_person, must_haves_of
 
 
 @pytest.mark.parametrize(
@@ -43,3 +43,8 @@ def test_criteria_as_plans_write_them(text, criteria):
 )
 def test_what_only_a_person_can_judge(criterion, asked):
     assert is_for_a_person(criterion) == asked
+
+
+@pytest.mark.parametrize(("truths", "expected"), [("The total is shown", ["The total is shown"]), ("7", [])])
+def test_truths_that_are_no_list(tmp_path, truths, expected):
+    assert must_haves_of(Document(tmp_path, f"---\nmust_haves:\n  truths: {truths}\n---\n")) == expected

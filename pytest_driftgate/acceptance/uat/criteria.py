@@ -38,14 +38,26 @@ def criteria_of(plan: Document) -> list[str]:
     """Under a heading, a tag or a label such as `**Acceptance criteria:**`; as items, prose, rows or scenarios."""
     blocks = plan.parsed.blocks
     leads = {block.lead for block in blocks}
-    stated = (" ".join(text.split()) for block in blocks for text in _stated_by(block, is_lead=block in leads))
-    return list(dict.fromkeys(filter(None, stated)))
+    criteria = []
+    for block in blocks:
+        for text in _stated_by(block, is_lead=block in leads):
+            if text.strip():
+                criteria.append(" ".join(text.split()))
+    return list(dict.fromkeys(criteria))
 
 
 def must_haves_of(plan: Document) -> list[str]:
-    listed = plan.items("must_haves")
-    truths = (truth for item in listed for truth in ((item.get("truths") or ()) if isinstance(item, dict) else [item]))
-    return list(dict.fromkeys(" ".join(truth.split()) for truth in truths if isinstance(truth, str)))
+    """They are a plain list, or a mapping whose `truths` are the ones that can be observed."""
+    truths: list[object] = []
+    for item in plan.items("must_haves"):
+        if not isinstance(item, dict):
+            truths.append(item)
+        elif isinstance(item.get("truths"), list):
+            truths += item["truths"]
+        else:
+            truths.append(item.get("truths"))
+    texts = [" ".join(truth.split()) for truth in truths if isinstance(truth, str)]
+    return list(dict.fromkeys(texts))
 
 
 def _stated_by(block: Block, *, is_lead: bool) -> Iterator[str]:
@@ -58,7 +70,8 @@ def _stated_by(block: Block, *, is_lead: bool) -> Iterator[str]:
     if block.kind is BlockKind.ROW:
         yield ": ".join(filter(None, block.cells))
     elif block.kind is BlockKind.FENCE:
-        yield from [block.text] if _SCENARIO.search(block.text) else ()
+        if _SCENARIO.search(block.text):
+            yield block.text
     elif not (is_lead and block.text.rstrip("* ").endswith(":")):
         text = block.text[label.end() :] if label else block.text
         yield f"{_topic(block.lead)} {_CHECKBOX.sub('', text)}"
