@@ -19,8 +19,8 @@ class RulesGate:
         self.case = replace(case, plan=without_own_output(case.plan))
         self._waiting: set[int] = set()
         rules = _with_own_rules(own_rules)
-        if unknown := set(case.project.settings.skip_rules) - {rule.number for rule in rules} - _not_loaded(case):
-            raise InputError(f"The setting 'skip_rules' holds {min(unknown)}, and there is no such rule.")
+        if case.invocation:  # `driftgate check` imports no conftest, so it cannot know the repository's own numbers
+            _check_skip_rules(case.project.settings.skip_rules, rules)
         self._checked = [self._check(rule) for rule in rules]
 
     @property
@@ -36,14 +36,15 @@ class RulesGate:
     def result(self, floor: MutationResult | None) -> RulesResult:
         results = tuple(with_floor(result, floor) for result in self._checked)
         drifts = any(result.status is Status.DRIFT for result in results)
+        # A floor that was started and gave no verdict speaks for itself: it failed the run, or it waits.
+        may_block = results if floor is None else self._checked
         cycle = count_cycle(self.case, results)
         return RulesResult(
             state=self.case.project.relative(self.case.state.path),
             plan=self.case.plan.path,
             intensity=str(self.case.state.intensity),
             verdict=Status.DRIFT if drifts else Status.CLEAN,
-            # A floor that was started and gave no verdict speaks for itself: it failed the run, or it waits.
-            blocked=drifts or any(map(self._blocks, results if floor is None else self._checked)),
+            blocked=drifts or any(map(self._blocks, may_block)),
             results=results,
             cycle=cycle,
             structural=cycle > MOST_CYCLES,
@@ -62,13 +63,18 @@ class RulesGate:
         status = Status.CLEAN
         try:
             said = rule.check(self.case) or ()
-            for reason in [said] if isinstance(said, str) else said:
+            if isinstance(said, str):  # a user's rule may return its one reason
+                said = [said]
+            for reason in said:
                 reasons.append(str(reason))
-                status = status if isinstance(reason, Advice) else Status.DRIFT
+                if not isinstance(reason, Advice):
+                    status = Status.DRIFT
         except Unchecked as missing:
             reasons.append(str(missing))
-            status = status if status is Status.DRIFT else Status.UNCHECKED
-            self._waiting.update([rule.number] * isinstance(missing, Waiting))
+            if status is not Status.DRIFT:  # a breach that was found before still stands
+                status = Status.UNCHECKED
+            if isinstance(missing, Waiting):
+                self._waiting.add(rule.number)
         return RuleResult(rule.number, rule.title, status, tuple(reasons))
 
     def _why_skipped(self, rule: Rule) -> str | None:
@@ -80,9 +86,10 @@ class RulesGate:
         return "skip_rules" if rule.number in self.case.project.settings.skip_rules else None
 
 
-def _not_loaded(case: Case) -> set[int]:
-    """`driftgate check` imports no conftest, so it cannot know the repository's own numbers."""
-    return set() if case.invocation else set(case.project.settings.skip_rules)
+def _check_skip_rules(skip_rules: Sequence[int], rules: Sequence[Rule]) -> None:
+    unknown = set(skip_rules) - {rule.number for rule in rules}
+    if unknown:
+        raise InputError(f"The setting 'skip_rules' holds {min(unknown)}, and there is no such rule.")
 
 
 def _with_own_rules(own_rules: Sequence[Rule]) -> list[Rule]:

@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_driftgate.plan.model import BlockKind, Plan
+from pytest_driftgate.plan.model import BlockKind, Plan, Section
 from pytest_driftgate.plan.parse import parse_plan
 from pytest_driftgate.plan.parts import sections_titled
 from pytest_driftgate.rules.state import State
@@ -15,17 +15,52 @@ _LINE = re.compile(
 
 
 def overrides_of(plan: Plan, state: State) -> dict[int, str]:
-    written = (found for block in plan.blocks if block.kind is BlockKind.TEXT for found in _LINE.findall(block.text))
-    stored = ((number, why) for category, why in state.overrides for number in re.findall(r"^\D*(\d{1,6})", category))
-    cleaned = ((int(number), " ".join(why.split()).strip("*_` ")) for number, why in (*stored, *written))
-    return {number: why for number, why in cleaned if re.search(r"\w", re.sub(r"<[^>]*>", "", why))}
+    overrides = {}
+    # The plan comes last, so it wins over the state.
+    for number, text in _from_state(state) + _from_plan(plan):
+        reason = " ".join(text.split()).strip("*_` ")
+        if _has_words(reason):
+            overrides[int(number)] = reason
+    return overrides
+
+
+def _from_state(state: State) -> list[tuple[str, str]]:
+    found = []
+    for category, justification in state.overrides:
+        if number := re.search(r"\d{1,6}", category):
+            found.append((number[0], justification))
+    return found
+
+
+def _from_plan(plan: Plan) -> list[tuple[str, str]]:
+    found = []
+    for block in plan.blocks:
+        if block.kind is BlockKind.TEXT:  # a line in a code block is only an example
+            found += _LINE.findall(block.text)
+    return found
+
+
+def _has_words(reason: str) -> bool:
+    """A bare "<justification>" is no reason."""
+    without_placeholders = re.sub(r"<[^>]*>", "", reason)
+    return re.search(r"\w", without_placeholders) is not None
 
 
 def without_own_output(plan: Plan) -> Plan:
     """A '## Drift check' section records an earlier verdict, and is no evidence for this one."""
     lines = list(plan.lines)
     for section in sections_titled(plan, "drift check"):
-        later = (other.line for other in plan.sections if other.line > section.line and section not in other.lineage())
-        end = next(later, len(lines) + 1)
+        end = _line_after(plan, section)
+        # Blanked and not removed, so that every other line keeps its number.
         lines[section.line - 1 : end - 1] = [""] * (end - section.line)
-    return plan if tuple(lines) == plan.lines else parse_plan(plan.path, "\n".join(lines))
+    if tuple(lines) == plan.lines:
+        return plan
+    return parse_plan(plan.path, "\n".join(lines))
+
+
+def _line_after(plan: Plan, section: Section) -> int:
+    """The first line past a section and its subsections."""
+    for other in plan.sections:
+        if other.line > section.line and section not in other.lineage():
+            return other.line
+    return len(plan.lines) + 1

@@ -19,26 +19,43 @@ _LOOKS_LIKE_PATH = re.compile(r".*(?:/.*|\w\.[A-Za-z]\w+|\w\.[chr])|[A-Z]\w+file
 
 def task_files(project: Project, task: Task) -> list[str]:
     """Those that it declares that it changes, its tests included."""
-    fields = (task.field(*labels) for labels in (FILES_MODIFIED, _OTHER_FILES, TEST_FILES))
-    return [path for field in fields if field for path in paths_in(project, field.value)]
+    paths = []
+    for labels in (FILES_MODIFIED, _OTHER_FILES, TEST_FILES):
+        if field := task.field(*labels):
+            paths += paths_in(project, field.value)
+    return paths
 
 
 def clean_path(project: Project, text: str) -> str:
     """Relative to the root, with forward slashes and no line number or test name."""
-    path = _PLACE_IN_FILE.sub("", text.strip().lstrip("@").replace("\\", "/"))
-    if path.startswith(("/", "~")) and not Path(project.relative(project.locate(path))).is_absolute():
-        return project.relative(project.locate(path))
+    path = _file_part(text.strip().lstrip("@"))
+    if path.startswith(("/", "~")):
+        from_root = project.relative(project.locate(path))
+        if not Path(from_root).is_absolute():
+            return from_root
     return posixpath.normpath(path)
 
 
 def paths_in(project: Project, value: str) -> list[str]:
     """The paths that a field lists, with or without backticks. Remarks in brackets or after a dash are left out."""
-    tokens = []
+    paths = []
     for line in value.split("\n"):
-        line = _REMARK.sub("", _LINK.sub(r"`\1`", line))
-        bare_words = re.split(r"[\s,;]+", _CODE_SPAN.sub(" ", line))
-        tokens += _CODE_SPAN.findall(line)
-        tokens += [word.strip("*\"'[]").rstrip(".") for word in bare_words]
-    tokens = [token for token in tokens if token.lower() not in ("n/a", "and/or")]
-    spelled = (_PLACE_IN_FILE.sub("", token.replace("\\", "/")) for token in tokens)
-    return list(dict.fromkeys(clean_path(project, path) for path in spelled if _LOOKS_LIKE_PATH.fullmatch(path)))
+        for token in _tokens_in(line):
+            path = _file_part(token)
+            if token.lower() not in ("n/a", "and/or") and _LOOKS_LIKE_PATH.fullmatch(path):
+                paths.append(clean_path(project, path))
+    return list(dict.fromkeys(paths))
+
+
+def _tokens_in(line: str) -> list[str]:
+    """Code spans, which may hold spaces, and then the bare words."""
+    line = _LINK.sub(r"`\1`", line)  # first, or a link's target would pass for a remark
+    line = _REMARK.sub("", line)
+    tokens = _CODE_SPAN.findall(line)
+    for word in re.split(r"[\s,;]+", _CODE_SPAN.sub(" ", line)):
+        tokens.append(word.strip("*\"'[]").rstrip("."))
+    return tokens
+
+
+def _file_part(text: str) -> str:
+    return _PLACE_IN_FILE.sub("", text.replace("\\", "/"))

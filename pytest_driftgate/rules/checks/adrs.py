@@ -16,8 +16,10 @@ def check_tasks_cite_adrs(case: Case) -> Iterator[str]:
 
 
 def check_adrs_listed(case: Case) -> Iterator[str]:
-    cells = (cell(row, "adr|id") or row.cells[0] for row in rows_under(case.plan, "architecture decisions?"))
-    listed = {int(number) for text in cells for number in re.findall(r"\d{1,9}", text)[:1]}
+    listed = set()
+    for row in rows_under(case.plan, "architecture decisions?"):
+        if digits := re.search(r"\d{1,9}", cell(row, "adr|id") or row.cells[0]):
+            listed.add(int(digits[0]))
     for number in case.state.adrs:
         if number not in listed:
             fault = f"ADR-{number:04} is in the state's adrs_created, but not in the 'Architecture decisions' table."

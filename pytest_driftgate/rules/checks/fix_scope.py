@@ -26,11 +26,11 @@ def check_fix_scope(case: Case) -> Iterator[str]:
     if not case.tasks_named("t-fix"):
         yield case.at(1, "the plan has no '### T-fix' task under '## Tasks'.")
     if implicated:
-        yield from _declared_outside(case, implicated)
+        yield from _declared_outside(case)
         yield from _changed_outside(case, implicated)
 
 
-def _declared_outside(case: Case, implicated: list[str]) -> Iterator[str]:
+def _declared_outside(case: Case) -> Iterator[str]:
     for fix in case.tasks_named("t-fix"):
         declared = fix.field(*FILES_MODIFIED)
         paths = paths_in(case.project, declared.value) if declared else []
@@ -38,9 +38,16 @@ def _declared_outside(case: Case, implicated: list[str]) -> Iterator[str]:
             yield case.at(fix.line, "T-fix names no file under 'Files modified:'.")
             continue
         for path in paths:
-            is_short_name = not case.project.locate(path).exists() and any(e.endswith(f"/{path}") for e in implicated)
-            if not (case.project.is_test(path) or is_short_name or any(covers(entry, path) for entry in implicated)):
+            if not (case.project.is_test(path) or _is_implicated(case, path)):
                 yield case.at(declared.line, f"T-fix modifies {path}, which no confirmed hypothesis implicates.")
+
+
+def _is_implicated(case: Case, path: str) -> bool:
+    implicated = case.project.implicated
+    if any(covers(entry, path) for entry in implicated):
+        return True
+    # A plan may write `shipping.py` for `shop/shipping.py`, unless there is such a file too.
+    return not case.project.locate(path).exists() and any(entry.endswith(f"/{path}") for entry in implicated)
 
 
 def _changed_outside(case: Case, implicated: list[str]) -> Iterator[str]:

@@ -40,4 +40,7 @@ def check_mutation_clause(case: Case) -> Iterator[str]:
 
 
 def _softening(text: str) -> str | None:
-    return next((m[0] for m in _SOFTENING.finditer(text) if not _DENIED.search(text, 0, m.start())), None)
+    for found in _SOFTENING.finditer(text):
+        if not _DENIED.search(text, 0, found.start()):  # "never advisory" is firm
+            return found[0]
+    return None

@@ -37,30 +37,44 @@ def check_orchestration(case: Case) -> Iterator[str]:
     rows = [row for row in rows_under(case.plan, _TITLE) if cell(row, "task") is not None]
     tasks = {row: _task_of(row, case.required_tasks()) for row in rows}
     for task in case.required_tasks():
-        if (count := list(tasks.values()).count(task)) != 1:
+        count = list(tasks.values()).count(task)
+        if count != 1:
             yield case.at(task.line, f"'{task.title}' has {count} rows in the orchestration table, and needs one.")
     for row, named in tasks.items():
-        if named is None and task_ids_in(str(cell(row, "task"))):
-            yield case.at(row.line, f"the plan has no task '{cell(row, 'task')}'.")
-        elif named is not None:
+        if named is not None:
             yield from _check_stack(case, row, named)
+        elif task_ids_in(str(cell(row, "task"))):
+            yield case.at(row.line, f"the plan has no task '{cell(row, 'task')}'.")
     inventory = _inventory(case)
     yield from _check_isolation(case, tasks, inventory or {})
-    others = {row: name for row in rows if not _MAIN_SESSION.match(name := _agent(row))}
-    for row, name in others.items():
-        if not name or (inventory is not None and name not in inventory):
+    yield from _check_agents(case, rows, inventory)
+
+
+def _check_agents(case: Case, rows: list[Block], inventory: Mapping[str, object] | None) -> Iterator[str]:
+    unknown = []
+    for row in rows:
+        name = _agent(row)
+        if _MAIN_SESSION.match(name):
+            continue
+        if name and inventory is None:
+            unknown.append(name)
+        elif not name or name not in (inventory or {}):
             yield case.at(row.line, f"the Agent '{name}' is neither 'main session' nor in the agent inventory.")
-    if inventory is None and any(others.values()):
-        agent = next(filter(None, others.values()))
-        raise Unchecked(f"The agent '{agent}' cannot be looked up. Name a JSON file in the setting agent_inventory.")
+    if unknown:
+        advice = "Name a JSON file in the setting agent_inventory."
+        raise Unchecked(f"The agent '{unknown[0]}' cannot be looked up. {advice}")
 
 
 def _task_of(row: Block, tasks: list[Task]) -> Task | None:
+    """By its id where the row gives one. The title picks among tasks that share an id, or stands in for it."""
     text = fold(str(cell(row, "task")))
-    ids = task_ids_in(text)[:1] or task_ids_in(row.cells[0])[:1]
-    by_id = [task for task in tasks if task.id in ids]
-    by_title = [task for task in by_id or tasks if text and (text in fold(task.title) or fold(task.title) in text)]
-    return next(iter(by_title or by_id), None) if by_id or not ids else None
+    ids = task_ids_in(text) or task_ids_in(row.cells[0])
+    candidates = [task for task in tasks if task.id == ids[0]] if ids else tasks
+    for task in candidates:
+        title = fold(task.title)
+        if text and (text in title or title in text):
+            return task
+    return candidates[0] if ids and candidates else None
 
 
 def _agent(row: Block) -> str:
@@ -82,8 +96,11 @@ def _check_isolation(
     case: Case, tasks: Mapping[Block, Task | None], inventory: Mapping[str, dict[str, Any]]
 ) -> Iterator[str]:
     rows = list(tasks)
-    diagrams = [b.text for s in sections_titled(case.plan, _TITLE) for b in s.blocks if b.kind is BlockKind.FENCE]
-    pairs = {pair for diagram in diagrams for pair in parallel_pairs(diagram, partial(_rows_named, tasks))}
+    pairs: set[frozenset[int]] = set()
+    for section in sections_titled(case.plan, _TITLE):
+        for block in section.blocks:
+            if block.kind is BlockKind.FENCE:
+                pairs |= parallel_pairs(block.text, partial(_rows_named, tasks))
     for pair in sorted(map(sorted, pairs)):
         both = [rows[index] for index in pair]
         exposed = [row for row in both if not _is_isolated(row, inventory)]
@@ -95,17 +112,18 @@ def _check_isolation(
 
 def _rows_named(tasks: Mapping[Block, Task | None], text: str) -> list[int]:
     """By task id, or else by the number in the row's first cell, or else by its agent."""
-    rows, ids = list(enumerate(tasks.items())), task_ids_in(text)
-    by_id = [index for wanted in ids for index, (_, task) in rows if task and task.id == wanted]
-    words = [] if ids else re.findall(r"[\w-]+", fold(text))
-    agents = [_agent(row) for row in tasks]
-    by_row = [
-        i
-        for word in words
-        for i, (row, _) in rows
-        if word == fold(row.cells[0]) or (word == agents[i] and agents.count(word) == 1)
-    ]
-    return list(dict.fromkeys(by_id or by_row))
+    named = []
+    if ids := task_ids_in(text):
+        for wanted in ids:
+            named += [index for index, task in enumerate(tasks.values()) if task and task.id == wanted]
+    else:
+        agents = [_agent(row) for row in tasks]
+        for word in re.findall(r"[\w-]+", fold(text)):
+            for index, row in enumerate(tasks):
+                is_its_own_agent = word == agents[index] and agents.count(word) == 1
+                if word == fold(row.cells[0]) or is_its_own_agent:
+                    named.append(index)
+    return list(dict.fromkeys(named))
 
 
 def _is_isolated(row: Block, inventory: Mapping[str, dict[str, Any]]) -> bool:
@@ -122,13 +140,13 @@ def _can_write(row: Block, inventory: Mapping[str, dict[str, Any]]) -> bool:
 
 def _check_stack(case: Case, row: Block, task: Task) -> Iterator[str]:
     stack = fold(cell(row, "stack") or "")
-    expected = {
-        suffix
-        for names, suffixes in _STACKS.items()
-        if re.search(rf"\b(?:{names})\b", stack)
-        for suffix in suffixes.split()
-    }
-    known = {suffix for suffixes in _STACKS.values() for suffix in suffixes.split()}
-    actual = {PurePosixPath(path).suffix for path in task_files(case.project, task)} & known
+    known: set[str] = set()
+    expected: set[str] = set()
+    for names, suffixes in _STACKS.items():
+        known.update(suffixes.split())
+        if re.search(rf"\b(?:{names})\b", stack):
+            expected.update(suffixes.split())
+    # Documents and settings suit any stack.
+    actual = known & {PurePosixPath(path).suffix for path in task_files(case.project, task)}
     if expected and actual and not expected & actual:
         yield case.at(row.line, f"the Stack is '{stack}', but the task's files are {', '.join(sorted(actual))}.")

@@ -32,9 +32,19 @@ def check_placeholders(case: Case) -> Iterator[str]:
 
 
 def _placeholders(block: Block) -> Iterator[tuple[int, str]]:
-    code = _STRING.sub(lambda found: found[1] or '""' + "\n" * found[0].count("\n"), block.text)
-    may_abridge = block.marker.partition(" ")[0] in _OUTPUT or ">>> " in code or _HAS_STUBS.search(code)
-    for number, (written, line) in enumerate(zip(block.text.split("\n"), code.split("\n"), strict=False), block.line):
+    code = _STRING.sub(_without_its_text, block.text)
+    # An ellipsis is at home in a program's output, a doctest and a stub.
+    language = block.marker.partition(" ")[0]
+    may_abridge = language in _OUTPUT or ">>> " in code or _HAS_STUBS.search(code)
+    lines = zip(block.text.split("\n"), code.split("\n"), strict=False)
+    for number, (written, line) in enumerate(lines, block.line):
         is_marked = _TO_FILL.search(written) or _MARK.search(line) or _ONLY_AN_ORDER.search(line)
-        if is_marked or (_ELLIPSIS.search(line[:500]) and not may_abridge):
+        is_abridged = _ELLIPSIS.search(line[:500]) and not may_abridge
+        if is_marked or is_abridged:
             yield number, written
+
+
+def _without_its_text(found: re.Match[str]) -> str:
+    """A string is emptied, and keeps its lines. A comment is matched only so that a quote in it opens no string."""
+    comment = found[1]
+    return comment or '""' + "\n" * found[0].count("\n")

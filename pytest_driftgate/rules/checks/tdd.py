@@ -15,22 +15,32 @@ _REASONS = (
     *("config-only", "boilerplate", "generated-schema", "tight-contract-serialization"),
     *("migration-managed-by-sdd", "docs-only", "formatter-only", "meta-planner-edit"),
 )
+_ASSERTIONS = ("test assertions", "test assertion", "test behaviors", "test behaviours", "test behavior")
 _INVENTORY = "test file inventory"
 
 
 def check_tasks_have_tests(case: Case) -> Iterator[str]:
     for task in case.required_tasks():
         files = task_files(case.project, task)
-        if task.id == "t0b" or (files and not any(map(is_code_path, files))) or _opt_out(task):
+        yields_no_code = task.id == "t0b" or (files and not any(map(is_code_path, files)))
+        if yields_no_code or _opt_out(task):
             continue
-        what = task.field("test assertions", "test assertion", "test behaviors", "test behaviours", "test behavior")
-        present = {"'Test files:'": _test_files(case, task), "'Test assertions:'": what and what.value}
-        if lacks := " and ".join(label for label, value in present.items() if not value):
-            yield case.at(task.line, f"'{task.title}' lacks {lacks}. Add that, or 'TDD: skipped — <reason>'.")
+        lacks = []
+        if not _test_files(case, task):
+            lacks.append("'Test files:'")
+        assertions = task.field(*_ASSERTIONS)
+        if assertions is None or not assertions.value:
+            lacks.append("'Test assertions:'")
+        if lacks:
+            advice = "Add that, or 'TDD: skipped — <reason>'."
+            yield case.at(task.line, f"'{task.title}' lacks {' and '.join(lacks)}. {advice}")
 
 
 def check_inventory(case: Case) -> Iterator[str]:
-    named = {path: task for task in reversed(case.required_tasks()) for path in _test_files(case, task)}
+    named: dict[str, Task] = {}
+    for task in case.required_tasks():
+        for path in _test_files(case, task):
+            named.setdefault(path, task)
     listed = dict(_inventory(case))
     for path in sorted(named.keys() - listed.keys()):
         yield case.at(named[path].line, f"{path} is a task's test file, but is not in the 'Test file inventory'.")

@@ -26,7 +26,9 @@ ADR = re.compile(r"\badr[ -]?(\d+)")
 
 def terms(text: str) -> set[str]:
     """Distinctive words, less their endings. A path counts by its file's name alone."""
-    text = re.sub(r"\S*/|\.py\b", " ", ADR.sub(" ", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))))
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)  # camelCase is two words
+    text = ADR.sub(" ", fold(text))  # a citation is no topic
+    text = re.sub(r"\S*/|\.py\b", " ", text)
     words = re.findall(r"[^\W\d_]{3,}|\d{2,}", text)
     return {_ENDINGS.sub("", word) for word in words if word not in _COMMON}
 

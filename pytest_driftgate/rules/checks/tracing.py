@@ -40,19 +40,14 @@ def check_findings(case: Case) -> Iterator[str]:
 
 
 def check_tasks_tie_in(case: Case) -> Iterator[str]:
-    titles = [section.title for section in case.plan.sections if section.level == 1]
-    statements = [
-        section.text
-        for section in sections_titled(case.plan, _STATEMENT)
-        if not any(section in task.section.lineage() for task in case.tasks)
-    ]
     clarifications = items_under(case.plan, _CLARIFICATIONS)
-    purpose = terms("\n".join([*titles, *statements, *(item.text for item in clarifications)]))
-    refactoring = terms("\n".join(item.text for item in items_under(case.plan, "refactoring candidates?")))
+    purpose = _terms_of_purpose(case, clarifications)
+    candidates = items_under(case.plan, "refactoring candidates?")
+    refactoring = terms("\n".join(item.text for item in candidates))
     for task in case.required_tasks():
         text = task.section.text
-        cites_a_clarification = cited_numbers(text, CLARIFICATION) & {item.number for item in clarifications}
-        is_cited = cites_a_clarification or re.search(r"\b(?:bug|task) statement\b", fold(text))
+        cites_the_statement = re.search(r"\b(?:bug|task) statement\b", fold(text))
+        is_cited = cites_the_statement or _cites(text, CLARIFICATION, clarifications)
         is_refactoring = re.search(r"char-test|refactor", fold(task.title)) and terms(text) & refactoring
         if task.id in _BY_DEFINITION or is_cited or is_refactoring or terms(text) & purpose:
             continue
@@ -62,22 +57,38 @@ def check_tasks_tie_in(case: Case) -> Iterator[str]:
         yield case.at(task.line, f"'{task.title}' ties to neither the statement nor a clarification. {advice}")
 
 
+def _terms_of_purpose(case: Case, clarifications: list[Item]) -> set[str]:
+    texts = [section.title for section in case.plan.sections if section.level == 1]
+    for section in sections_titled(case.plan, _STATEMENT):
+        # A section that holds the tasks would tie each of them to itself.
+        if not any(section in task.section.lineage() for task in case.tasks):
+            texts.append(section.text)
+    texts += [item.text for item in clarifications]
+    return terms("\n".join(texts))
+
+
+def _cites(text: str, citation: str, items: list[Item]) -> bool:
+    """A number that no item has is no citation."""
+    numbers = cited_numbers(text, citation)
+    return any(item.number in numbers for item in items)
+
+
 def check_decisions(case: Case) -> Iterator[str]:
-    sources = [
-        (items_under(case.plan, _CLARIFICATIONS), CLARIFICATION),
-        (items_under(case.plan, _FINDINGS), FINDING),
-    ]
+    clarifications = items_under(case.plan, _CLARIFICATIONS)
+    findings = items_under(case.plan, _FINDINGS)
     sections = [*sections_titled(case.plan, _CLARIFICATIONS), *sections_titled(case.plan, _FINDINGS)]
     grounds = {block for section in sections for block in section.blocks}
     known = terms("\n".join(block.text for block in grounds))
     for block in case.plan.blocks:
         if block in grounds or not _is_decision(block):
             continue
-        own = [block, *(other for other in block.section.blocks if block in other.leads())]
+        nested = [other for other in block.section.blocks if block in other.leads()]
+        own = [block, *nested]
+        shares_terms = terms(" ".join(other.text for other in own)) & known
+        # A citation may stand further off than a shared word: in the heading, an item above, or a rationale.
         around = [*own, *block.leads(), *_rationales_below(block)[:1]]
         text = fold("\n".join([block.section.title, *(other.text for other in around)]))
-        is_cited = any(cited_numbers(text, citation) & {item.number for item in items} for items, citation in sources)
-        shares_terms = terms(" ".join(other.text for other in own)) & known
+        is_cited = _cites(text, CLARIFICATION, clarifications) or _cites(text, FINDING, findings)
         if not (is_cited or shares_terms or ADR.search(text) or _USERS_CHOICE.search(text)):
             yield case.at(block.line, "this decision cites no clarification, finding, choice of the user's or ADR.")
 
@@ -92,12 +103,18 @@ def _rationales_below(block: Block) -> list[Block]:
 
 
 def _is_taken_up(case: Case, item: Item, citation: str) -> bool:
-    texts = [task.section.text for task in case.tasks]
-    return any(item.number in cited_numbers(text, citation) or terms(text) & terms(item.text) for text in texts)
+    for task in case.tasks:
+        text = task.section.text
+        if _cites(text, citation, [item]) or terms(text) & terms(item.text):
+            return True
+    return False
 
 
 def _is_rejected(case: Case, item: Item) -> bool:
     """On the item itself, or wherever the plan cites it. A bare "rejected" gives no reason."""
-    elsewhere = (block.text for block in case.plan.blocks if item.number in cited_numbers(block.text, FINDING))
-    rejections = (_REJECTED.search(fold(text)) for text in (item.text, *elsewhere))
-    return any(found and len(re.findall(r"\w+", found[1])) >= 2 for found in rejections)
+    elsewhere = [block.text for block in case.plan.blocks if _cites(block.text, FINDING, [item])]
+    for text in (item.text, *elsewhere):
+        rejection = _REJECTED.search(fold(text))
+        if rejection and len(re.findall(r"\w+", rejection[1])) >= 2:
+            return True
+    return False

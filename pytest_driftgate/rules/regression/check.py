@@ -27,20 +27,13 @@ _ENDINGS = {
 def check_regression_test(case: Case) -> Iterator[str]:
     project, state = case.project, case.state
     tests = [(clean_path(project, test), test.partition("::")[2]) for test in state.red_tests]
-    name = project.relative(state.path)
-    faults = []
-    if not tests:
-        faults.append(f"{name}: red_test_path must name the regression test.")
-    if not state.signature.get("actual_output"):
-        faults.append(f"{name}: bug_signature must give actual_output.")
-    for path, _ in tests:
-        if not (project.locate(path).exists() and project.locate(path).is_relative_to(project.root)):
-            faults.append(f"{name}: the regression test {path} does not exist in the project.")
+    faults = list(_faults_of_state(case, tests))
     yield from faults
     yield from check_signature_agrees(case)
     if faults:
         return
     yield from check_test_text(case, tests)
+
     if case.invocation is None:
         raise Unchecked("The test was read, but not run. It runs under pytest.")
     if project.settings.mutation.snapshot:
@@ -49,25 +42,52 @@ def check_regression_test(case: Case) -> Iterator[str]:
         before, after = run_on_both_sides(project, case.invocation, tests)
     except MeasureError as error:
         raise Unchecked(f"The test could not be run. {error}") from error
+
     symptom = state.signature["actual_output"]
-    is_shown = any(shows_symptom(outcome, symptom) for outcome in before)
-    for outcome in after if is_shown else (*after, *before):
+    proofs = [outcome for outcome in before if shows_symptom(outcome, symptom)]
+    # Once the base has shown the bug, a write that was refused there takes nothing from the proof.
+    for outcome in after if proofs else (*after, *before):
         if outcome.refused:
             raise Unchecked(f"{outcome.node_id or 'The test'} cannot run, as {refusal_advice(outcome.refused)}.")
-    yield from _judge_runs(before, after, symptom)
+    yield from _judge_runs(before, after, proofs, symptom)
 
 
-def _judge_runs(before: Sequence[TestOutcome], after: Sequence[TestOutcome], symptom: str) -> Iterator[str]:
-    proofs = [outcome for outcome in before if shows_symptom(outcome, symptom)]
+def _faults_of_state(case: Case, tests: Sequence[tuple[str, str]]) -> Iterator[str]:
+    project = case.project
+    name = project.relative(case.state.path)
+    if not tests:
+        yield f"{name}: red_test_path must name the regression test."
+    if not case.state.signature.get("actual_output"):
+        yield f"{name}: bug_signature must give actual_output."
+    for path, _ in tests:
+        file = project.locate(path)
+        if not (file.exists() and file.is_relative_to(project.root)):
+            yield f"{name}: the regression test {path} does not exist in the project."
+
+
+def _unsound(after: Sequence[TestOutcome], proven: set[str]) -> list[TestOutcome]:
+    """The tests that had to pass on the work tree and did not, one outcome for each."""
+    by_name = {}
+    for outcome in after:
+        # Another test of the same file may be skipped for a reason of its own. None may fail.
+        must_pass = outcome.status in _RED or not proven or _name(outcome) in proven
+        if must_pass and outcome.status != "passed":
+            by_name[_name(outcome)] = outcome
+    return list(by_name.values())
+
+
+def _judge_runs(
+    before: Sequence[TestOutcome], after: Sequence[TestOutcome], proofs: Sequence[TestOutcome], symptom: str
+) -> Iterator[str]:
     proven = {_name(outcome) for outcome in proofs}
-    # Another test of the same file may be skipped for a reason of its own. None may fail.
-    not_passed = (outcome for outcome in after if outcome.status != "passed")
-    unsound = [outcome for outcome in not_passed if outcome.status in _RED or not proofs or _name(outcome) in proven]
-    for outcome in list({_name(outcome): outcome for outcome in unsound}.values())[:3]:
+    unsound = _unsound(after, proven)
+    for outcome in unsound[:3]:
         name = outcome.node_id or "the test"
         yield f"On the work tree {name} {_ENDINGS[outcome.status]}, and must pass.{_quote(outcome)}"
-    if not unsound and (absent := proven - {_name(outcome) for outcome in after}):
+    absent = proven - {_name(outcome) for outcome in after}
+    if absent and not unsound:
         yield f"On the work tree {min(absent)} does not run, and must pass."
+
     wrong = next((outcome for outcome in before if outcome.status in _RED), None)
     if proofs:
         yield Advice(f"On the base {proofs[0].node_id} fails as the signature says.{_side_by_side(symptom, proofs[0])}")

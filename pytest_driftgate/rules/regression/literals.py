@@ -13,17 +13,25 @@ _CODE_IN_PROSE = re.compile(r"`([^`]+)`|(\b[\w.]+\([^()]*\))|(\"[^\"]*\"|(?<!\w)
 def literals_in(nodes: Iterable[ast.AST]) -> set[Literal]:
     """True, False and None can be tested without being written, so they do not count. Nor does a docstring."""
     every = [inner for node in nodes for inner in ast.walk(node)]
-    prose = {node.value for node in every if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)}
-    values = (node.value for node in every if isinstance(node, ast.Constant) and node not in prose)
-    texts = (value.decode("latin-1") if isinstance(value, bytes) else value for value in values)
-    return {value for value in texts if isinstance(value, str | int | float) and not isinstance(value, bool)}
+    statements = {node.value for node in every if isinstance(node, ast.Expr)}
+    literals: set[Literal] = set()
+    for node in every:
+        if not isinstance(node, ast.Constant) or node in statements:
+            continue
+        value = node.value
+        if isinstance(value, bytes):
+            literals.add(value.decode("latin-1"))
+        elif isinstance(value, str | int | float) and not isinstance(value, bool):
+            literals.add(value)
+    return literals
 
 
 def stated_literals(text: str) -> set[Literal]:
     """Those of the text if it is Python, and otherwise those of the code and quotations within the prose."""
-    whole = _as_code(text)
-    pieces = [whole] if whole else [_as_code("".join(groups)) for groups in _CODE_IN_PROSE.findall(text)]
-    return literals_in(filter(None, pieces))
+    if whole := _as_code(text):
+        return literals_in([whole])
+    pieces = [_as_code("".join(groups)) for groups in _CODE_IN_PROSE.findall(text)]
+    return literals_in(piece for piece in pieces if piece)
 
 
 def is_among(literal: Literal, used: set[Literal]) -> bool:
@@ -34,4 +42,5 @@ def is_among(literal: Literal, used: set[Literal]) -> bool:
 
 
 def _as_code(text: str) -> ast.AST | None:
+    """Tried first as the arguments of a call, which takes in `a=1, b=2` and any expression."""
     return parse_python(f"_({text.strip()}\n)") or parse_python(text.strip())

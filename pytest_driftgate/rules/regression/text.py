@@ -37,38 +37,62 @@ def check_signature_agrees(case: Case) -> Iterator[str]:
 
 def check_test_text(case: Case, tests: Sequence[tuple[str, str]]) -> Iterator[str]:
     """`tests` holds each one's file and its name within the file, which is empty for a whole file."""
-    bodies: list[ast.AST] = []
-    support: list[ast.AST] = []
+    bodies: list[ast.AST] = []  # where the assertion must be
+    support: list[ast.AST] = []  # where the bug's values may be too
     for path, name in tests:
         module = _module(case, path)
         chosen = _selected(module, name) if module else []
         if module is None or not chosen:
             return  # a doctest, an inherited test or a generated one: the run decides
-        classes = [d.node for d in module.definitions if isinstance(d.node, ast.ClassDef)]
-        helpers = [d.node for d in module.definitions if d.node not in classes and not d.name.startswith("test")]
-        used = {getattr(node, "id", getattr(node, "attr", None)) for test in chosen for node in ast.walk(test)}
-        bodies += [*chosen, *(helper for helper in helpers if getattr(helper, "name", "") in used)]
-        decorators = [decorator for node in classes for decorator in node.decorator_list]
-        support += [*helpers, *decorators, *_conftests(case, path)]
-    where, used_literals = ", ".join(dict.fromkeys(path for path, _ in tests)), literals_in([*bodies, *support])
+        used = _names_used(chosen)
+        bodies += chosen
+        for definition in module.definitions:
+            if isinstance(definition.node, ast.ClassDef):
+                support += definition.node.decorator_list
+            elif not definition.name.startswith("test"):
+                support.append(definition.node)
+                if not definition.is_assignment and definition.name in used:
+                    bodies.append(definition.node)
+        support += _conftests(case, path)
+
+    where = ", ".join(dict.fromkeys(path for path, _ in tests))
+    used_literals = literals_in([*bodies, *support])
     for key in SIGNATURE_KEYS[:3]:
         stated = stated_literals(case.state.signature.get(key, ""))
-        if missing := sorted(repr(literal) for literal in stated if not is_among(literal, used_literals)):
+        missing = sorted(repr(literal) for literal in stated if not is_among(literal, used_literals))
+        if missing:
             yield f"{where} does not use {', '.join(missing)} from the signature's {key}. Test the bug's own values."
     if not any(_is_specific(node) for body in bodies for node in ast.walk(body)):
         yield f"{where} asserts nothing specific. Compare with the right value, as in '== 0' or 'is True'."
 
 
+def _names_used(tests: Sequence[ast.AST]) -> set[str]:
+    names = set()
+    for test in tests:
+        for node in ast.walk(test):
+            if isinstance(node, ast.Name):
+                names.add(node.id)
+            elif isinstance(node, ast.Attribute):
+                names.add(node.attr)
+    return names
+
+
 def _agree(planned: str, stated: str, *, within: bool = False) -> bool:
-    ours, theirs = (re.sub(r"[\s\"'\\]", "", fold(text)) for text in (planned, stated))
-    literals = stated_literals(stated)
-    if re.search(rf"(?<!\d){re.escape(theirs)}(?!\d)", ours):
+    """With `within`, `planned` is a whole section, which may hold other values too."""
+    of_plan, of_state = _without_spacing(planned), _without_spacing(stated)
+    if re.search(rf"(?<!\d){re.escape(of_state)}(?!\d)", of_plan):
         return True
+    literals = stated_literals(stated)
     if within:
         return bool(literals) and all(str(literal) in planned for literal in literals)
     if literals:
         return literals == stated_literals(planned)
-    return bool(ours) and ours in theirs
+    return bool(of_plan) and of_plan in of_state  # prose, which the plan may shorten
+
+
+def _without_spacing(text: str) -> str:
+    """Quotes go too, since JSON and Markdown spell them differently."""
+    return re.sub(r"[\s\"'\\]", "", fold(text))
 
 
 def _conftests(case: Case, path: str) -> Iterator[ast.Module]:
@@ -81,17 +105,25 @@ def _conftests(case: Case, path: str) -> Iterator[ast.Module]:
 def _module(case: Case, path: str) -> Module | None:
     file = case.project.locate(path)
     try:
-        tree = parse_python(file.read_text("utf-8-sig", "replace")) if file.suffix == ".py" and file.is_file() else None
+        if file.suffix != ".py" or not file.is_file():
+            return None
+        tree = parse_python(file.read_text("utf-8-sig", "replace"))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     return Module(tree) if tree else None
 
 
 def _selected(module: Module, name: str) -> list[ast.AST]:
-    parts = name.partition("[")[0].split("::") if name else []
+    """The functions that a node id picks: one test, the tests of a class, or those of the file."""
     functions = [found for found in module.definitions if isinstance(found.node, FunctionNode)]
-    exact = [d.node for d in functions if parts and d.name == parts[-1] and d.owner == "".join(parts[-2:-1])]
-    return [*exact] or [d.node for d in functions if d.name.startswith("test") and (not parts or d.owner == parts[-1])]
+    tests = [function for function in functions if function.name.startswith("test")]
+    if not name:
+        return [test.node for test in tests]
+    *classes, last = name.partition("[")[0].split("::")
+    owner = classes[-1] if classes else ""
+    named = [function for function in functions if (function.owner, function.name) == (owner, last)]
+    of_class = [test for test in tests if test.owner == last]
+    return [function.node for function in named or of_class]
 
 
 def _is_specific(node: ast.AST) -> bool:
