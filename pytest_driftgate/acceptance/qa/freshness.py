@@ -26,14 +26,17 @@ def product_digest(project: Project, commit: str) -> str:
 
 
 def dirty_product_files(project: Project) -> list[str]:
-    git, product = project.git, _product(project)
-    status = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *product)
-    untracked = set(git.untracked_files())
-    entries = ((entry[:2] == "??", entry[3:].removeprefix(git.prefix)) for entry in split_paths(status))
-    paths = (
-        path for is_new, path in entries if not is_new or (path in untracked and not _left_by_tests(project, path))
-    )
-    return [path for path in paths if not is_our_report(project.root / path)]
+    git = project.git
+    status = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *_product(project))
+    untracked = set(git.untracked_files())  # this leaves out environments and build output
+    dirty = []
+    for entry in split_paths(status):
+        code, path = entry[:2], entry[3:].removeprefix(git.prefix)
+        if code == "??" and (path not in untracked or _left_by_tests(project, path)):
+            continue
+        if not is_our_report(project.root / path):
+            dirty.append(path)
+    return dirty
 
 
 def why_stale(project: Project, report: QaReport) -> str | None:
@@ -60,18 +63,19 @@ def why_stale(project: Project, report: QaReport) -> str | None:
 
 
 def _left_by_tests(project: Project, path: str) -> bool:
-    is_xml = path.endswith(".xml")
-    return bool(_JUNIT_OR_COVERAGE.match(first_bytes(project.root / path)) if is_xml else _LEFT_BY_TESTS.search(path))
+    if path.endswith(".xml"):
+        return _JUNIT_OR_COVERAGE.match(first_bytes(project.root / path)) is not None
+    return _LEFT_BY_TESTS.search(path) is not None
 
 
 def _product(project: Project) -> list[str]:
     """As pathspecs."""
     settings = project.settings
-    named = (settings.planning_dir, "CLAUDE.md", CACHE_FOLDER, approvals.FILE_NAME, *settings.reports)
-    inside = [path for name in named if not (path := project.relative(project.locate(name))).startswith("/")]
-    patterns = (f"**/{LOG_PREFIX}*.md", f"**/*{RECORDS_SUFFIX}/**", "**/__pycache__/**")
-    return [
-        ".",
-        *(f":(exclude,literal){path}" for path in inside),
-        *(f":(exclude,glob){pattern}" for pattern in patterns),
-    ]
+    pathspecs = ["."]
+    for name in (settings.planning_dir, "CLAUDE.md", CACHE_FOLDER, approvals.FILE_NAME, *settings.reports):
+        path = project.relative(project.locate(name))
+        if not path.startswith("/"):  # git refuses a path outside the repository
+            pathspecs.append(f":(exclude,literal){path}")
+    for pattern in (f"**/{LOG_PREFIX}*.md", f"**/*{RECORDS_SUFFIX}/**", "**/__pycache__/**"):
+        pathspecs.append(f":(exclude,glob){pattern}")
+    return pathspecs

@@ -68,14 +68,24 @@ class QaRecord:
 
     def _known_issues(self, registry: Registry, facts: RunFacts) -> dict[Issue, str]:
         """An issue leaves when its test passes. One that our own run added also leaves when its test is gone."""
-        earlier = {issue: str(record.get("source_kind")) for issue, record in (registry.records or {}).items()}
-        summaries = [] if self._phase.qa_round else issues_of_summaries(self._phase)
-        reported = dict.fromkeys([*(registry.open_issues() or ()), *summaries], "verification") | earlier
-        ran = {name for node_id in (*facts.passed, *facts.failed) for name in (node_id, node_id.rpartition("::")[2])}
-        unseen = {issue: kind for issue, kind in reported.items() if issue[0] not in ran}
-        kept = {issue: kind for issue, kind in unseen.items() if kind != FAILED_TEST or facts.gaps}
-        red = [(test, test.partition("::")[0], one_line(error)) for test, error in facts.failed.items()]
-        return kept | dict.fromkeys(red, FAILED_TEST)
+        reported = list(registry.open_issues() or ())
+        if not self._phase.qa_round:
+            reported += issues_of_summaries(self._phase)
+        kinds = dict.fromkeys(reported, "verification")
+        for issue, record in (registry.records or {}).items():
+            kinds[issue] = str(record.get("source_kind"))
+
+        ran = set()
+        for node_id in (*facts.passed, *facts.failed):
+            ran |= {node_id, node_id.rpartition("::")[2]}  # a summary may give only the test's name
+        issues = {}
+        for issue, kind in kinds.items():
+            is_gone = kind == FAILED_TEST and not facts.gaps  # only the whole suite can show that
+            if issue[0] not in ran and not is_gone:
+                issues[issue] = kind
+        for test, error in facts.failed.items():
+            issues[test, test.partition("::")[0], one_line(error)] = FAILED_TEST
+        return issues
 
 
 def _test_checks(facts: RunFacts) -> Iterator[Check]:

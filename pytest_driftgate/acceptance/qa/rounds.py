@@ -46,8 +46,17 @@ def _items(paths: list[Path], key: str) -> list[object]:
 
 
 def _classification(item: Any) -> dict[str, str]:
+    """Where the YAML is broken an item is text, in which the first of each key counts."""
     pairs = item.items() if isinstance(item, dict) else reversed(_CLASSIFIED.findall(str(item)))
     return {str(key): str(value).strip() for key, value in pairs}
+
+
+def _changed_in_round(project: Project, qa: Round) -> list[str]:
+    start = project.git.commit(qa.values.get("round_started_at_commit") or "?")
+    if start is None:
+        return []
+    options = ("--name-only", "-z", "--no-renames", "--relative")
+    return split_paths(project.git.run("diff", *options, start, "HEAD", "--"))
 
 
 def _unproven_fixes(
@@ -56,9 +65,7 @@ def _unproven_fixes(
     types, planning = {entry.get("type") for entry in classified}, project.settings.planning_dir
     code = [path for path in recorded if not _NOT_CODE.search(path) and planning not in path]
     if "code-fix" in types:
-        start = project.git.commit(qa.values.get("round_started_at_commit") or "?")
-        options = ("--name-only", "-z", "--no-renames", "--relative")
-        changed = split_paths(project.git.run("diff", *options, start, "HEAD", "--")) if start else []
+        changed = _changed_in_round(project, qa)
         if not any(project.relative(project.locate(path)) in changed for path in code):
             yield "a code-fix needs code in the summary's files_modified that git shows changed since the round began"
     names = {Path(path).name for path in recorded}
@@ -75,9 +82,11 @@ def _uncarried_issues(qa: Round, plans: list[Path], summaries: list[Path]) -> It
     if carried is None:
         yield f"{qa.path('KNOWN-ISSUES.json').name} is malformed"
         return
-    given, planned = (records_in(_items(plans, key)) for key in ("known_issues_input", "known_issue_resolutions"))
+    given = records_in(_items(plans, "known_issues_input"))
+    resolutions = records_in(_items(plans, "known_issue_resolutions"))
     outcomes = records_in(_items(summaries, "known_issue_outcomes"))
     for issue in carried:
-        dispositions = {records.get(issue, {}).get("disposition") for records in (planned, outcomes)}
-        if issue not in given or len(dispositions) > 1 or not dispositions <= set(_DISPOSITIONS):
+        planned = resolutions.get(issue, {}).get("disposition")
+        done = outcomes.get(issue, {}).get("disposition")
+        if issue not in given or planned != done or planned not in _DISPOSITIONS:
             yield f"the known issue '{issue[0]}' needs the same disposition in the plan and in the summary"

@@ -52,13 +52,25 @@ def accept_deviation(phase: Phase, signature: str, text: str) -> None:
 
 
 def _reported(summary: Document) -> list[str]:
-    sections = sections_titled(summary.parsed, "deviations?")
-    blocks = [block for section in sections for block in section.blocks if block.kind is BlockKind.TEXT]
-    listed = [block.text for block in blocks if block.marker and not any(lead.marker for lead in block.leads())]
-    texts = [*map(str, summary.items("deviations")), *(listed or [block.text for block in blocks[:1]])]
-    described = [" ".join(text.split()) for text in texts if not _NONE.match(text) and not text.isdecimal()]
-    counted = [f"{text}, counted but not described" for text in texts if text.isdecimal() and text != "0"]
+    texts = [*map(str, summary.items("deviations")), *_under_heading(summary)]
+    described, counted = [], []
+    for text in texts:
+        if text.isdecimal():
+            if text != "0":
+                counted.append(f"{text}, counted but not described")
+        elif not _NONE.match(text):
+            described.append(" ".join(text.split()))
+    # The front matter often gives only a count of what the body describes.
     return list(dict.fromkeys(described or counted))
+
+
+def _under_heading(summary: Document) -> list[str]:
+    """The outermost items of the section's list, or else its first paragraph."""
+    blocks = []
+    for section in sections_titled(summary.parsed, "deviations?"):
+        blocks += [block for block in section.blocks if block.kind is BlockKind.TEXT]
+    items = [block for block in blocks if block.marker and not any(lead.marker for lead in block.leads())]
+    return [block.text for block in items or blocks[:1]]
 
 
 def _read(phase: Phase) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from pytest_driftgate.files import first_bytes, read_text, write_text
@@ -37,11 +38,13 @@ class Document:
         if index is None:
             return []
         below = self.lines[index + 1 : front_matter_length(self.lines) - 1]
-        own = below[: next((n for n, line in enumerate(below) if re.match(r"\w", line)), None)]
-        value = read_front_matter(["---", self.lines[index], *own, "---"]).get(key)
-        if value is None:
-            return [found[1].strip("\"'") for line in own if (found := re.match(r"\s*- (.+)", line))]
-        return value if isinstance(value, list) else [value]
+        nested = list(takewhile(lambda line: not re.match(r"\w", line), below))
+        value = read_front_matter(["---", self.lines[index], *nested, "---"]).get(key)
+        if value is not None:
+            return value if isinstance(value, list) else [value]
+        # The key's own YAML is broken too, so its items are taken as plain text.
+        bullets = (re.match(r"\s*- (.+)", line) for line in nested)
+        return [bullet[1].strip("\"'") for bullet in bullets if bullet]
 
     def set(self, values: Mapping[str, object]) -> None:
         for key, value in values.items():
@@ -62,13 +65,17 @@ class Document:
 
     def append_to_section(self, title: str, lines: list[str]) -> None:
         """At the end of the section of that title, which is added if the file lacks it."""
-        headings = list(self.headings())
-        start, level = next(((i, depth) for i, depth, text in headings if text.lower() == title.lower()), (None, 2))
-        if start is None:
+        section_level = None
+        for index, level, text in self.headings():
+            if section_level is None and text.lower() == title.lower():
+                section_level = level
+            elif section_level is not None and level <= section_level:
+                self.insert_before(index, lines)
+                return
+        if section_level is None:
             self.lines += ["", f"## {title}", *lines]
         else:
-            end = next((i for i, depth, _ in headings if i > start and depth <= level), len(self.lines))
-            self.insert_before(end, lines)
+            self.insert_before(len(self.lines), lines)
 
     def insert_before(self, index: int, lines: list[str]) -> None:
         """Above the blank lines that precede that index."""

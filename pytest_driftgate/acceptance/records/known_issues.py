@@ -127,11 +127,9 @@ def _list_as_todos(phase: Phase, records: Sequence[dict[str, Any]], state_file: 
             )
     if todos:
         state.append_to_section("Todos", todos)
-        state.lines = [
-            line
-            for n, line in enumerate(state.lines)
-            if not (re.fullmatch(r"None\.?", line) and state.lines[n + 1 : n + 2] == todos[:1])
-        ]
+        above = state.lines.index(todos[0]) - 1
+        if re.fullmatch(r"None\.?", state.lines[above]):  # it stood for the empty list
+            del state.lines[above]
         state.save()
 
 

@@ -155,20 +155,25 @@ class Phase:
             return None
         is_legacy = values.get("layout", "round-dir" if file == files[0] else "legacy") == "legacy"
         number = _number(values)
-        if is_legacy and number == 1:
+        if is_legacy and number == 1:  # that layout counts its rounds only in the names of the archived UATs
             number += max((int(path.stem.rpartition("-")[2]) for path in self.archived_uats), default=0)
         folder = self.folder / ("remediation" if is_legacy else "remediation/uat") / f"round-{number:02}"
         return Round(file, values["stage"], number, folder, is_legacy, values)
 
 
 def _read_stage(file: Path) -> dict[str, str]:
-    """`key=value` lines, or in the oldest layout a bare stage word."""
+    """`key=value` lines, or in the oldest layout a bare stage word. The first of a key counts."""
     if not file.is_file():
         return {}
-    lines = [line.strip() for line in read_text(file, "stage file").split("\n") if line.strip()]
-    pairs = [line.split("=", 1) if "=" in line else ["stage", line] for line in lines if not line.startswith("#")]
-    values = {key.strip(): value.strip() for key, value in reversed(pairs)}
-    return {key: value.lower() if key in ("stage", "layout") else value for key, value in reversed(values.items())}
+    values: dict[str, str] = {}
+    for line in read_text(file, "stage file").split("\n"):
+        line = line.strip()
+        if not line or line.startswith("#"):
+            continue
+        key, value = line.split("=", 1) if "=" in line else ("stage", line)
+        key, value = key.strip(), value.strip()
+        values.setdefault(key, value.lower() if key in ("stage", "layout") else value)
+    return values
 
 
 def _number(values: dict[str, str]) -> int:

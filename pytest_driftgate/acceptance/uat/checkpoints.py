@@ -1,7 +1,9 @@
 """Makes the checkpoints of a UAT: one to three for each plan, and only what a person can judge."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from pytest_driftgate.acceptance.records.deviations import Deviation
@@ -20,29 +22,48 @@ _UNCHANGED = "Everything that you use here works as it did before."
 
 
 def for_plans(plans: Sequence[Path]) -> list[Checkpoint]:
-    checkpoints: list[Checkpoint] = []
-    own = [path for path in plans if not _round_of(path)]
-    numbers = [int(("0", *re.findall(r"\d{1,4}", plan_id(path)))[-1]) for path in own]
-    if 0 in numbers or len(set(numbers)) < len(numbers):
-        numbers = list(range(1, len(own) + 1))
+    checkpoints = []
+    numbers = _numbers_of([path for path in plans if not _round_of(path)])
+    counts: Counter[str] = Counter()  # the plans of one round share a prefix
     for path in plans:
-        prefix = f"PR{_round_of(path)}" if _round_of(path) else f"P{numbers[own.index(path)]:02}"
+        prefix = f"PR{_round_of(path)}" if _round_of(path) else f"P{numbers[path]:02}"
         plan = Document(path)
-        human = list(filter(is_for_a_person, must_haves_of(plan) or criteria_of(plan)))
-        visible = sorted(human, key=lambda text: not _SEEN.search(text))[:_MOST]
-        for expected in [text for text in human if text in visible] or [_UNCHANGED]:
-            number = sum(checkpoint.id.startswith(f"{prefix}-") for checkpoint in checkpoints) + 1
-            checkpoints.append(_of_plan(f"{prefix}-T{number:02}", plan, expected))
+        for expected in _most_visible(must_haves_of(plan) or criteria_of(plan)) or [_UNCHANGED]:
+            counts[prefix] += 1
+            checkpoints.append(_of_plan(f"{prefix}-T{counts[prefix]:02}", plan, expected))
     return checkpoints
+
+
+def _numbers_of(plans: Sequence[Path]) -> dict[Path, int]:
+    """The last number in each name, or each plan's place where those do not tell them apart."""
+    numbers = []
+    for path in plans:
+        digits = re.findall(r"\d{1,4}", plan_id(path))
+        numbers.append(int(digits[-1]) if digits else 0)
+    if 0 in numbers or len(set(numbers)) < len(numbers):
+        numbers = list(range(1, len(plans) + 1))
+    return dict(zip(plans, numbers, strict=True))
+
+
+def _most_visible(criteria: list[str]) -> list[str]:
+    """Up to three for a person, in the plan's order. Those about something to be seen are preferred."""
+    human = [text for text in criteria if is_for_a_person(text)]
+    chosen = sorted(human, key=lambda text: not _SEEN.search(text))[:_MOST]
+    return [text for text in human if text in chosen]
 
 
 def for_lone_plan(path: Path, wanted: Callable[[str], bool] = bool) -> list[Checkpoint]:
     """Criteria share a checkpoint where there are over three, so that none is dropped."""
     plan = Document(path)
-    human = list(filter(is_for_a_person, criteria_of(plan) or must_haves_of(plan))) or [_UNCHANGED]
-    asked = list(filter(wanted, human))
-    groups = (asked[n * len(asked) // _MOST : (n + 1) * len(asked) // _MOST] for n in range(_MOST))
-    return [_of_plan(f"P01-T{n:02}", plan, "; ".join(group)) for n, group in enumerate(filter(None, groups), 1)]
+    criteria = criteria_of(plan) or must_haves_of(plan)
+    human = [text for text in criteria if is_for_a_person(text)] or [_UNCHANGED]
+    asked = [text for text in human if wanted(text)]
+    checkpoints: list[Checkpoint] = []
+    cuts = [n * len(asked) // _MOST for n in range(_MOST + 1)]
+    for start, end in pairwise(cuts):
+        if start < end:
+            checkpoints.append(_of_plan(f"P01-T{len(checkpoints) + 1:02}", plan, "; ".join(asked[start:end])))
+    return checkpoints
 
 
 def for_issues(issues: Sequence[Checkpoint]) -> Iterator[Checkpoint]:

@@ -74,9 +74,11 @@ def waiting_session(planning: Planning) -> DebugSession | None:
     folder = planning.folder / "debugging"
     pointer = folder / ".active-session"
     named = Path(read_text(pointer, "session pointer").strip()).name if pointer.is_file() else ""
-    newest_first = sorted([*folder.glob("active/*.md"), *folder.glob("*.md")], key=lambda path: path.name, reverse=True)
-    statuses = {path: Document(path).value("status").lower() for path in newest_first}
-    active = [path for path in newest_first if named in (path.name, path.stem)]
-    candidates = active or [path for path in newest_first if statuses[path] != "complete"]
-    is_waiting = candidates and statuses[candidates[0]] in ("uat_pending", "uat_failed")
-    return DebugSession(planning, candidates[0]) if is_waiting else None
+    sessions = [*folder.glob("active/*.md"), *folder.glob("*.md")]
+    sessions.sort(key=lambda path: path.name, reverse=True)  # a name starts with its date
+    statuses = {path: Document(path).value("status").lower() for path in sessions}
+    active = [path for path in sessions if named in (path.name, path.stem)]
+    candidates = active or [path for path in sessions if statuses[path] != "complete"]
+    if candidates and statuses[candidates[0]] in ("uat_pending", "uat_failed"):
+        return DebugSession(planning, candidates[0])
+    return None

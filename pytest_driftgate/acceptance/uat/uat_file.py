@@ -21,6 +21,7 @@ _RESULTS = {"pass": "pass", "skip": "skip", "issue": "issue", "fail": "issue", "
 _DISPOSITIONS = {"pass": "accepted-process-exception", "skip": "skipped-by-user", "issue": "rejected-by-user"}
 _ID = re.compile(r"\W{0,2}([A-Z]{1,2}[\w.-]*-T\d+|D\d+)\b\W*")
 _SUMS_UP = re.compile(r"summary|overall|verdict|^uat\b", re.IGNORECASE)
+_TOTAL = re.compile(r"(\W*(passed|skipped|issues|total)\W+)\d*", re.IGNORECASE)
 _FIELD = re.compile(r"\s*(?:[-*+] )?\**([A-Za-z][A-Za-z ]{1,24}?)(?::\**|\*\*:) *(.*)")
 
 
@@ -76,19 +77,31 @@ class Uat:
 
     @property
     def entries(self) -> list[Entry]:
-        lines = self._document.lines
+        end_of_file = (len(self._document.lines), 0, "")
         entries: list[Entry] = []
-        for (start, level, title), (end, *_) in pairwise([*self._document.headings(), (len(lines), 0, "")]):
-            labelled = [(index, found) for index in range(start + 1, end) if (found := _FIELD.match(lines[index]))]
-            result = next(((index, found[2]) for index, found in labelled if found[1].lower() == "result"), None)
-            named = _ID.match(title)
-            if named or (result and level > 1 and not _SUMS_UP.search(title)):
-                fields = {found[1]: found[2] for _, found in reversed(labelled)}
-                checkpoint = Checkpoint(
-                    named[1] if named else str(len(entries) + 1), title[named.end() :] if named else title, fields
-                )
-                entries.append(Entry(checkpoint, result and _result(result[1]), result[0] if result else start, end))
+        for (start, level, title), (end, _, _) in pairwise([*self._document.headings(), end_of_file]):
+            fields, result, result_index = self._read_fields(start, end)
+            if named := _ID.match(title):
+                checkpoint = Checkpoint(named[1], title[named.end() :], fields)
+            elif result_index != start and level > 1 and not _SUMS_UP.search(title):
+                # Written by hand: it has a Result, but no id.
+                checkpoint = Checkpoint(str(len(entries) + 1), title, fields)
+            else:
+                continue
+            entries.append(Entry(checkpoint, result, result_index, end))
         return entries
+
+    def _read_fields(self, heading: int, end: int) -> tuple[dict[str, str], str | None, int]:
+        """The fields below a heading, the Result, and the index of its line or else of the heading."""
+        fields: dict[str, str] = {}
+        result, result_index = None, heading
+        for index in reversed(range(heading + 1, end)):  # backwards, so that the first of a label wins
+            if found := _FIELD.match(self._document.lines[index]):
+                label, text = found.groups()
+                fields[label] = text
+                if label.lower() == "result":
+                    result, result_index = _result(text), index
+        return fields, result, result_index
 
     @property
     def answers(self) -> list[tuple[Checkpoint, str | None]]:
@@ -96,8 +109,12 @@ class Uat:
         listed = [(entry.checkpoint, entry.result) for entry in self.entries]
         if self.status == IN_PROGRESS or any(result is not None for _, result in listed):
             return listed
-        rows = [(row, text) for row in self._document.parsed.blocks if (text := cell(row, "result|status")) is not None]
-        return [(_of_row(row, n), _result(text)) for n, (row, text) in enumerate(rows, 1)] or listed
+        tabled: list[tuple[Checkpoint, str | None]] = []
+        for row in self._document.parsed.blocks:
+            text = cell(row, "result|status")
+            if text is not None:
+                tabled.append((_of_row(row, len(tabled) + 1), _result(text)))
+        return tabled or listed
 
     @property
     def counts(self) -> Counter[str | None]:
@@ -136,18 +153,25 @@ class Uat:
 
     def save(self) -> None:
         """The status follows from the answers, so the last answer and the final status are one write."""
-        counts, document = self.counts, self._document
-        status = IN_PROGRESS if counts[""] or not counts else ISSUES_FOUND if counts["issue"] else COMPLETE
+        counts = self.counts
+        if counts[""] or not counts:
+            status = IN_PROGRESS
+        elif counts["issue"]:
+            status = ISSUES_FOUND
+        else:
+            status = COMPLETE
         totals = {"passed": counts["pass"], "skipped": counts["skip"], "issues": counts["issue"]}
         completed = "" if status == IN_PROGRESS else date.today()
-        document.set({"status": status, "completed": completed, "total_tests": counts.total(), **totals})
-        summary = next(
-            (index for index, _, title in document.headings() if title.lower() == "summary"), len(document.lines)
-        )
-        for index in range(summary, len(document.lines)):
-            if found := re.fullmatch(r"(\W*(passed|skipped|issues|total)\W+)\d*", document.lines[index], re.IGNORECASE):
-                document.lines[index] = f"{found[1]}{totals.get(found[2].lower(), counts.total())}"
-        document.save()
+        self._document.set({"status": status, "completed": completed, "total_tests": counts.total(), **totals})
+        self._update_summary(totals | {"total": counts.total()})
+        self._document.save()
+
+    def _update_summary(self, totals: dict[str, int]) -> None:
+        lines = self._document.lines
+        starts = (index for index, _, title in self._document.headings() if title.lower() == "summary")
+        for index in range(next(starts, len(lines)), len(lines)):
+            if found := _TOTAL.fullmatch(lines[index]):
+                lines[index] = f"{found[1]}{totals.get(found[2].lower(), totals['total'])}"
 
     def _add_discovered(self, during: str, problem: Problem) -> str:
         entries = self.entries

@@ -22,7 +22,10 @@ def must_be_tested(phase: Phase) -> list[Checkpoint]:
     retests = [one for one in skipped(phase) if one.get("Scenario").startswith(checkpoints.RETEST)]
     if phase.lone_plan is None:
         return retests
-    asked = "\n".join(one.get("Expected") for uat in map(Uat, phase.uats) for one, _ in uat.answers)
+    expectations = []
+    for path in phase.uats:
+        expectations += [checkpoint.get("Expected") for checkpoint, _ in Uat(path).answers]
+    asked = "\n".join(expectations)  # searched as text, since several criteria may share a checkpoint
     return retests + checkpoints.for_lone_plan(phase.lone_plan, lambda criterion: one_line(criterion) not in asked)
 
 
