@@ -43,9 +43,15 @@ def parse_name_status(output: bytes) -> list[ChangedFile]:
     fields = iter(split_paths(output))
     files = []
     for status in map(str.strip, fields):  # `git log` puts a newline between commits
-        first = next(fields)
-        second = next(fields) if status.startswith("R") else first
-        files.append(ChangedFile(None if status == "A" else first, None if status == "D" else second, status == "R100"))
+        path = next(fields)
+        if status == "A":
+            files.append(ChangedFile(None, path))
+        elif status == "D":
+            files.append(ChangedFile(path, None))
+        elif status.startswith("R"):  # with a percentage of likeness, and a second path
+            files.append(ChangedFile(path, next(fields), only_moved=status == "R100"))
+        else:
+            files.append(ChangedFile(path, path))
     return files
 
 

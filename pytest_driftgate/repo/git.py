@@ -22,7 +22,9 @@ def split_paths(output: bytes) -> list[str]:
 
 def _inherited() -> dict[str, str]:
     """Less what git sets for a hook. With GIT_DIR alone, git would take the project's folder for the top."""
-    for_hooks = ("GIT_INDEX_FILE", "GIT_PREFIX", *(() if "GIT_WORK_TREE" in os.environ else ("GIT_DIR",)))
+    for_hooks = {"GIT_INDEX_FILE", "GIT_PREFIX"}
+    if "GIT_WORK_TREE" not in os.environ:
+        for_hooks.add("GIT_DIR")
     return {name: value for name, value in os.environ.items() if name not in for_hooks}
 
 
@@ -85,8 +87,13 @@ class Git:
 
     def blob_ids(self, commit: str) -> dict[str, str]:
         """Each file of a commit, with the id of its content."""
-        entries = (entry.split("\t", 1) for entry in split_paths(self.run("ls-tree", "-rz", commit)))
-        return {path: header.split()[2] for header, path in entries if header.split()[1] == "blob"}
+        ids = {}
+        for entry in split_paths(self.run("ls-tree", "-rz", commit)):
+            header, path = entry.split("\t", 1)
+            _mode, kind, object_id = header.split()
+            if kind == "blob":  # not a submodule
+                ids[path] = object_id
+        return ids
 
     def read_blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         """The content of many objects in one call. One that the clone lacks is left out."""

@@ -41,10 +41,17 @@ class History:
         if path not in self.work.ids or self.git.head is None:
             return {}
         blame = self.git.ask("blame", "--incremental", "-w", "-M", "--no-textconv", "--", path) or ""
-        entries = _BLAME_ENTRY.findall(blame)
-        cut_off = {commit for commit, _, _, details in entries if "\nboundary\n" in details and self.git.is_shallow}
-        known = (entry for entry in entries if entry[0].strip("0") and entry[0] not in cut_off)
-        return {int(first) + offset: commit for commit, first, count, _ in known for offset in range(int(count))}
+        commits = {}
+        cut_off = set()
+        for commit, first, count, details in _BLAME_ENTRY.findall(blame):
+            # git gives a commit's details only with its first entry.
+            if "\nboundary\n" in details and self.git.is_shallow:
+                cut_off.add(commit)
+            is_committed = bool(commit.strip("0"))
+            if is_committed and commit not in cut_off:
+                for line in range(int(first), int(first) + int(count)):
+                    commits[line] = commit
+        return commits
 
     def trace(self, paths: Iterable[str], now: Tree) -> None:
         """Learn, in a few calls for all of them, each rename or deletion that took these paths away."""

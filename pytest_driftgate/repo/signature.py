@@ -17,10 +17,12 @@ class Signature:
             return None
         args = function.args
         positional = [*args.posonlyargs, *args.args]
-        keyword_only = [arg for arg, default in zip(args.kwonlyargs, args.kw_defaults, strict=True) if default is None]
-        required = [*positional[: len(positional) - len(args.defaults)], *keyword_only]
-        every = filter(None, (*positional, args.vararg, *args.kwonlyargs, args.kwarg))
-        names = tuple(arg.arg for arg in every if arg.arg not in ("self", "cls"))
+        required = positional[: len(positional) - len(args.defaults)]  # defaults belong to the last ones
+        for arg, default in zip(args.kwonlyargs, args.kw_defaults, strict=True):
+            if default is None:
+                required.append(arg)
+        every = (*positional, args.vararg, *args.kwonlyargs, args.kwarg)
+        names = tuple(arg.arg for arg in every if arg and arg.arg not in ("self", "cls"))
         return cls(names, frozenset(arg.arg for arg in required if arg.arg in names))
 
     @classmethod

@@ -60,13 +60,21 @@ class Tree:
 
     def definers(self, name: str) -> list[str]:
         """The Python files that seem to define a name. Only a parse can tell for sure, and that costs far more."""
-        if name not in self._definers:
-            word = re.escape(name).encode()
-            pattern = re.compile(rb"def %b\b|class %b\b|\n%b *(?::[^=\n]+)?=(?!=)" % (word, word, word))
-            marks = [mark + name.encode() for mark in (b"def ", b"class ", b"\n")]
-            texts = ((p, b"\n" + self.contents.data(self.ids[p])) for p in self.holders(name) if p.endswith(".py"))
-            self._definers[name] = [p for p, text in texts if any(m in text for m in marks) and pattern.search(text)]
-        return self._definers[name]
+        if name in self._definers:
+            return self._definers[name]
+        word = re.escape(name).encode()
+        pattern = re.compile(rb"def %b\b|class %b\b|\n%b *(?::[^=\n]+)?=(?!=)" % (word, word, word))
+        marks = [mark + name.encode() for mark in (b"def ", b"class ", b"\n")]
+        found = []
+        for path in self.holders(name):
+            if not path.endswith(".py"):
+                continue
+            text = b"\n" + self.contents.data(self.ids[path])
+            # Looking for plain text first spares most files the slower pattern.
+            if any(mark in text for mark in marks) and pattern.search(text):
+                found.append(path)
+        self._definers[name] = found
+        return found
 
     def definitions(self, name: str, paths: Iterable[str] | None = None, owner: str | None = None) -> Iterator[Place]:
         for path in self.definers(name) if paths is None else paths:
@@ -77,8 +85,10 @@ class Tree:
 
     def occurrence(self, word: str, path: str, after: str = r"\b") -> Place | None:
         pattern = re.compile(rf"{after}{re.escape(word)}\b")
-        lines = enumerate(self.lines(path), 1)
-        return next((Place(path, number) for number, line in lines if word in line and pattern.search(line)), None)
+        for number, line in enumerate(self.lines(path), 1):
+            if word in line and pattern.search(line):
+                return Place(path, number)
+        return None
 
     @cached_property
     def folders(self) -> set[str]:
@@ -134,8 +144,12 @@ def commit_tree(git: Git, contents: Contents, commit: str, is_ours: Callable[[st
 
 
 def _ids(listing: bytes, field: int) -> dict[str, str]:
-    entries = (entry.split("\t", 1) for entry in split_paths(listing))
-    return {path: header.split()[field] if header.startswith(_REGULAR_FILE) else UNREADABLE for header, path in entries}
+    """`field` says which word of an entry's header is the id."""
+    ids = {}
+    for entry in split_paths(listing):
+        header, path = entry.split("\t", 1)
+        ids[path] = header.split()[field] if header.startswith(_REGULAR_FILE) else UNREADABLE
+    return ids
 
 
 def _is_made_by_a_tool(folder: str) -> bool:

@@ -41,7 +41,9 @@ def callers_of_method(tree: Tree, path: str, name: str) -> Iterator[Place]:
 
 
 def _modules_holding(tree: Tree, word: str, but: str) -> Iterator[tuple[str, Module]]:
-    return ((path, module) for path in tree.holders(word) if path != but and (module := tree.module(path)))
+    for path in tree.holders(word):
+        if path != but and (module := tree.module(path)):
+            yield path, module
 
 
 def _line_of_use(tree: Tree, user: str, module: Module, source: str, name: str) -> int | None:
@@ -65,9 +67,12 @@ def _joined(imported: Import) -> str:
 def _means(tree: Tree, user: str, dotted: str, target: str) -> bool:
     """Whether an import written in the file `user` means the module at `target`."""
     relative = dotted.lstrip(".").replace(".", "/")
-    if level := len(dotted) - len(dotted.lstrip(".")):
-        return "/".join(filter(None, [*user.split("/")[:-level], relative])) == target
+    level = len(dotted) - len(dotted.lstrip("."))
+    if level:
+        package = user.split("/")[:-level]
+        return "/".join(filter(None, [*package, relative])) == target
     if target != relative and not target.endswith(f"/{relative}"):
         return False
+    # An absolute import starts at a folder such as `src/`, never inside a package.
     import_root = target.removesuffix(relative)
     return not import_root or f"{import_root}__init__.py" not in tree.ids
