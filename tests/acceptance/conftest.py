@@ -1,6 +1,10 @@
 import pytest
 from sample_phase import BUILT
 
+from pytest_driftgate.acceptance.qa.record import QaRecord, RunFacts
+from pytest_driftgate.api import Report, Settings
+from pytest_driftgate.project import Project
+
 
 @pytest.fixture
 def built(shop):
@@ -10,6 +14,8 @@ def built(shop):
 
 
 @pytest.fixture
-def passed_qa(built):
-    assert built.pytest("--drift-qa=1").report["qa"]["result"] == "PASS"
+def passed_qa(built, outside_ci):
+    """Recorded in this process. The tests of `--drift-qa` show that a real run records the same."""
+    record = QaRecord(Project(built.root, Settings()), "1")
+    assert record.write(RunFacts(passed={"tests/test_sum.py::test_sum"}), Report()).result == "PASS"
     return built

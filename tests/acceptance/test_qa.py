@@ -133,6 +133,7 @@ def test_a_malformed_registry_blocks_and_is_kept(accepted):
 
 
 def test_committed_bytecode_is_no_part_of_the_product(passed_qa):
+    assert passed_qa.pytest("--drift-qa=1").report["qa"]["result"] == "PASS"
     passed_qa.git("add", "--force", "tests/__pycache__")
     passed_qa.commit()
     assert acceptance_of(passed_qa)["state"] == "uat_needed"
