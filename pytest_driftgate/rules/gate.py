@@ -94,10 +94,11 @@ def _check_skip_rules(skip_rules: Sequence[int], rules: Sequence[Rule]) -> None:
 
 def _with_own_rules(own_rules: Sequence[Rule]) -> list[Rule]:
     rules = {rule.number: rule for rule in RULES}
+    last = max(rules)
     for rule in own_rules:
         if not isinstance(rule, Rule) or rule.number in rules or rule.number < 1:
             raise InputError(
-                f"pytest_driftgate_rules must return Rule objects with distinct numbers above 17: {rule!r}"
+                f"pytest_driftgate_rules must return Rule objects with distinct numbers above {last}: {rule!r}"
             )
         rules[rule.number] = rule
     return [rules[number] for number in sorted(rules)]
