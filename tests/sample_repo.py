@@ -41,6 +41,8 @@ class Outcome:
 class SampleRepo:
     def __init__(self, root):
         self.root = root
+        self.starts_afresh = False
+        """Set it where the way in which a Python starts is the subject of the test."""
         root.mkdir(parents=True)
         self.git("init", "-qb", "main")
         self.write({"pyproject.toml": PYPROJECT})
@@ -93,7 +95,7 @@ class SampleRepo:
     def python(self, *args, cwd=".", env=None, stdin=""):
         """A script or `-m MODULE`, in a process of its own that finds pytest and driftgate imported."""
         environment = self._environment_for(args, env)
-        if not _WARM_PYTHON.can_run(environment):
+        if self.starts_afresh or not _WARM_PYTHON.can_run(environment):
             return self.run(sys.executable, *args, cwd=cwd, env=env, stdin=stdin)
         return _outcome(_WARM_PYTHON.run(args, self.root / cwd, environment, stdin))
 

@@ -4,9 +4,12 @@ Run as a script, it reads one JSON request from each line and answers with the c
 """
 
 import atexit
+import builtins
+import faulthandler
 import gc
 import importlib.util
 import json
+import logging
 import os
 import pkgutil
 import runpy
@@ -24,13 +27,14 @@ from pathlib import Path
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "COVERAGE_PROCESS_")
 _STREAMS = ("stdin", "stdout", "stderr")
 _MUTANT_MAKER = "mutmut_adapter.py"
+_FENCE_LAUNCHER = "launch.launch("
 _NOT_PRELOADED = ("__main__", "pytest_driftgate.plugin")
 _IMPORTED_LATE = (
-    *("_pytest._argcomplete", "faulthandler", "pdb", "readline", "tomllib", "unittest"),
+    *("_pytest._argcomplete", "pdb", "readline", "tomllib", "unittest"),
     *("coverage", "libcst.matchers", "libcst.metadata"),
 )
-_IMPORT_PATH = list(sys.path)
 _POPEN_INIT = subprocess.Popen.__init__
+_kept_alive = []
 
 
 class WarmPython:
@@ -74,6 +78,18 @@ class WarmPython:
                 os.killpg(server.pid, signal.SIGKILL)
 
 
+class _Pristine:
+    """The state of this Python before any command has run in it."""
+
+    def __init__(self):
+        self.modules = set(sys.modules)
+        self.names = {module: dict(vars(module)) for module in (builtins, os, sys, tempfile, warnings)}
+        self.path = list(sys.path)
+        self.meta_path = list(sys.meta_path)
+        changed = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE, signal.SIGXFSZ)
+        self.handlers = {number: signal.getsignal(number) for number in changed}
+
+
 def _read_at_start(env):
     return {name: value for name, value in env.items() if name.startswith(_READ_AT_START)}
 
@@ -110,33 +126,77 @@ def _run_command(arguments, cwd, env, streams):
     os.chdir(cwd)
     subprocess.Popen.__init__ = _start_process
     sys.path.insert(0, str(Path.cwd() if arguments[0] == "-m" else Path(arguments[0]).parent))
-    _run_and_exit(arguments, env)
+    _set_environment(env)
+    _run_and_exit(arguments)
 
 
 def _start_process(popen, args, *rest, **options):
-    """The script that makes mutants is forked too, as importing libcst costs more than either side's tests."""
-    if isinstance(args, list) and str(args[-1]).endswith(_MUTANT_MAKER):
-        options["preexec_fn"] = partial(_run_mutant_maker, args[-1], dict(options["env"]))
+    """The Pythons that a gate starts are forks too: the one that makes mutants, and those behind the fence."""
+    last = str(args[-1]) if isinstance(args, list) else ""
+    if last.endswith(_MUTANT_MAKER):
+        options["preexec_fn"] = partial(_run_mutant_maker, last, dict(options["env"]))
+    elif _FENCE_LAUNCHER in last:
+        options["preexec_fn"] = partial(_run_launcher, last, dict(options["env"]))
     _POPEN_INIT(popen, args, *rest, **options)
 
 
 def _run_mutant_maker(script, env):
-    """Drops what an exec would have dropped of the pytest that this is a fork of."""
+    _forget_the_run(env)
+    _run_and_exit([script])
+
+
+def _run_launcher(code, env):
+    """The launcher raises the real fence. Only its exec of Python is spared."""
+    _forget_the_run(env)
+    os.execv = partial(_exec_behind_the_fence, env)
+    exec(code, {})
+
+
+def _exec_behind_the_fence(env, program, command):
+    safe_path = command[1:2] == ["-P"]
+    arguments = command[2:] if safe_path else command[1:]
+    _forget_the_run(env)
+    if program != sys.executable or arguments[0] not in ("-m", "-c"):
+        os.execv(program, command)
+    sys.path[:0] = env["PYTHONPATH"].split(os.pathsep)
+    sys.modules.pop("sitecustomize", None)
+    importlib.import_module("sitecustomize")
+    if not safe_path:
+        sys.path.insert(0, str(Path.cwd()))
+    _run_and_exit(arguments)
+
+
+def _forget_the_run(env):
+    """Drops what an exec would drop of the pytest that this process is a fork of."""
+    sys.settrace(None)
+    faulthandler.disable()
     os.closerange(3, os.sysconf("SC_OPEN_MAX"))
     gc.freeze()  # a collected file object would close a number that is another file's by then
+    _kept_alive.append((dict(sys.modules), dict(vars(sys)), logging.root.handlers))
+    for name in sys.modules.keys() - _pristine.modules:
+        del sys.modules[name]
+    for module, names in _pristine.names.items():
+        vars(module).update(names)
+    sys.path, sys.meta_path = list(_pristine.path), list(_pristine.meta_path)
+    sys.path_importer_cache.clear()
+    sys.stdin = sys.__stdin__ = os.fdopen(0, closefd=False)
+    sys.stdout = sys.__stdout__ = os.fdopen(1, "w", buffering=1, closefd=False)
+    sys.stderr = sys.__stderr__ = os.fdopen(2, "w", buffering=1, closefd=False)
+    logging.root.handlers = []
     atexit._clear()
-    sys.settrace(None)
-    warnings.simplefilter("ignore")
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    sys.path[:] = _IMPORT_PATH
-    sys.stdin, sys.stdout, sys.stderr = os.fdopen(0), os.fdopen(1, "w"), os.fdopen(2, "w")
-    _run_and_exit([script], env)
+    for number, handler in _pristine.handlers.items():
+        signal.signal(number, handler)
+    subprocess.Popen.__init__ = _POPEN_INIT
+    _set_environment(env)
 
 
-def _run_and_exit(arguments, env):
-    """Ends as Python does, but for freeing every object, which would take as long as a short command."""
+def _set_environment(env):
     os.environ.clear()
     os.environ.update(env)
+
+
+def _run_and_exit(arguments):
+    """Ends as Python does, but for freeing every object, which would take as long as a short command."""
     try:
         code = _exit_code(arguments)
         atexit._run_exitfuncs()
@@ -155,6 +215,9 @@ def _exit_code(arguments):
         if arguments[0] == "-m":
             sys.argv = arguments[1:]
             runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+        elif arguments[0] == "-c":
+            sys.argv = ["-c", *arguments[2:]]
+            exec(arguments[1], {"__name__": "__main__"})
         else:
             sys.argv = arguments
             runpy.run_path(sys.argv[0], run_name="__main__")
@@ -168,4 +231,5 @@ def _exit_code(arguments):
 
 if __name__ == "__main__":
     _preload()
+    _pristine = _Pristine()
     _serve()

@@ -79,6 +79,7 @@ def build_tree(chance, repo, outside):
 
 @pytest.mark.parametrize(("seed", "fence"), [(1, "auto"), (2, "auto"), (3, "fallback")])
 def test_no_byte_outside_our_folders_changes(repo, tmp_path, seed, fence):
+    repo.starts_afresh = True
     chance = random.Random(seed)
     outside, plan_commits = tmp_path / "outside", tmp_path / "witnesses"
     plan_commits.mkdir()

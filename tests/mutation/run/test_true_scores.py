@@ -63,7 +63,7 @@ def test_each_verdict_is_that_of_editing_the_file_and_running_pytest(repo):
     mutants = repo.pytest("--mutation-floor", f"--drift-base={base}").report["mutation"]["mutants"]
     assert {mutant["function"] for mutant in mutants} == {"logged", "Base.size", "Box.size", "Box.Lid.weight", "double"}
     assert {"killed", "survived", "no_tests"} == {mutant["status"] for mutant in mutants}
-    check = [sys.executable, "-Bc", "import runpy; runpy.run_path('tests/test_box.py')['test_all']()"]
+    check = [sys.executable, "-SBc", "import runpy; runpy.run_path('tests/test_box.py')['test_all']()"]
     for mutant in mutants:
         lines = MIXED.lstrip("\n").split("\n")
         lines[mutant["line"] - 1] = mutant["diff"].split("\n")[1][1:]
