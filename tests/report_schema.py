@@ -17,6 +17,7 @@ ADDED_LATER = {
     "MutationResult": {"fence", "scope", "edited"},
     "MutantResult": {"stopped_by", "origin", "finding", "blocks", "exempt"},
     "LeftOutTest": {"refused", "flaky"},
+    "Fate": {"in_edited_statement", "written", "unrun", "in_value"},
     "Unmeasured": {"cause"},
 }
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.budget import Budget
-from pytest_driftgate.mutation.generate.mutants import MutantGenerator
+from pytest_driftgate.mutation.generate.generator import MutantGenerator
 from pytest_driftgate.mutation.run.cached_runner import CachedRunner
 from pytest_driftgate.mutation.run.pool import RunnerPool
 from pytest_driftgate.mutation.run.stock import StockRunner

@@ -1,5 +1,6 @@
 """The verdict, as a pure function of what became of each mutant."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -7,16 +8,21 @@ from fractions import Fraction
 from pytest_driftgate.results.mutation import (
     Band,
     Fate,
+    Finding,
     MutantResult,
     MutantStatus,
     MutationResult,
     MutationVerdict,
     Score,
+    Side,
     Unmeasured,
 )
 
 STANDARD_THRESHOLDS = (80.0, 60.0, 50.0)
 HARDENED_THRESHOLDS = (90.0, 70.0, 60.0)
+BLOCK_BY_THEMSELVES = frozenset({Finding.LOST_KILL, Finding.NO_LONGER_RUN, Finding.NEVER_RUN})
+_ANY_SURVIVOR = frozenset({*Finding, None})
+_NOTHING_IN_SCOPE = "No function that can be mutated has changed, and no test of one was weakened."
 
 
 @dataclass(frozen=True)
@@ -31,9 +37,8 @@ class Policy:
 class Decision:
     verdict: MutationVerdict
     reasons: tuple[str, ...]
-    pre: Score
-    post: Score
-    band: Band | None
+    blocking: frozenset[Finding | None] = frozenset()
+    """The kinds of survivor for which it blocks. None stands for an old one."""
 
 
 def conclude(
@@ -43,41 +48,100 @@ def conclude(
         MutationVerdict.NOTHING_TO_MEASURE, False, thresholds=policy.thresholds, strict_ratchet=policy.strict_ratchet
     )
     if not mutants and not unmeasured:
-        return replace(
-            result, reasons=("No function that can be mutated has changed, and no test of one was weakened.",)
-        )
+        return replace(result, reasons=(_NOTHING_IN_SCOPE,))
     decision = decide(fates, policy, len(unmeasured))
+    pre, post = _totals(fates)
     return replace(
         result,
         verdict=decision.verdict,
         blocked=decision.verdict in (MutationVerdict.BLOCK, MutationVerdict.ERROR),
         reasons=decision.reasons,
-        pre=decision.pre,
-        post=decision.post,
-        band=decision.band,
-        mutants=mutants,
+        pre=pre,
+        post=post,
+        edited=_edited_score(fates),
+        band=_band(post, policy),
+        mutants=tuple(replace(mutant, blocks=_is_blocking(mutant, decision)) for mutant in mutants),
         unmeasured=unmeasured,
     )
 
 
 def decide(fates: Sequence[Fate], policy: Policy, unmeasured: int = 0) -> Decision:
-    """`fates` holds the mutants that count: no approved or cosmetic survivor."""
-    pre, post = _score(fate.pre for fate in fates), _score(fate.post for fate in fates)
+    """`fates` holds the mutants that count: no approved or exempt survivor."""
     unstable = sum(MutantStatus.INCONCLUSIVE in (fate.pre, fate.post) for fate in fates)
     at_best = [_settled(fate, MutantStatus.SURVIVED, MutantStatus.KILLED) for fate in fates]
     at_worst = [_settled(fate, MutantStatus.KILLED, MutantStatus.SURVIVED) for fate in fates]
-    if reasons := list(_blocks(at_best, policy)):
-        verdict = MutationVerdict.BLOCK
-    elif any(_blocks(at_worst, policy)):
-        verdict = MutationVerdict.ERROR
-        reasons = [f"The verdict depends on {_count(unstable, 'mutant')} that only unreliable tests reach."]
-    elif unmeasured and policy.unmeasured_blocks:
-        verdict = MutationVerdict.BLOCK
-        reasons = [f"{_count(unmeasured, 'place')} could not be measured, which --drift-strict does not allow."]
-    else:
-        reasons = list(_warnings(fates, post, policy, unmeasured, unstable))
-        verdict = MutationVerdict.WARN if reasons else MutationVerdict.PASS
-    return Decision(verdict, tuple(reasons), pre, post, _band(post, policy))
+    if blocks := dict(_blocks(at_best, policy)):
+        return Decision(MutationVerdict.BLOCK, tuple(blocks), frozenset().union(*blocks.values()))
+    if any(_blocks(at_worst, policy)):
+        reason = f"The verdict depends on {_count(unstable, 'mutant')} that only unreliable tests reach."
+        return Decision(MutationVerdict.ERROR, (reason,))
+    if unmeasured and policy.unmeasured_blocks:
+        reason = f"{_count(unmeasured, 'place')} could not be measured, which --drift-strict does not allow."
+        return Decision(MutationVerdict.BLOCK, (reason,))
+    warnings = tuple(_warnings(fates, policy, unmeasured, unstable))
+    return Decision(MutationVerdict.WARN if warnings else MutationVerdict.PASS, warnings)
+
+
+_Block = tuple[str, Iterable[Finding | None]]
+"""A reason, and the kinds of survivor behind it."""
+
+
+def _blocks(fates: Sequence[Fate], policy: Policy) -> Iterator[_Block]:
+    found = Counter(fate.finding for fate in fates)
+    if lost := found[Finding.LOST_KILL]:
+        yield f"{_count(lost, 'mutant')} that the base's tests killed now {_survive(lost)}.", [Finding.LOST_KILL]
+    if found[Finding.NO_LONGER_RUN]:
+        yield "No test runs some code that the base's tests ran.", [Finding.NO_LONGER_RUN]
+    if found[Finding.NEVER_RUN]:
+        yield "The change adds a branch or a function that no test runs.", [Finding.NEVER_RUN]
+    if found[Finding.NEW_SURVIVOR]:
+        yield from _weakly_tested(fates, policy)
+    if policy.strict_ratchet:
+        yield from _strict_ratchet(fates, policy)
+    if found[Finding.UNPINNED_VALUE] and policy.unmeasured_blocks:
+        yield "No test pins a changed value, which --drift-strict does not allow.", [Finding.UNPINNED_VALUE]
+
+
+def _weakly_tested(fates: Sequence[Fate], policy: Policy) -> Iterator[_Block]:
+    high, _, least = policy.thresholds
+    edited = _edited_score(fates)
+    pre, post = _totals(fates)
+    if _is_under(edited, least):
+        yield (
+            f"The edited code scores {edited.show()}, under the break threshold of {least:g}%.",
+            [Finding.NEW_SURVIVOR],
+        )
+    elif _is_under(edited, high) and _fell(pre, post):
+        reason = f"The edited code scores {edited.show()}, under the high threshold of {high:g}%, and the total fell."
+        yield reason, [Finding.NEW_SURVIVOR]
+
+
+def _strict_ratchet(fates: Sequence[Fate], policy: Policy) -> Iterator[_Block]:
+    least = policy.thresholds[2]
+    pre, post = _totals(fates)
+    if _fell(pre, post):
+        yield f"The score fell from {pre.show()} to {post.show()}.", _ANY_SURVIVOR
+    _, changed = _totals([fate for fate in fates if fate.in_changed_code])
+    if _is_under(changed, least):
+        yield f"The changed functions score {changed.show()}, under the break threshold of {least:g}%.", _ANY_SURVIVOR
+    before, after = pre.total - pre.killed, post.total - post.killed
+    if pre.total and after > before:
+        yield f"Survivors rose from {before} to {after}, which the strict ratchet does not allow.", _ANY_SURVIVOR
+
+
+def _warnings(fates: Sequence[Fate], policy: Policy, unmeasured: int, unstable: int) -> Iterator[str]:
+    found = Counter(fate.finding for fate in fates)
+    _, post = _totals(fates)
+    if policy.strict_ratchet and _is_under(post, policy.thresholds[0]):
+        yield f"The score, {post.show()}, is under the high threshold of {policy.thresholds[0]:g}%."
+    if new := found[Finding.NEW_SURVIVOR]:
+        yield f"{_count(new, 'new mutant')} {_survive(new)}."
+    if found[Finding.UNPINNED_VALUE]:
+        yield "No test pins a changed value of a module or a class."
+    if unmeasured:
+        yield f"{_count(unmeasured, 'place')} could not be measured."
+    if unstable:
+        yield f"{_count(unstable, 'mutant')} had no stable verdict."
 
 
 def _settled(fate: Fate, pre: MutantStatus, post: MutantStatus) -> Fate:
@@ -85,36 +149,33 @@ def _settled(fate: Fate, pre: MutantStatus, post: MutantStatus) -> Fate:
     return replace(fate, pre=pre if fate.pre is unknown else fate.pre, post=post if fate.post is unknown else fate.post)
 
 
-def _blocks(fates: Sequence[Fate], policy: Policy) -> Iterator[str]:
-    if lost := sum(fate.is_lost_kill for fate in fates):
-        yield f"{_count(lost, 'mutant')} that the base's tests killed now {'survives' if lost == 1 else 'survive'}."
-    if not policy.strict_ratchet and not any(fate.is_new for fate in fates):
-        return
-    pre, post = _score(fate.pre for fate in fates), _score(fate.post for fate in fates)
-    if pre.total and post.total and Fraction(post.killed, post.total) < Fraction(pre.killed, pre.total):
-        yield f"The score fell from {pre.show()} to {post.show()}."
-    changed = _score(fate.post for fate in fates if fate.in_changed_code)
-    if _is_under(changed, policy.thresholds[2]):
-        yield f"The changed functions score {changed.show()}, under the break threshold of {policy.thresholds[2]:g}%."
-    before, after = pre.total - pre.killed, post.total - post.killed
-    if policy.strict_ratchet and pre.total and after > before:
-        yield f"Survivors rose from {before} to {after}, which the strict ratchet does not allow."
+def _is_blocking(mutant: MutantResult, decision: Decision) -> bool:
+    if mutant.side is not Side.POST or not mutant.counted or not mutant.status.is_survivor:
+        return False
+    if mutant.new and mutant.finding is None:  # from a shard of the first release
+        return (Finding.LOST_KILL if mutant.killed_at_base else Finding.NEW_SURVIVOR) in decision.blocking
+    return mutant.finding in decision.blocking
 
 
-def _warnings(fates: Sequence[Fate], post: Score, policy: Policy, unmeasured: int, unstable: int) -> Iterator[str]:
-    if _is_under(post, policy.thresholds[0]):
-        yield f"The score, {post.show()}, is under the high threshold of {policy.thresholds[0]:g}%."
-    if new := sum(fate.is_new for fate in fates):
-        yield f"{_count(new, 'new mutant')} {'survives' if new == 1 else 'survive'}."
-    if unmeasured:
-        yield f"{_count(unmeasured, 'place')} could not be measured."
-    if unstable:
-        yield f"{_count(unstable, 'mutant')} had no stable verdict."
+def _totals(fates: Sequence[Fate]) -> tuple[Score, Score]:
+    """Before and after. Only a sample of a value's mutants is run, so those with no counterpart are in no score."""
+    scored = [fate for fate in fates if fate.pre or not fate.in_value]
+    return _score(fate.pre for fate in scored), _score(fate.post for fate in scored)
+
+
+def _edited_score(fates: Sequence[Fate]) -> Score:
+    """Old survivors are old debt, even in a statement that the change edits."""
+    edited = [fate for fate in fates if fate.in_changed_code and fate.in_edited_statement and not fate.in_value]
+    return _score(fate.post for fate in edited if fate.finding or not fate.survives)
 
 
 def _score(statuses: Iterable[MutantStatus | None]) -> Score:
     present = [status for status in statuses if status]
     return Score(sum(status.is_kill for status in present), len(present))
+
+
+def _fell(pre: Score, post: Score) -> bool:
+    return post.killed * pre.total < pre.killed * post.total
 
 
 def _is_under(score: Score, percent: float) -> bool:
@@ -128,3 +189,7 @@ def _band(score: Score, policy: Policy) -> Band | None:
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _survive(number: int) -> str:
+    return "survives" if number == 1 else "survive"

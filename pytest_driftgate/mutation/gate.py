@@ -1,16 +1,14 @@
 """The mutation floor from start to end: copy both sides, find the scope, measure it, decide."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
 from pytest_driftgate.errors import MeasureError
-from pytest_driftgate.mutation.blind_spots import blind_spots, left_out, untested_lines
 from pytest_driftgate.mutation.budget import OutOfTime
-from pytest_driftgate.mutation.comparison import Comparison
 from pytest_driftgate.mutation.context import FloorContext
-from pytest_driftgate.mutation.floor import Policy, conclude
-from pytest_driftgate.mutation.pairs import SurvivorExemptions, describe
+from pytest_driftgate.mutation.floor import Policy
+from pytest_driftgate.mutation.measure import Stored, measure
 from pytest_driftgate.mutation.run.widen import widen
 from pytest_driftgate.mutation.run.worker import CannotRun
 from pytest_driftgate.mutation.scope.chosen import from_the_root
@@ -18,7 +16,6 @@ from pytest_driftgate.mutation.scope.targets import Scope, chosen_scope, find_sc
 from pytest_driftgate.mutation.scope.weakened_tests import find_weakened_tests
 from pytest_driftgate.mutation.snapshot_run import record_snapshot
 from pytest_driftgate.mutation.store.inputs import digest
-from pytest_driftgate.mutation.store.outcomes import SideOutcomes
 from pytest_driftgate.mutation.store.snapshot import read_snapshot
 from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.progress import Progress
@@ -59,7 +56,7 @@ def _compare(context: FloorContext, policy: Policy) -> MutationResult:
     approvals = sorted(project.approvals.entries.items())
     chosen = [from_the_root(project, name) for name in settings.targets]
     question = digest(base, snapshot, inputs.of_sources, policy, settings.scope, chosen, approvals)
-    key = digest(keys, question, settings.shard)
+    key = digest(keys, question, settings.shard, settings.list_only)
     if known := context.cache.load(MutationResult, key):
         return replace(known, reused=len(known.mutants))
     with open_workspace(project) as workspace:
@@ -77,42 +74,13 @@ def _compare(context: FloorContext, policy: Policy) -> MutationResult:
             context.progress.update("finding the code that the edited tests ran")
             followed = widen(scope, weakened, context.pool)
         known_verdicts = {Side.PRE: snapshot.verdicts} if snapshot else {}
-        result, fates = _measure(context, scope, followed, policy, keys, known_verdicts)
+        result, fates = measure(context, scope, followed, policy, Stored(keys, known_verdicts))
     result = replace(result, base=base, fence=workspace.fence.layers)
-    if settings.shard:
+    if settings.shard and not settings.list_only:
         result = _as_shard(result, fates, settings.shard, question, scope, policy)
     if is_repeatable(result):
         context.cache.store(key, result)
     return result
-
-
-def _measure(
-    context: FloorContext,
-    scope: Scope,
-    followed: set[str],
-    policy: Policy,
-    keys: Mapping[Side, str],
-    known: Mapping[Side, SideOutcomes],
-) -> tuple[MutationResult, list[Fate]]:
-    if not scope.targets:
-        return conclude([], (), tuple(scope.unmeasured), policy), []
-    project, targets = context.project, scope.targets.values()
-    functions = {Side.PRE: [t.pre for t in targets if t.pre], Side.POST: [t.post for t in targets]}
-    exemptions = SurvivorExemptions(project.approvals.approves, cosmetic=not policy.strict_ratchet)
-    with context.judging(functions, keys, known) as (cached, generator):
-        comparison = Comparison(scope, cached, generator, project.settings.mutation.shard)
-        comparison.measure()
-        comparison.confirm(policy, exemptions, followed)
-        pairs = comparison.pairs()
-        unmeasured = tuple(dict.fromkeys([*scope.unmeasured, *blind_spots(scope, comparison, followed)]))
-        reused = sum(cached.is_reused(side, judged.mutant) for pair in pairs for side, judged in pair.by_side)
-    fates = [pair.fate for pair in pairs if not exemptions.cover(pair)]
-    result = conclude(
-        fates, tuple(mutant for pair in pairs for mutant in describe(pair, exemptions)), unmeasured, policy
-    )
-    pre = result.pre if cached.base_failure is None else None
-    untested = tuple(untested_lines(scope, cached))
-    return replace(result, pre=pre, untested=untested, left_out=tuple(left_out(cached)), reused=reused), fates
 
 
 def _as_shard(

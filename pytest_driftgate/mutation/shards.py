@@ -2,28 +2,24 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from pytest_driftgate.errors import InputError, MeasureError
 from pytest_driftgate.mutation.floor import Policy, conclude
-from pytest_driftgate.results.mutation import MutationResult, MutationVerdict, Side
-
-if TYPE_CHECKING:
-    from pytest_driftgate.mutation.generate.mutants import Mutant
-    from pytest_driftgate.mutation.scope.targets import Target
+from pytest_driftgate.results.mutation import MutationResult, MutationVerdict
 
 
-def share_of(
-    target: "Target", sides: "Mapping[Side, list[Mutant]]", shard: tuple[int, int]
-) -> "dict[Side, list[Mutant]]":
-    """Dealt out by the change that a mutant makes, so that it and its counterpart land in the same shard."""
+def share_of(relatives: Sequence[Sequence[str]], shard: tuple[int, int]) -> set[str]:
+    """Deals out the changes that mutants make. `relatives` must stay together, as they will be compared."""
+    families: dict[str, set[str]] = {}
+    for group in relatives:
+        merged = set(group).union(*(families.get(change, ()) for change in group))
+        families.update(dict.fromkeys(merged, merged))
+    firsts = sorted({min(family) for family in families.values()})
     number, count = shard
-    changes = sorted({mutant.change for mutants in sides.values() for mutant in mutants})
-    offset = zlib.crc32(ascii((target.post.file.path, target.post.name)).encode())
-    ours = set(changes[(number - offset) % count :: count])
-    return {side: [mutant for mutant in mutants if mutant.change in ours] for side, mutants in sides.items()}
+    offset = zlib.crc32("".join(firsts).encode())  # so that the first shard does not get every remainder
+    return set().union(*(families[first] for first in firsts[(number - offset) % count :: count]))
 
 
 def merge_shards(results: Mapping[str, MutationResult | None]) -> MutationResult:
@@ -57,5 +53,6 @@ def merge_shards(results: Mapping[str, MutationResult | None]) -> MutationResult
         base=first.base,
         fence=min((result.fence for result, _ in in_order), key=len),  # the weakest
         untested=first.untested,
+        scope=first.scope,
         left_out=tuple(dict.fromkeys(test for result, _ in in_order for test in result.left_out)),
     )

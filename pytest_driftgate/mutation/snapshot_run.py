@@ -3,10 +3,13 @@
 from contextlib import suppress
 
 from pytest_driftgate.errors import MeasureError
-from pytest_driftgate.mutation.blind_spots import left_out
+from pytest_driftgate.mutation.compare.blind_spots import left_out
+from pytest_driftgate.mutation.compare.describe import SurvivorExemptions, describe
+from pytest_driftgate.mutation.compare.pairs import Judged, Pair
 from pytest_driftgate.mutation.context import FloorContext
-from pytest_driftgate.mutation.generate.mutants import CannotMutate, Mutant
-from pytest_driftgate.mutation.pairs import Judged, Pair, SurvivorExemptions, describe
+from pytest_driftgate.mutation.exempt.table import Exemptions
+from pytest_driftgate.mutation.generate.generator import CannotMutate
+from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.store.inputs import digest
 from pytest_driftgate.mutation.store.snapshot import write_snapshot
 from pytest_driftgate.repo.change import changed_files
@@ -39,7 +42,7 @@ def record_snapshot(context: FloorContext) -> MutationResult:
             judged = [Judged(mutant, entry) for mutant in mutants if (entry := cached.entry(Side.PRE, mutant))]
         write_snapshot(project.locate(name), head, tree.root, differing, cached.outcomes[Side.PRE])
     score = Score(sum(one.status.is_kill for one in judged), len(judged))
-    exemptions = SurvivorExemptions(project.approvals.approves, cosmetic=False)
+    exemptions = SurvivorExemptions(project.approvals.approves, Exemptions(project.root), strict=True)
     return MutationResult(
         MutationVerdict.RECORDED,
         blocked=False,

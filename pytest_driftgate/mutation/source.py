@@ -124,10 +124,43 @@ class Function:
         bound |= {node.name for node in nodes if isinstance(node, ast.ExceptHandler) and node.name}
         return frozenset(bound.difference(*(node.names for node in nodes if isinstance(node, ast.Global))))
 
+    def as_definition(self, lines: Sequence[str]) -> list[str]:
+        """Its lines, or a mutant's, as a `def`."""
+        return list(lines)
+
+    def from_definition(self, lines: Sequence[str]) -> list[str]:
+        return list(lines)
+
+    def parse(self, lines: Sequence[str]) -> FunctionNode:
+        return parse_definition("\n".join(self.as_definition(lines)))
+
     @property
     def is_stub(self) -> bool:
         body = [node for node in self.node.body if not does_nothing(node)]
         return all(isinstance(node, ast.Raise) and "NotImplementedError" in code_of(node) for node in body)
+
+
+@dataclass(frozen=True, eq=False)
+class Value(Function):
+    """An assignment of a module or a class, as the body of a made-up `def`, so that it can be mutated like any code."""
+
+    @classmethod
+    def of(cls, file: "SourceFile", name: str, statement: ast.stmt) -> "Value":
+        node = parse_definition(f"def {name.rpartition('.')[2]}(): pass")
+        node.body = [statement]
+        return cls(file, name, ast.copy_location(node, statement))
+
+    def as_definition(self, lines: Sequence[str]) -> list[str]:
+        # On the same line, since indenting would change a string of several lines.
+        indent = self.node.col_offset
+        return [lines[0][:indent] + self._opening + lines[0][indent:], *lines[1:]]
+
+    def from_definition(self, lines: Sequence[str]) -> list[str]:
+        return [lines[0].replace(self._opening, "", 1), *lines[1:]]
+
+    @property
+    def _opening(self) -> str:
+        return f"def {self.node.name}(): "
 
 
 @dataclass(frozen=True)

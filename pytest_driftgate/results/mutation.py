@@ -86,13 +86,13 @@ class MutantResult:
     fingerprint: str
     status: MutantStatus
     new: bool
-    """A survivor in the work tree with no surviving counterpart at the base."""
+    """A survivor in the work tree that counts, and has a finding."""
     cosmetic: bool
     diff: str
     killed_by: str | None
     killed_at_base: bool = False
     counted: bool = True
-    """False for an approved or cosmetic survivor and its counterpart, which leave both scores."""
+    """False for an approved or exempt survivor and its counterpart, which leave both scores."""
     tests: tuple[str, ...] = ()
     """For a mutant that was not killed, the first few of the `test_count` tests that reach it."""
     test_count: int = 0
@@ -168,6 +168,13 @@ class Fate:
     pre: MutantStatus | None
     post: MutantStatus | None
     in_changed_code: bool = True
+    in_edited_statement: bool = True
+    written: bool = True
+    """The change wrote the expression that it alters. It matters only where there is no counterpart."""
+    unrun: Finding | None = None
+    """Where no test runs its statement, and that is the change's doing."""
+    in_value: bool = False
+    """It alters a value of a module or a class."""
 
     @property
     def survives(self) -> bool:
@@ -178,12 +185,16 @@ class Fate:
         return self.survives and bool(self.pre and self.pre.is_survivor)
 
     @property
-    def is_new(self) -> bool:
-        return self.survives and not (self.pre and not self.pre.is_kill)
-
-    @property
-    def is_lost_kill(self) -> bool:
-        return self.survives and bool(self.pre and self.pre.is_kill)
+    def finding(self) -> Finding | None:
+        if not self.survives:
+            return None
+        if self.pre and self.pre.is_kill:
+            return Finding.LOST_KILL
+        if self.unrun:
+            return self.unrun
+        if self.pre or not self.written:
+            return None
+        return Finding.UNPINNED_VALUE if self.in_value else Finding.NEW_SURVIVOR
 
 
 @dataclass(frozen=True)

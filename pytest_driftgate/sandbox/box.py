@@ -66,6 +66,7 @@ class Sandbox:
         self._folder = folder
         self._top = folder.path / "tree" / tree.origin.name
         self.root = self._top / tree.prefix
+        self.pristine_root = tree.root
         self._home = folder.path / "home"
         folder.copy_in(tree.top, self._name(self._top))
         folder.copy_in(shared.pristine_home, "home")

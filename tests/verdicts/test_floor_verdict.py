@@ -1,15 +1,41 @@
 import pytest
 
 from pytest_driftgate.mutation.floor import Policy, conclude, decide
-from pytest_driftgate.results.mutation import Fate, MutantResult, MutantStatus, MutationResult, Score, Side, Unmeasured
+from pytest_driftgate.results.mutation import (
+    Fate,
+    Finding,
+    MutantResult,
+    MutantStatus,
+    MutationResult,
+    Score,
+    Side,
+    Unmeasured,
+)
 
 STATUS = {"k": MutantStatus.KILLED, "s": MutantStatus.SURVIVED, "?": MutantStatus.INCONCLUSIVE, "-": None}
 STATUS |= {"t": MutantStatus.TIMEOUT, "n": MutantStatus.NO_TESTS}
 
 
+MARKS = {
+    "o": {"written": False},
+    "u": {"in_edited_statement": False},
+    "v": {"in_value": True},
+    "a": {"unrun": Finding.NEVER_RUN},
+    "l": {"unrun": Finding.NO_LONGER_RUN},
+}
+
+
 def fates(text, changed=True):
-    """Each word is one mutant: its status at the base, then in the work tree."""
-    return [Fate(STATUS[word[0]], STATUS[word[1]], changed) for word in text.split()]
+    """Each word is one mutant: its status at the base, then in the work tree, then any of the marks."""
+    found = []
+    for word in text.split():
+        marks = {name: value for letter in word[2:] for name, value in MARKS[letter].items()}
+        found.append(Fate(STATUS[word[0]], STATUS[word[1]], changed, **marks))
+    return found
+
+
+def band_of(mutants):
+    return conclude(fates(mutants), (), (Unmeasured("a.py", 1, ""),), Policy()).band
 
 
 @pytest.mark.parametrize(
@@ -17,10 +43,20 @@ def fates(text, changed=True):
     [
         ("kk tt -k", "PASS", "PASS"),
         ("ks ss" + " -k" * 20, "BLOCK", "BLOCK"),  # a lost kill behind a rising score
-        ("kk kk kk kk -n", "BLOCK", "BLOCK"),  # a new survivor and a fall
+        ("-na" + " -k" * 20, "BLOCK", "BLOCK"),  # a new branch that no test runs
+        ("snl" + " kk" * 20, "BLOCK", "BLOCK"),  # code that has lost its tests
+        ("kk kk kk kk -n", "WARN", "BLOCK"),  # a new survivor and a fall, but the edited code is at high
+        ("kk kk kk -n", "BLOCK", "BLOCK"),  # under high, and a fall
+        ("-k -k -k -s ssu kku", "WARN", "BLOCK"),  # under high, and a rise
+        ("-k -s kku ssu", "WARN", "BLOCK"),  # under high, and the total stays
+        ("-s" + " kku" * 20, "BLOCK", "BLOCK"),  # well-tested neighbours do not help an edit
+        ("-k -k -k -k -s ss ss ss ss ss", "WARN", "BLOCK"),  # and old survivors do not harm it
         ("kk ss -s" + " -k" * 9, "WARN", "BLOCK"),  # a new survivor and a rise
         ("k- kk kk kk kk ss", "PASS", "BLOCK"),  # a fall, as tested code was removed
-        ("kk ss ss", "WARN", "BLOCK"),  # weak code that got no weaker
+        ("kk ss ss", "PASS", "BLOCK"),  # weak code that got no weaker
+        ("kk -so -so", "PASS", "BLOCK"),  # old expressions in a new place
+        ("kk -sv -sv", "WARN", "WARN"),  # values that no test pins
+        ("kk ksv", "BLOCK", "BLOCK"),  # a kill that was lost on the way into a value
         ("-k -s", "WARN", "WARN"),  # exactly at break, with no mutants at the base
         ("-k -s -s", "BLOCK", "BLOCK"),
         ("kk k?", "ERROR", "ERROR"),
@@ -36,8 +72,31 @@ def test_verdict(mutants, usual, strict):
     assert decide(fates(mutants), Policy(strict_ratchet=True)).verdict == strict
 
 
-def test_break_applies_only_to_changed_functions():
-    assert decide(fates("ss ss ss", changed=False) + fates("-k -s"), Policy()).verdict == "WARN"
+@pytest.mark.parametrize("strict", [False, True])
+def test_break_applies_only_to_changed_functions(strict):
+    mutants = fates("ss ss ss", changed=False) + fates("s- -k -s")
+    assert decide(mutants, Policy(strict_ratchet=strict)).verdict == "WARN"
+
+
+@pytest.mark.parametrize(
+    ("mutants", "policy", "blocking"),
+    [
+        ("ks ss -s" + " -k" * 9, Policy(), [Finding.LOST_KILL]),
+        ("-na snl -sv", Policy(), [Finding.NEVER_RUN, Finding.NO_LONGER_RUN]),
+        ("-s ss", Policy(), [Finding.NEW_SURVIVOR]),
+        ("kk kk kk -s", Policy(), [Finding.NEW_SURVIVOR]),
+        ("kk -sv", Policy(unmeasured_blocks=True), [Finding.UNPINNED_VALUE]),
+        ("k- kk ss", Policy(strict_ratchet=True), [None]),
+        ("-k " * 9 + "-s", Policy(), []),
+    ],
+)
+def test_only_the_survivors_behind_a_block_are_marked(mutants, policy, blocking):
+    def row(fate):
+        status, finding = fate.post or STATUS["k"], fate.finding
+        return MutantResult(Side.POST, "a.py", "f", 1, "ab", status, bool(finding), False, "", None, finding=finding)
+
+    result = conclude(fates(mutants), tuple(map(row, fates(mutants))), (), policy)
+    assert [mutant.finding for mutant in result.mutants if mutant.blocks] == blocking
 
 
 def test_unmeasured_code_never_passes():
@@ -47,11 +106,11 @@ def test_unmeasured_code_never_passes():
 
 @pytest.mark.parametrize(("killed", "band"), [(8, "high"), (7, "medium"), (6, "medium"), (5, "low"), (4, "broken")])
 def test_band(killed, band):
-    assert decide(fates("kk " * killed + "ss " * (10 - killed)), Policy()).band == band
+    assert band_of("kk " * killed + "ss " * (10 - killed)) == band
 
 
 def test_a_score_just_under_a_threshold_misses_it():
-    assert decide(fates("kk " * 799 + "ss " * 201), Policy()).band == "medium"
+    assert band_of("kk " * 799 + "ss " * 201) == "medium"
 
 
 def test_score_is_never_rounded_up():
@@ -59,6 +118,7 @@ def test_score_is_never_rounded_up():
 
 
 LOST = "that the base's tests killed now"
+EDITED = "The edited code scores"
 STRICT = Policy(strict_ratchet=True)
 
 
@@ -68,8 +128,13 @@ STRICT = Policy(strict_ratchet=True)
         ("kk", Policy(), 0, []),
         ("ks sk kk", Policy(), 0, [f"1 mutant {LOST} survives."]),
         ("ks ks sk sk", Policy(), 0, [f"2 mutants {LOST} survive."]),
-        ("kk kk kk -s", Policy(), 0, ["The score fell from 3/3 (100%) to 3/4 (75%)."]),
-        ("-k -s -s", Policy(), 0, ["The changed functions score 1/3 (33.3%), under the break threshold of 50%."]),
+        ("-na", Policy(), 0, ["The change adds a branch or a function that no test runs."]),
+        ("snl", Policy(), 0, ["No test runs some code that the base's tests ran."]),
+        ("kk kk kk -s", Policy(), 0, [f"{EDITED} 3/4 (75%), under the high threshold of 80%, and the total fell."]),
+        ("-k -s -s", Policy(), 0, [f"{EDITED} 1/3 (33.3%), under the break threshold of 50%."]),
+        ("k- kk kk ss", STRICT, 0, ["The score fell from 3/4 (75%) to 2/3 (66.6%)."]),
+        ("kk ss ss", STRICT, 0, ["The changed functions score 1/3 (33.3%), under the break threshold of 50%."]),
+        ("-sv", Policy(), 0, ["No test pins a changed value of a module or a class."]),
         ("kk ss -s -k -k", STRICT, 0, ["Survivors rose from 1 to 2, which the strict ratchet does not allow."]),
         ("kk k?", Policy(), 0, ["The verdict depends on 1 mutant that only unreliable tests reach."]),
         ("kk ?k", Policy(), 0, ["1 mutant had no stable verdict."]),

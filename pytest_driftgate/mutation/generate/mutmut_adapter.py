@@ -37,9 +37,18 @@ def mutate(lines: list[str], ignored: set[int]) -> list[Edit]:
         held = getattr(parent, name)
         # In place and back again, as rebuilding the frozen tree for each mutant takes ten times as long.
         object.__setattr__(parent, name, new if held is old else [new if node is old else node for node in held])
-        edits.append(_edit(lines, module.code.split("\n")[len(above) : -1]))
+        edit = _edit(lines, module.code.split("\n")[len(above) : -1])
         object.__setattr__(parent, name, held)
+        if not _drops_an_ignored_case(lines, edit, ignored):
+            edits.append(edit)
     return edits
+
+
+def _drops_an_ignored_case(lines: list[str], edit: Edit, ignored: set[int]) -> bool:
+    """That mutant belongs to the `match`, so the lines that we ask for do not keep mutmut from making it."""
+    start, removed, added = edit
+    cases = [number for number in range(start, start + removed) if lines[number].lstrip().startswith("case ")]
+    return not added and bool(cases) and cases[0] in ignored
 
 
 def _holders(parent: Any) -> Iterator[tuple[int, tuple[Any, str]]]:
@@ -73,7 +82,8 @@ def _lines_under_pragmas(path: str, text: str) -> set[int]:
 def _answer(request: dict[str, Any]) -> dict[str, object]:
     try:
         ignored = _lines_under_pragmas(request["path"], request["file"]) if request["file"] else set()
-        return {"edits": mutate(request["lines"], {line - request["first_line"] for line in ignored})}
+        edits = mutate(request["lines"], {line - request["first_line"] for line in ignored})
+        return {"edits": edits, "ignored": sorted(ignored)}
     except Exception as error:
         return {"error": f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"}
 

@@ -56,10 +56,10 @@ class CachedRunner:
             waiting[side] = [one for one in work.get(side, ()) if one in asked or self.entry(side, one) is None]
         self._judge_now(label, waiting)
 
-    def confirm(self, side: Side, survivor: Mutant) -> None:
+    def confirm(self, side: Side, survivors: list[Mutant]) -> None:
         """The plain way: on the whole suite, in a new process."""
-        if runner := self._judged_again(side, [survivor]):
-            self.pool.confirm(runner, {survivor: None})
+        if runner := self._judged_again(side, survivors):
+            self.pool.confirm(runner, dict.fromkeys(survivors))
 
     def follow_hidden_paths(self, side: Side, survivors: list[Mutant], among: Collection[str] | None = None) -> None:
         if runner := self._judged_again(side, survivors):
@@ -99,8 +99,9 @@ class CachedRunner:
     def is_reused(self, side: Side, mutant: Mutant) -> bool:
         return mutant not in self._asked[side] and entry_key(mutant) in self._stored[side]
 
-    def unreached_lines(self, side: Side, function: Function) -> tuple[int, ...]:
-        return self.outcomes[side].unreached.get(_function_key(function), ())
+    def unreached_lines(self, side: Side, function: Function) -> tuple[int, ...] | None:
+        """None until the side's tests have run."""
+        return self.outcomes[side].unreached.get(_function_key(function))
 
     def enter_outcomes(self) -> list[Side]:
         """Enter the finished verdicts. Returns the sides that gained any: none that a flaky test may have swayed."""

@@ -27,6 +27,7 @@ class KillProof:
     def prove(self, mutant: Mutant, run: Run, patience: int, *, repeated_elsewhere: bool) -> Result | None:
         """How the red test of `run` ended when that was repeated. None where it proves nothing.
 
+        It is green where the test failed only from reading the mutant's text.
         `repeated_elsewhere` says that the same test has killed the same mutant twice on the other side.
         """
         ran = tuple(run.results)
@@ -73,7 +74,14 @@ class KillProof:
     def _repeat(self, mutant: Mutant, culprit: str, control: Control, patience: int) -> Result | None:
         if not self.passes(control):
             return None
-        again = self._tests.run(mutant, control.tests, control.new_process, 2 * patience, final=True)
+        repeat = partial(self._tests.run, mutant, control.tests, control.new_process, 2 * patience, final=True)
+        again = repeat(original_text=True)
+        if again.culprit is None and culprit in again.results:
+            use = again.results[culprit].source_use
+            if use == "read":
+                return again.results[culprit]
+            if any(result.source_use for result in again.results.values()):
+                again = repeat()  # it may have run the text that it read
         if again.culprit != culprit:
             return None
         result = again.results[culprit]

@@ -73,7 +73,7 @@ class RunnerPool:
         for side in [side for side in runners if side not in failures]:
             tests = runners[side].tests
             try:
-                tests.unmutated = tests.unmutated_runner.second_opinion(tests.unmutated)
+                tests.adopt(tests.unmutated_runner.second_opinion(tests.unmutated))
             except CannotRun as error:
                 failures[side] = str(error)
             self._heed_solitude(tests)

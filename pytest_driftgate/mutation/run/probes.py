@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pytest_driftgate.mutation.source import Function, SourceFile, children, is_prose, statements
+from pytest_driftgate.mutation.source import Function, SourceFile, Value, children, is_prose, statements
 
 _PROBE = "_driftgate_hit({},1)"
 _PRELUDE = (
@@ -37,12 +37,20 @@ class Probes:
 
     @property
     def functions(self) -> list[Function]:
-        return [function for functions in self._functions.values() for function in functions]
+        return [
+            function
+            for functions in self._functions.values()
+            for function in functions
+            if not isinstance(function, Value)
+        ]
 
     def of_import(self, file: SourceFile) -> int:
         return self._numbers[file.module]
 
     def of_function(self, function: Function) -> list[int]:
+        """A value is computed whenever its file is imported."""
+        if isinstance(function, Value):
+            return [self.of_import(function.file)]
         return [self._numbers[node] for node in _probed(function)]
 
     def of_statement(self, function: Function, statement: ast.stmt) -> list[int]:
@@ -82,7 +90,7 @@ def _place_prelude(file: SourceFile, prelude: str) -> _Insertion:
 
 
 def _probed(function: Function) -> Iterator[ast.stmt]:
-    for node in statements(function.node):
+    for node in statements(function.node) if not isinstance(function, Value) else ():
         if _first_expression(node) or not (children(node) or is_prose(node)):
             yield node
 

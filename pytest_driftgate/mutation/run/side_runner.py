@@ -13,10 +13,15 @@ from pytest_driftgate.mutation.run.hidden_paths import find_hidden_paths
 from pytest_driftgate.mutation.run.kill_proof import Control, KillProof
 from pytest_driftgate.mutation.run.side_tests import SideTests
 from pytest_driftgate.mutation.run.worker import COLLECTION, Result, Run
+from pytest_driftgate.mutation.source import Value
 from pytest_driftgate.results.mutation import MutantStatus, Side
 
 _SECONDS_PER_FORK = 0.01
 _STARTS_WORTH_A_WORKER = 8
+_PLAIN_DECORATORS = frozenset(
+    {"property", "setter", "deleter", "cached_property", "staticmethod", "classmethod", "abstractmethod", "override"}
+    | {"cache", "lru_cache", "contextmanager", "asynccontextmanager", "final"}
+)
 
 Killers = dict[tuple[str, str, str], str]
 """For a kind of mutant, the node id of the test that killed it in the work tree. Added parameters shift the keys."""
@@ -55,7 +60,9 @@ class SideRunner:
 
     def judge(self, mutant: Mutant) -> None:
         reaching = self.tests.reaching(mutant) - self.tests.left_out
-        if reaching:
+        if isinstance(mutant.function, Value):
+            self._try(mutant, None)  # any test may read it
+        elif reaching:
             self._try(mutant, sorted(reaching, key=partial(self._cost_of_a_kill, mutant)))
         elif self.tests.runs_at_import(self.tests.probes_of(mutant)):
             self._try(mutant, None)
@@ -84,9 +91,10 @@ class SideRunner:
         doubtful: dict[Mutant, list[str] | None] = {}
         for mutant in survivors:
             dependents = found.dependents[mutant] - self.tests.left_out
-            if mutant in found.cached:
+            # A decorator may have read a default and kept it, for a schema that any test can ask for.
+            if mutant in found.cached or (mutant.needs_import and _may_be_compiled(mutant)):
                 doubtful[mutant] = None
-            elif dependents:
+            elif dependents or (_may_be_compiled(mutant) and self.tests.reaching(mutant)):
                 wanted = dependents | self.tests.reaching(mutant)
                 doubtful[mutant] = [test.key for test in self.tests.collected if test.key in wanted]
             elif among is None:
@@ -100,7 +108,7 @@ class SideRunner:
         """Once a test that had not run unmutated has failed, learn whether it can be trusted. Run nothing meanwhile."""
         if self._needs_whole_suite:
             runner = self.tests.unmutated_runner
-            self.tests.unmutated = runner.second_opinion(runner.trace())
+            self.tests.adopt(runner.second_opinion(runner.trace()))
             self._needs_whole_suite = False
 
     def start_over(self, mutants: Sequence[Mutant]) -> None:
@@ -156,19 +164,22 @@ class SideRunner:
         """With no keys the whole suite judges. None where it must wait for `complete_unmutated_run`."""
         tests = self.tests
         patience = 1
+        readers: set[str] = set()  # tests that fail on the mutant's text alone
         while True:
             is_whole_suite = keys is None
-            run = tests.run(mutant, keys, new_process or is_whole_suite, patience)
+            run = tests.run(mutant, keys, new_process or is_whole_suite, patience, skip=readers)
             culprit = run.culprit
             if culprit is None:
                 if is_whole_suite or not tests.runs_at_import(tests.probes_of(mutant)):
                     return Verdict(MutantStatus.SURVIVED, confirmed=is_whole_suite)
                 keys = None  # any test may read what the import computed
+            elif result := self._proven_kill(mutant, run, culprit, patience):
+                if result.is_red:
+                    return _kill(culprit, result)
+                readers.add(culprit)
             elif is_whole_suite and tests.unmutated.partial and culprit != COLLECTION:
                 self._needs_whole_suite = True
                 return None
-            elif result := self._proven_kill(mutant, run, culprit, patience):
-                return _kill(culprit, result)
             elif run.results[culprit].outcome == "timeout" and patience < MOST_PATIENCE:
                 patience *= 4
             elif culprit == COLLECTION:
@@ -188,6 +199,15 @@ def _kill(killer: str, result: Result) -> Verdict:
         return Verdict(MutantStatus.TIMEOUT, killer, stopped_by=result.limit)
     stopped_by = f"the fence, which refused a write ({result.refused})" if result.refused else None
     return Verdict(MutantStatus.KILLED, killer, stopped_by=stopped_by)
+
+
+def _may_be_compiled(mutant: Mutant) -> bool:
+    """A decorator may have made other code from the function's, which a swap in a fork leaves as it is."""
+    for decorator in mutant.function.node.decorator_list:
+        name = ast.unparse(decorator.func if isinstance(decorator, ast.Call) else decorator)
+        if name.rpartition(".")[2] not in _PLAIN_DECORATORS:
+            return True
+    return False
 
 
 def _kind(mutant: Mutant) -> tuple[str, str, str]:

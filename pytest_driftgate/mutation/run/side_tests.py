@@ -1,7 +1,7 @@
 """One side's tests: the workers that run them, what each reaches, and which can be trusted."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from pytest_driftgate.mutation.generate.mutants import Mutant
@@ -37,6 +37,15 @@ class SideTests:
         """Raises `CannotRun`."""
         self._first.start()
         self._node_ids = {test.key: test.node_id for test in self.collected}
+
+    def adopt(self, unmutated: UnmutatedRun) -> None:
+        """A function that a compiler reads, such as numba, fails with probes in it, and so hits none."""
+        self.unmutated = unmutated
+        for function in self.probes.functions if unmutated.probe_shy else ():
+            probes = self.probes.of_function(function)
+            if function.node.decorator_list and not unmutated.tests_reaching(probes):
+                for probe in probes:
+                    unmutated.reach[probe] |= unmutated.probe_shy
 
     def close(self, *, gently: bool) -> None:
         for worker in self._workers:
@@ -107,13 +116,16 @@ class SideTests:
         patience: int,
         *,
         final: bool = False,
+        skip: Collection[str] = (),
+        original_text: bool = False,
     ) -> Run:
         """With no mutant it is a control, and with no keys the whole suite. It ends at the first red test."""
         allowance = Allowance(self.unmutated, self.command.slowest_seconds, patience, final)
         request = Request(
             keys,
             allowance.seconds,
-            skip=self.left_out,
+            skip=self.left_out.union(skip),
+            original_text=original_text,
             mutant=mutant,
             new_process=new_process,
             cpu_limit=allowance.cpu_seconds if patience < MOST_PATIENCE else None,

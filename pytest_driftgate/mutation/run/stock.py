@@ -17,7 +17,7 @@ from pytest_driftgate.mutation.source import Function, SourceFile, code_of, pars
 from pytest_driftgate.mutation.store.outcomes import Entry
 from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.repo.python import FunctionNode
-from pytest_driftgate.results.mutation import MutantStatus, Side
+from pytest_driftgate.results.mutation import MutantStatus, Origin, Side
 from pytest_driftgate.sandbox.box import PACKAGE, Sandbox
 from pytest_driftgate.sandbox.limits import OverLimit, Usage, UsageWatch
 
@@ -40,7 +40,8 @@ class StockRunner(CachedRunner):
         for side in list(self.sides):
             waiting = [mutant for mutant in work.get(side, ()) if self.entry(side, mutant) is None]
             if waiting and (runner := self.runner(side)):
-                reached = [mutant for mutant in waiting if runner.tests.reaching(mutant) and _is_plain(mutant.function)]
+                its_own = [one for one in waiting if one.origin is Origin.MUTMUT and _is_plain(one.function)]
+                reached = [mutant for mutant in its_own if runner.tests.reaching(mutant)]
                 for mutant, status in self._run(side, reached) if reached else ():
                     entry = (
                         Entry(status) if status.is_kill else with_reaching_tests(Entry(status), runner.tests, mutant)

@@ -43,14 +43,19 @@ class Request:
     """The CPU seconds that a test may take in a fork. Load does not stretch them, so they can be few."""
     most: Usage | None = None
     """What the run's processes may take together."""
+    original_text: bool = False
+    """A test that reads the mutant's file as text gets the original."""
 
 
 @dataclass
 class AssertMode:
     """Shared by the workers of a side."""
 
-    plain: bool = True
-    """Rewriting asserts is most of the cost of collecting, and matters only to a test that reads their messages."""
+    plain: bool = not sys.flags.optimize
+    """Rewriting asserts is most of the cost of collecting, and matters only to a test that reads their messages.
+
+    Under PYTHONOPTIMIZE, an assert that is not rewritten is dropped.
+    """
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,8 @@ class Result:
     """For a test that failed, a write that the fence refused."""
     limit: str | None = None
     """For a test that timed out, the limit other than time that it went over."""
+    source_use: str | None = None
+    """Under `original_text`: "read" if the test read that file, and "run" if it may have executed it too."""
 
     @property
     def is_red(self) -> bool:
@@ -194,7 +201,7 @@ class Worker:
                 "defaults": request.mutant.statement is function.node,
             }
         server = self._server
-        server.send(_message(request, fork=True, swap=swap))
+        server.send(self._message(request, fork=True, swap=swap))
         watch = UsageWatch(lambda: server.members()[1:], request.most)
         run, pid, ended = Run(forked=True), None, False
         try:
@@ -223,7 +230,7 @@ class Worker:
                 return Run({COLLECTION: _stopped(stop)})
             if collected is None or not set(collected["errors"]) <= set(self.collection_errors):
                 return Run({COLLECTION: Result("failed", refused=collected["refused"] if collected else None)})
-            process.send(_message(request, fork=False, swap=None))
+            process.send(self._message(request, fork=False, swap=None))
             if self._follow(process, request, run, watch):
                 process.close(_SECONDS_TO_LEAVE)
         return run
@@ -247,11 +254,32 @@ class Worker:
             if kind == "start":
                 running = last = event["test"]
             elif kind == "result" and running:
-                run.results[running] = Result(event["outcome"], event["seconds"], event["hits"], event["refused"])
+                run.results[running] = Result(
+                    event["outcome"], event["seconds"], event["hits"], event["refused"], source_use=event["source_use"]
+                )
                 running = None
             elif kind == "shared":
                 run.fixtures, run.shared_seconds = event["fixtures"], event["seconds"]
                 run.peak = watch.peak.at_least(Usage(memory=event["peak"]))
+
+    def _message(self, request: Request, *, fork: bool, swap: object) -> str:
+        cpu_limit = request.cpu_limit if fork else None
+        texts = None
+        if request.mutant and request.original_text:
+            path = request.mutant.function.file.path
+            texts = [str(self._box.root / path), str(self._box.pristine_root / path)]
+        fields = {
+            "tests": request.tests,
+            "skip": list(request.skip),
+            "fork": fork,
+            "swap": swap,
+            "cpu": {key: cpu_limit(key) for key in request.tests or ()} if cpu_limit else {},
+            "written": request.most.written if request.most else None,
+            "texts": texts,
+            "trace": request.trace,
+            "keep_going": request.keep_going or request.trace,
+        }
+        return json.dumps(fields)
 
     def _next_event(self, process: Process, timeout: float, watch: UsageWatch | None = None) -> dict[str, Any] | None:
         check = watch.check if watch else lambda: None
@@ -264,10 +292,3 @@ class Worker:
 
 def _stopped(stop: TimeoutError | OverLimit) -> Result:
     return Result("timeout", limit=str(stop) if isinstance(stop, OverLimit) else None)
-
-
-def _message(request: Request, *, fork: bool, swap: object) -> str:
-    fields = {"tests": request.tests, "skip": list(request.skip), "fork": fork, "swap": swap}
-    fields["cpu"] = {key: request.cpu_limit(key) for key in request.tests or ()} if fork and request.cpu_limit else {}
-    fields["written"] = request.most.written if request.most else None
-    return json.dumps(fields | {"trace": request.trace, "keep_going": request.keep_going or request.trace})

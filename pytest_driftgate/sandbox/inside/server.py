@@ -18,6 +18,7 @@ from .children import Orphans, confine_signals
 from .neutral_options import set_options
 from .reach import CACHE_TYPE, Hits, Reach
 from .refusals import Refusals
+from .source_reads import OriginalText
 from .swap import LiveFunctions
 
 _OPTIONS = {"maxfail": 0, "continue_on_collection_errors": True, "tbstyle": "native", "showlocals": False}
@@ -156,6 +157,7 @@ class Server:
             _limit_file_size(request["written"] + _SPARE_FILE_BYTES)
         if reach:
             session.config.pluginmanager.register(reach)
+        original_text = OriginalText(*request["texts"]) if request["texts"] else None
         for number, key in enumerate(keys):
             self._channel.send("start", test=key)
             self._refusals.begin()
@@ -170,8 +172,11 @@ class Server:
             session.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
             seconds = perf_counter() - started
             hits = reach.end() if reach else []
+            use = original_text.take() if original_text else None
             refused = self._refusals.latest() if self._outcome == "failed" else None
-            self._channel.send("result", outcome=self._outcome, seconds=seconds, hits=hits, refused=refused)
+            self._channel.send(
+                "result", outcome=self._outcome, seconds=seconds, hits=hits, refused=refused, source_use=use
+            )
             if self._outcome == "failed" and not request["keep_going"]:
                 with suppress(Exception):
                     session._setupstate.teardown_exact(None)

@@ -4,7 +4,7 @@ import pytest
 
 from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.generate.cosmetic import without_wording
-from pytest_driftgate.mutation.generate.mutants import MutantGenerator
+from pytest_driftgate.mutation.generate.generator import MutantGenerator
 from pytest_driftgate.mutation.generate.mutmut_config import MutmutConfig
 from pytest_driftgate.mutation.source import SourceFile, code_of, parse_definition
 

@@ -5,7 +5,7 @@ from textwrap import dedent
 import pytest
 
 from pytest_driftgate.mutation.budget import Budget
-from pytest_driftgate.mutation.generate.mutants import MutantGenerator
+from pytest_driftgate.mutation.generate.generator import MutantGenerator
 from pytest_driftgate.mutation.generate.mutmut_config import MutmutConfig
 from pytest_driftgate.mutation.run.probes import Probes, line_shift
 from pytest_driftgate.mutation.source import SourceFile

@@ -3,19 +3,20 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from pytest_driftgate.mutation.comparison import Comparison
+from pytest_driftgate.mutation.compare.comparison import Comparison
 from pytest_driftgate.mutation.run.cached_runner import CachedRunner
 from pytest_driftgate.mutation.scope.sides import outline
 from pytest_driftgate.mutation.scope.targets import Scope, Target
-from pytest_driftgate.mutation.source import SourceFile, code_of, does_nothing, header
+from pytest_driftgate.mutation.source import SourceFile, Value, code_of, does_nothing, header
 from pytest_driftgate.mutation.unreached import reportable_lines
 from pytest_driftgate.results.mutation import Cause, LeftOutTest, Side, Unmeasured, UntestedLines, refusal_advice
 
 
 def blind_spots(scope: Scope, comparison: Comparison, followed: Collection[str]) -> Iterator[Unmeasured]:
     """`followed` holds the base's tests whose functions were put in scope."""
+    has_values = any(isinstance(function, Value) for function in scope.targets)
     for target in scope.targets.values():
-        yield from _in_function(target, comparison)
+        yield from _in_function(target, comparison, has_values)
     cached = comparison.cached
     if cached.base_failure is not None:
         first = next(iter(scope.targets)).file.path
@@ -44,21 +45,16 @@ def left_out(cached: CachedRunner) -> Iterator[LeftOutTest]:
             yield LeftOutTest(side, test, "is flaky", flaky=True)
 
 
-def _in_function(target: Target, comparison: Comparison) -> Iterator[Unmeasured]:
+def _in_function(target: Target, comparison: Comparison, has_values: bool) -> Iterator[Unmeasured]:
+    """A function that only reads a changed value needs no mutant where that value has its own."""
     function = target.post
     at_function = (function.file.path, function.node.lineno)
     if target in comparison.refused:
         yield Unmeasured(*at_function, f"mutmut cannot read {function.name}: {comparison.refused[target]}")
     elif not comparison.is_measured(target):
         yield Unmeasured(*at_function, f"the budget ran out before {function.name} was measured", Cause.BUDGET)
-    elif not (mutants := comparison.made[target]):
-        if target.required:
-            yield Unmeasured(*at_function, f"{function.name} yields no mutant")
-    else:
-        mutated = {mutant.statement.lineno for mutant in mutants}
-        lines = [line for line in _unreached_changes(target, comparison.cached) if line not in mutated]
-        if lines:
-            yield Unmeasured(function.file.path, lines[0], "no test runs this new line, and it yields no mutant")
+    elif not comparison.made[target] and target.required and (target.changed or not has_values):
+        yield Unmeasured(*at_function, f"{function.name} yields no mutant")
 
 
 def untested_lines(scope: Scope, cached: CachedRunner) -> Iterator[UntestedLines]:
@@ -73,7 +69,9 @@ def untested_lines(scope: Scope, cached: CachedRunner) -> Iterator[UntestedLines
 
 def _unreached_changes(target: Target, cached: CachedRunner) -> Iterator[int]:
     function = target.post
-    unreached = cached.unreached_lines(Side.POST, function) if target.changed else ()
+    unreached = (
+        cached.unreached_lines(Side.POST, function) if target.changed and not isinstance(function, Value) else ()
+    )
     if not unreached:
         return
     old = Counter(outline(target.pre) if target.pre else ())

@@ -1,0 +1,164 @@
+"""Chooses the mutants of a function in the work tree, and finds for each what the base had in its place."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from pytest_driftgate.mutation.compare.unrun import Stretch, UnrunCode
+from pytest_driftgate.mutation.generate import own_edits
+from pytest_driftgate.mutation.generate.generator import MutantGenerator
+from pytest_driftgate.mutation.generate.mutants import Mutant, identify
+from pytest_driftgate.mutation.match.alteration import Alteration, alteration
+from pytest_driftgate.mutation.match.origins import Origins
+from pytest_driftgate.mutation.match.values import has_logic
+from pytest_driftgate.mutation.scope.targets import Target
+from pytest_driftgate.mutation.source import Value, children
+from pytest_driftgate.results.mutation import Finding, Origin
+
+_MOST_FOR_LOGIC = 8
+_MOST_FOR_DATA = 1
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A mutant of the work tree, with all that is known of it before it runs."""
+
+    mutant: Mutant
+    written: bool = False
+    """The change wrote the expression that it alters."""
+    in_edited_statement: bool = False
+    ancestors: tuple[Mutant, ...] = ()
+    """The base's mutants that did the same to the same expression, in a statement that has since changed or moved."""
+    certain: bool = True
+    """False where the ancestors may only look alike."""
+    hidden: bool = False
+    """It lies under a pragma, so it counts only as a lost kill."""
+    unrun: Finding | None = None
+
+
+class Candidates:
+    def __init__(self, generator: MutantGenerator, origins: Origins, unrun: UnrunCode) -> None:
+        self._generator = generator
+        self._origins = origins
+        self._unrun = unrun
+
+    def of(self, target: Target) -> tuple[list[Mutant], list[Candidate]]:
+        """The mutants of its former self, and its own. Raises `CannotMutate`."""
+        if isinstance(target.post, Value):
+            return self._of_value(target)
+        made = self._generator.mutants(target.post)
+        hidden = self._generator.hidden_mutants(target.post)
+        former = self._generator.mutants(target.pre) if target.pre and (made or hidden) else []
+        candidates = self._traced(target, made, former)
+        spare = Counter(mutant.change for mutant in former) - Counter(mutant.change for mutant in made)
+        for candidate in self._traced(target, hidden, []):
+            if spare[candidate.mutant.change] or (candidate.ancestors and candidate.certain):
+                candidates.append(replace(candidate, hidden=True))
+        if target.changed:
+            candidates += self._our_own(target, candidates)
+        return former, self._with_unrun_code(target, candidates)
+
+    def _traced(self, target: Target, mutants: list[Mutant], former: list[Mutant]) -> list[Candidate]:
+        had, has = (Counter(mutant.change for mutant in some) for some in (former, mutants))
+        candidates = []
+        for mutant in mutants:
+            is_edited = not self._origins.is_kept(mutant.statement)
+            if has[mutant.change] <= had[mutant.change]:  # its statement is as it was, and so it has a counterpart
+                candidates.append(Candidate(mutant, in_edited_statement=is_edited))
+                continue
+            altered = alteration(mutant.statement, mutant.mutated)
+            ancestors = tuple(self._ancestors(altered))
+            written = self._origins.wrote(altered)
+            if had[mutant.change]:  # of equal statements any may be the added one
+                ancestors = tuple(ancestor for ancestor in ancestors if ancestor.function is not target.pre)
+                written = is_edited = not ancestors
+            certain = self._origins.is_certain(altered.node)
+            candidates.append(Candidate(mutant, written and target.changed, is_edited, ancestors, certain))
+        return candidates
+
+    def _ancestors(self, altered: Alteration) -> Iterator[Mutant]:
+        for origin in self._origins.of(altered.node):
+            place = self._origins.place(origin)
+            for mutant in self._generator.mutants(place[0]) if place else ():
+                if place and mutant.statement is place[1]:
+                    old = alteration(mutant.statement, mutant.mutated)
+                    if old.node is origin and old.how == altered.how:
+                        yield mutant
+
+    def _our_own(self, target: Target, candidates: list[Candidate]) -> list[Candidate]:
+        function = target.post
+        mutated = {candidate.mutant.statement for candidate in candidates if not candidate.mutant.cosmetic}
+        edits: list[own_edits.Edit] = []
+        for statement in function.inner_statements:
+            if statement not in mutated and not self._origins.is_kept(statement):
+                edits += own_edits.edits_of(function, statement)
+        own = []
+        for mutant in identify(function, edits, Origin.DRIFTGATE):
+            # A statement that was only reworded or respelled has no ancestor to excuse it.
+            is_new = self._origins.wrote(alteration(mutant.statement, mutant.mutated))
+            if is_new and not mutant.cosmetic and not self._generator.is_off_limits(function, mutant.line):
+                own.append(Candidate(mutant, written=True, in_edited_statement=True))
+        return own
+
+    def _with_unrun_code(self, target: Target, candidates: list[Candidate]) -> list[Candidate]:
+        """The mutants of unrun code carry its finding, so that it is confirmed and approved like any survivor."""
+        for finding, stretch in self._unrun.findings(target.post):
+            carriers = [
+                position
+                for position, candidate in enumerate(candidates)
+                if candidate.mutant.statement in stretch.statements and not candidate.mutant.cosmetic
+            ]
+            for position in carriers:
+                candidates[position] = replace(candidates[position], unrun=finding)
+            if not carriers and (marker := self._marker(target, stretch, finding)):
+                candidates.append(Candidate(marker, unrun=finding))
+        return candidates
+
+    def _marker(self, target: Target, stretch: Stretch, finding: Finding) -> Mutant | None:
+        function = target.post
+        edits = []
+        for statement in stretch.statements:
+            # A pragma that is new must not hide that the tests have gone.
+            is_off_limits = self._generator.is_off_limits(function, statement.lineno)
+            if not children(statement) and (finding is Finding.NO_LONGER_RUN or not is_off_limits):
+                edits.append(own_edits.marker(function, statement))
+        for mutant in identify(function, edits, Origin.DRIFTGATE):
+            # A branch that only logs needs no test. A handler that only logs still swallows the error.
+            if not mutant.cosmetic or isinstance(stretch.holder, ast.ExceptHandler):
+                return replace(mutant, cosmetic=False)
+        return None
+
+    def _of_value(self, target: Target) -> tuple[list[Mutant], list[Candidate]]:
+        value = target.post
+        assert isinstance(value, Value)
+        if self._generator.is_off_limits(value, value.first_line):
+            return [], []
+        made = self._generator.mutants(value)
+        if target.pre and not target.changed:
+            former = _spread(self._generator.mutants(target.pre), _MOST_FOR_LOGIC)
+            return former, [Candidate(mutant) for mutant in _spread(made, _MOST_FOR_LOGIC)]
+        traced = {candidate.mutant: candidate for candidate in self._traced(target, made, [])}
+        # What came from a function is compared with it, as a kill may have been lost on the way.
+        inherited = [
+            mutant
+            for mutant, candidate in traced.items()
+            if candidate.certain and any(ancestor.function is not target.pre for ancestor in candidate.ancestors)
+        ]
+        candidates = [traced[mutant] for mutant in _spread(inherited, _MOST_FOR_LOGIC)]
+        if self._origins.is_kept(value.node.body[0]):
+            return [], candidates
+        if target.pre:  # the one question that matters: would a test notice the old value?
+            written = list(identify(value, [own_edits.reverted(value, target.pre)], Origin.DRIFTGATE))
+        else:
+            written = [mutant for mutant, candidate in traced.items() if candidate.written and not inherited]
+            telling = [mutant for mutant in written if alteration(mutant.statement, mutant.mutated).holder is None]
+            written = _spread(telling or written, _MOST_FOR_LOGIC if has_logic(value) else _MOST_FOR_DATA)
+        return [], [*candidates, *(Candidate(mutant, written=True) for mutant in written)]
+
+
+def _spread(mutants: list[Mutant], most: int) -> list[Mutant]:
+    """A sample from all over the statement."""
+    if len(mutants) <= most:
+        return mutants
+    return [mutants[number * len(mutants) // most] for number in range(most)]

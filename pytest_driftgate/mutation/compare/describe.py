@@ -1,0 +1,89 @@
+"""From pairs of mutants to the rows of the report: which count, and why the others do not."""
+
+from collections.abc import Callable, Iterator
+
+from pytest_driftgate.mutation.compare.pairs import Pair
+from pytest_driftgate.mutation.exempt.table import Exemption, Exemptions, Kind
+from pytest_driftgate.mutation.generate.mutants import Mutant
+from pytest_driftgate.results.mutation import Finding, MutantResult, MutantStatus, Origin, Side
+
+_UNDER_A_PRAGMA = Exemption(Kind.EXCLUDED, "it lies under '# pragma: no mutate'")
+
+
+class SurvivorExemptions:
+    """The survivors that leave both scores."""
+
+    def __init__(self, approves: Callable[[str], bool], table: Exemptions, *, strict: bool) -> None:
+        """Under the `strict` ratchet, only an approval excuses a survivor of mutmut's."""
+        self._approves = approves
+        self._table = table
+        self._strict = strict
+        self._known: dict[tuple[Mutant, bool], Exemption | None] = {}
+
+    def cover(self, pair: Pair) -> bool:
+        return self.is_approved(pair) or self.reason(pair) is not None
+
+    def is_approved(self, pair: Pair) -> bool:
+        mutant = pair.latest
+        return _survived(pair) and (self._approves(mutant.fingerprint) or self._approves(mutant.former_fingerprint))
+
+    def reason(self, pair: Pair) -> str | None:
+        exemption = self._exemption(pair) if _survived(pair) else None
+        if exemption is None:
+            return None
+        # What the base's tests ran is not beyond testing, whatever pragma it has been given.
+        is_a_loss = pair.fate.finding in (Finding.LOST_KILL, Finding.NO_LONGER_RUN)
+        return None if is_a_loss and exemption.kind is Kind.EXCLUDED else exemption.reason
+
+    def _exemption(self, pair: Pair) -> Exemption | None:
+        mutant = pair.latest
+        is_unrun = pair.by_side[-1][1].status is MutantStatus.NO_TESTS
+        if (mutant, is_unrun) not in self._known:
+            exemption = None
+            if not self._strict or mutant.origin is Origin.DRIFTGATE:
+                exemption = self._table.of(mutant.function, mutant.statement, mutant.mutated)
+                if is_unrun:
+                    exemption = self._of_unrun(pair, exemption)
+            if pair.candidate and pair.candidate.hidden:
+                exemption = exemption or _UNDER_A_PRAGMA
+            self._known[mutant, is_unrun] = exemption
+        return self._known[mutant, is_unrun]
+
+    def _of_unrun(self, pair: Pair, exemption: Exemption | None) -> Exemption | None:
+        # A mutant that no test could kill still shows that no test runs its branch.
+        carries_a_finding = pair.candidate is not None and pair.candidate.unrun is not None
+        if exemption and exemption.kind is Kind.EQUIVALENT and carries_a_finding:
+            exemption = None
+        return exemption or self._table.of_unrun(pair.latest.function, pair.latest.statement)
+
+
+def describe(pair: Pair, exemptions: SurvivorExemptions) -> Iterator[MutantResult]:
+    """Both sides carry the fingerprint of the later one."""
+    is_approved, counted = exemptions.is_approved(pair), not exemptions.cover(pair)
+    for side, judged in pair.by_side:
+        mutant, entry = judged.mutant, judged.entry
+        finding = pair.fate.finding if side is Side.POST and counted else None
+        yield MutantResult(
+            side=side,
+            path=mutant.function.file.path,
+            function=mutant.function.name,
+            line=mutant.line,
+            fingerprint=pair.latest.fingerprint,
+            status=MutantStatus.APPROVED if is_approved and not entry.status.is_kill else entry.status,
+            new=finding is not None,
+            cosmetic=mutant.cosmetic,
+            diff=mutant.diff,
+            killed_by=entry.killed_by,
+            killed_at_base=side is Side.POST and bool(pair.pre and pair.pre.status.is_kill),
+            counted=counted,
+            tests=entry.tests,
+            test_count=entry.test_count,
+            stopped_by=entry.stopped_by,
+            origin=mutant.origin,
+            finding=finding,
+            exempt=None if is_approved else exemptions.reason(pair),
+        )
+
+
+def _survived(pair: Pair) -> bool:
+    return any(not judged.status.is_kill for _, judged in pair.by_side)

@@ -1,0 +1,97 @@
+"""Code that no test runs: whether a test ran it at the base, or the change added it."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from pytest_driftgate.mutation.match.origins import Origins
+from pytest_driftgate.mutation.source import Function, is_prose, statements
+from pytest_driftgate.results.mutation import Finding
+
+UnreachedLines = Callable[[Function], Sequence[int] | None]
+"""One line for each statement of a function that no test runs. None where that is not known."""
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A block from the first statement that no test runs to its end."""
+
+    holder: ast.AST
+    field: str
+    statements: list[ast.stmt]
+    """At any depth."""
+
+
+class UnrunCode:
+    def __init__(
+        self, origins: Origins, functions: Sequence[Function], post: UnreachedLines, pre: UnreachedLines
+    ) -> None:
+        """`functions` are all those of the work tree that are in scope."""
+        self._origins = origins
+        self._now = cache(lambda function: _stretches(function, post(function) or ()))
+        self._at_base = cache(lambda function: _stretches(function, pre(function) or ()))
+        self._unreached_at_base = pre
+        self._copies: dict[ast.AST, list[tuple[Function, ast.stmt]]] = defaultdict(list)
+        for function in functions:
+            for statement in function.inner_statements:
+                for origin in origins.of(statement):
+                    self._copies[origin].append((function, statement))
+
+    def findings(self, function: Function) -> Iterator[tuple[Finding, Stretch]]:
+        """For each stretch that is this change's doing, the part that shows it."""
+        for stretch in self._now(function):
+            origins = {statement: self._origins.of(statement) for statement in stretch.statements}
+            lost = [statement for statement, some in origins.items() if any(map(self._lost_its_tests, some))]
+            if lost:
+                yield Finding.NO_LONGER_RUN, replace(stretch, statements=lost)
+            elif not any(origins.values()) and not self._replaces_unrun_code(stretch):
+                yield Finding.NEVER_RUN, stretch
+
+    def _lost_its_tests(self, origin: ast.AST) -> bool:
+        """An inlined helper has several copies, and one that runs is enough."""
+        home = self._origins.home(origin)
+        if home is None or self._unreached_at_base(home) is None or _holds(self._at_base(home), origin):
+            return False
+        return all(_holds(self._now(function), copy) for function, copy in self._copies[origin])
+
+    def _replaces_unrun_code(self, stretch: Stretch) -> bool:
+        for origin in self._origins.of(stretch.holder):
+            home = self._origins.home(origin)
+            if home and any(old.holder is origin and old.field == stretch.field for old in self._at_base(home)):
+                return True
+        return False
+
+
+def _holds(stretches: list[Stretch], statement: ast.AST) -> bool:
+    return any(statement in stretch.statements for stretch in stretches)
+
+
+def _stretches(function: Function, unreached_lines: Sequence[int]) -> list[Stretch]:
+    # Of several statements on one line, the later ones are those that are not reached.
+    left = Counter(unreached_lines)
+    unreached = set()
+    for statement in reversed(function.inner_statements):
+        if left[statement.lineno] > 0:
+            left[statement.lineno] -= 1
+            unreached.add(statement)
+    return list(_stretches_in(function.node, unreached))
+
+
+def _stretches_in(holder: ast.AST, unreached: set[ast.stmt]) -> Iterator[Stretch]:
+    for field in ("body", "orelse", "finalbody"):
+        block = [statement for statement in getattr(holder, field, ()) if not is_prose(statement)]
+        for position, statement in enumerate(block):
+            if _first_to_run(statement) in unreached:
+                inner = [inner for outer in block[position:] for inner in statements(outer) if not is_prose(inner)]
+                yield Stretch(holder, field, inner)
+                break
+            yield from _stretches_in(statement, unreached)
+    for clause in (*getattr(holder, "handlers", ()), *getattr(holder, "cases", ())):
+        yield from _stretches_in(clause, unreached)
+
+
+def _first_to_run(statement: ast.stmt) -> ast.stmt:
+    """A `try` has no probe of its own."""
+    return _first_to_run(statement.body[0]) if isinstance(statement, ast.Try | ast.TryStar) else statement

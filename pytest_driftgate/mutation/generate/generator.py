@@ -1,0 +1,115 @@
+"""Ask mutmut for the mutants of a function."""
+
+import json
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pytest_driftgate.errors import MeasureError
+from pytest_driftgate.mutation.budget import Budget
+from pytest_driftgate.mutation.generate.mutants import Mutant, identify
+from pytest_driftgate.mutation.generate.mutmut_config import MutmutConfig
+from pytest_driftgate.mutation.generate.own_edits import Edit
+from pytest_driftgate.mutation.source import Function, Value, statements
+from pytest_driftgate.repo.python import FunctionNode
+from pytest_driftgate.results.mutation import Origin
+from pytest_driftgate.sandbox.process import Process
+
+
+class CannotMutate(Exception):
+    """mutmut failed on one function."""
+
+
+@dataclass(frozen=True)
+class _Answer:
+    edits: list[Edit]
+    ignored: set[int]
+    """The lines of the file that are under a `no mutate` pragma."""
+
+
+class MutantGenerator:
+    """One child process serves all functions, and a function that is the same on both sides is mutated once."""
+
+    def __init__(self, folder: Path, config: MutmutConfig, budget: Budget) -> None:
+        self._folder = folder
+        self._config = config
+        self._process: Process | None = None
+        self._budget = budget
+        self._answers: dict[str, Any] = {}
+        self._mutants: dict[Function, list[Mutant]] = {}
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+
+    def mutants(self, function: Function) -> list[Mutant]:
+        """The same objects at every call."""
+        if function not in self._mutants:
+            # Stock mutmut makes none of a value, though we borrow its operators.
+            origin = Origin.DRIFTGATE if isinstance(function, Value) else Origin.MUTMUT
+            self._mutants[function] = list(identify(function, self._ask(function, pragmas=True).edits, origin))
+        return self._mutants[function]
+
+    def hidden_mutants(self, function: Function) -> list[Mutant]:
+        """Those that a pragma keeps mutmut from making."""
+        with_pragmas = self._ask(function, pragmas=True)
+        if isinstance(function, Value) or with_pragmas.ignored.isdisjoint(
+            range(function.first_line, function.last_line + 1)
+        ):
+            return []
+        hidden = [edit for edit in self._ask(function, pragmas=False).edits if edit not in with_pragmas.edits]
+        # They are numbered after the others, whose fingerprints then stay as they are.
+        return list(identify(function, [*with_pragmas.edits, *hidden]))[len(self.mutants(function)) :]
+
+    def is_off_limits(self, function: Function, line: int) -> bool:
+        """Whether the project tells mutmut to leave this line of the file alone."""
+        if "no mutate" in function.file.text and line in self._ask(function, pragmas=True).ignored:
+            return True
+        return any(re.search(pattern, function.file.lines[line - 1]) for pattern in self._config.do_not_mutate_patterns)
+
+    def _ask(self, function: Function, *, pragmas: bool) -> _Answer:
+        lines = function.as_definition(_without_decorators(function))
+        request: dict[str, object] = {"lines": lines, "file": None, "first_line": 0}
+        if not pragmas:
+            request["lines"] = [line.replace("no mutate", "no-mutate") for line in lines]
+        elif "no mutate" in function.file.text:
+            request |= {"file": function.file.text, "path": function.file.path, "first_line": function.first_line}
+        answer = self._answer(json.dumps(request))
+        if "error" in answer:
+            raise CannotMutate(answer["error"])
+        edits = []
+        for start, removed, added in answer["edits"]:
+            added = [line.replace("no-mutate", "no mutate") for line in added]
+            edits.append((start, removed, function.from_definition(added) if start == 0 else added))
+        return _Answer(edits, set(answer["ignored"]))
+
+    def _answer(self, request: str) -> Any:
+        if request not in self._answers:
+            process = self._process = self._process or self._start()
+            process.send(request)
+            line = self._budget.receive(process)
+            if line is None:
+                raise MeasureError(process.last_words() or "mutmut ended without a word.")
+            self._answers[request] = json.loads(line)
+        return self._answers[request]
+
+    def _start(self) -> Process:
+        command = [sys.executable, "-P", str(Path(__file__).with_name("mutmut_adapter.py"))]
+        process = Process(command, cwd=self._folder, env=os.environ, log=self._folder / "log")
+        names = ("do_not_mutate_patterns", "disable_mutation_types")
+        process.send(json.dumps({name: getattr(self._config, name) for name in names}))
+        return process
+
+
+def _without_decorators(function: Function) -> list[str]:
+    """mutmut passes over decorated functions for the sake of its trampolines, which we do not use."""
+    lines = function.lines
+    for node in statements(function.node):
+        if isinstance(node, FunctionNode) and node.decorator_list:
+            indent = function.file.lines[node.lineno - 1][: node.col_offset]
+            for line in range(node.decorator_list[0].lineno, node.lineno):
+                lines[line - function.first_line] = f"{indent}#"
+    return lines

@@ -1,0 +1,54 @@
+"""Our own few mutations, for statements of which mutmut makes none."""
+
+import ast
+from collections.abc import Iterator
+
+from pytest_driftgate.mutation.source import Function, is_prose
+
+Edit = tuple[int, int, list[str]]
+"""The first line within the function, from 0, the number of lines removed, and the new lines."""
+_MARKER = "raise AssertionError"
+
+
+def edits_of(function: Function, statement: ast.stmt) -> Iterator[Edit]:
+    """Negate the condition, change the value, or drop the statement."""
+    match statement:
+        case ast.If(test=condition) | ast.While(test=condition):
+            yield _replace(function, condition, f"not ({_text(function, condition)})")
+        case ast.Try(handlers=handlers):
+            for caught in (handler.type for handler in handlers if handler.type):
+                for kind in caught.elts if isinstance(caught, ast.Tuple) else [caught]:
+                    yield _replace(function, kind, "()")
+        case ast.Return(value=ast.expr() as value) if not (isinstance(value, ast.Constant) and value.value is None):
+            yield _replace(function, value, "None")
+        case ast.Return() | ast.Raise() | ast.Expr() | ast.Delete() if not is_prose(statement):
+            yield _replace(function, statement, "pass")
+
+
+def marker(function: Function, statement: ast.stmt) -> Edit:
+    """For a simple statement: a mutant that any test kills by running it."""
+    return _replace(function, statement, _MARKER)
+
+
+def reverted(value: Function, former: Function) -> Edit:
+    """A module's or a class's value as the base had it."""
+    return _replace(value, value.node.body[0], _text(former, former.node.body[0]))
+
+
+def _text(function: Function, node: ast.stmt | ast.expr) -> str:
+    before, after = _around(function, node)
+    lines = "\n".join(function.file.lines[node.lineno - 1 : node.end_lineno])
+    return lines[len(before) : len(lines) - len(after)]
+
+
+def _replace(function: Function, node: ast.stmt | ast.expr, text: str) -> Edit:
+    before, after = _around(function, node)
+    removed = (node.end_lineno or node.lineno) - node.lineno + 1
+    return node.lineno - function.first_line, removed, f"{before}{text}{after}".split("\n")
+
+
+def _around(function: Function, node: ast.stmt | ast.expr) -> tuple[str, str]:
+    """What stands before it on its first line, and after it on its last. Columns count UTF-8 bytes."""
+    lines = function.file.lines
+    first, last = lines[node.lineno - 1].encode(), lines[(node.end_lineno or node.lineno) - 1].encode()
+    return first[: node.col_offset].decode(), last[node.end_col_offset :].decode()

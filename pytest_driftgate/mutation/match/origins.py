@@ -1,0 +1,243 @@
+"""For each node of the work tree's functions, the nodes of the base that it came from.
+
+The surest evidence goes first: equal statements, then like ones, then equal expressions, then single values.
+"""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import TypeVar
+
+from pytest_driftgate.mutation.match.alteration import Alteration
+from pytest_driftgate.mutation.match.forms import Forms, walk
+from pytest_driftgate.mutation.source import Function, is_prose, statements
+
+_LIKENESS_OF_AN_EDIT = 0.5
+_SIZE_BEYOND_CHANCE = 3
+"""Nodes. Anything smaller, such as `return None`, is written anew all the time."""
+
+
+class Origins:
+    def __init__(
+        self,
+        forms: Forms,
+        formers: Mapping[Function, Function | None],
+        donors: Mapping[Function, Sequence[Function]],
+    ) -> None:
+        """`donors` are the other functions of the base from which code may have moved into each. `forms` read all."""
+        self._forms = forms
+        self._formers = formers
+        self._donors = donors
+        self._helpers = {donor.node.name for some in donors.values() for donor in some}
+        self._helpers |= {function.node.name for function, former in formers.items() if former is None}
+        self._origins: dict[ast.AST, list[ast.AST]] = defaultdict(list)
+        self._uncertain: set[ast.AST] = set()
+        self._kept: set[ast.stmt] = set()
+        self._taken: set[ast.AST] = set()
+        self._homes: dict[ast.AST, tuple[Function, ast.stmt]] = {}
+        for function in {*filter(None, formers.values()), *(donor for some in donors.values() for donor in some)}:
+            for statement in _statements(function):
+                self._homes.update(dict.fromkeys(walk(statement), (function, statement)))
+        steps = (self._equal_statements, self._moved_statements, self._edited_statements, self._moved_expressions)
+        for step in (*steps, self._moved_values, self._rewritten_branches):
+            for function in formers:
+                step(function)
+
+    def of(self, node: ast.AST) -> list[ast.AST]:
+        """Several where duplicates were merged."""
+        return self._origins.get(node, [])
+
+    def place(self, origin: ast.AST) -> tuple[Function, ast.stmt] | None:
+        """The function and the statement of the base that hold a node."""
+        return self._homes.get(origin)
+
+    def homes(self, function: Function) -> list[Function]:
+        """The functions of the base that gave it code."""
+        nodes = [node for statement in _statements(function) for node in walk(statement)]
+        return list(dict.fromkeys(filter(None, (self.home(origin) for node in nodes for origin in self.of(node)))))
+
+    def home(self, origin: ast.AST) -> Function | None:
+        return self._homes[origin][0] if origin in self._homes else None
+
+    def is_certain(self, node: ast.AST) -> bool:
+        """False where only an equal value was removed nearby. That can excuse a survivor, but proves no lost kill."""
+        return node not in self._uncertain
+
+    def is_kept(self, statement: ast.stmt) -> bool:
+        """The change did not edit it, though it may have moved it."""
+        return statement in self._kept
+
+    def wrote(self, altered: Alteration) -> bool:
+        """Whether the change wrote the expression that a mutant alters."""
+        if not self.of(altered.node):
+            return True
+        if altered.neighbour:
+            if not self.of(altered.neighbour):
+                return True
+            if self._statements_of(altered.node).isdisjoint(self._statements_of(altered.neighbour)):
+                return False  # the operator only joins the conditions of two statements
+        return altered.holder is not None and not self.of(altered.holder)
+
+    def _equal_statements(self, function: Function) -> None:
+        if former := self._formers[function]:
+            for old, new in _equal_pairs(_statements(former), _statements(function), self._forms.of):
+                self._link_equal(old, new, takes=True)
+                self._kept.add(new)
+            if not self.of(function.node):
+                self._align(former.node, function.node, takes=True)
+
+    def _moved_statements(self, function: Function) -> None:
+        removed = [old for donor in self._donors[function] for old in self._free(donor) if old is not donor.node]
+        for new in self._unmatched(function):
+            if self._forms.size(new) >= _SIZE_BEYOND_CHANCE:
+                for old in removed:
+                    if self._forms.of(old) == self._forms.of(new):
+                        self._link_equal(old, new, takes=False)  # a helper may be inlined several times
+                        self._kept.add(new)
+
+    def _edited_statements(self, function: Function) -> None:
+        former = self._formers[function]
+        removed = [old for source in self._sources(function) for old in self._free(source) if old is not source.node]
+        labels = {node: Counter(map(self._forms.label, self._forms.walk(node))) for node in removed}
+        candidates = []
+        for new in self._unmatched(function):
+            own = Counter(map(self._forms.label, self._forms.walk(new)))
+            for old in removed:
+                likeness = 2 * (own & labels[old]).total() / (own.total() + labels[old].total())
+                is_at_home = self.home(old) is former
+                is_telling = is_at_home or (own & labels[old]).total() >= _SIZE_BEYOND_CHANCE
+                if likeness >= _LIKENESS_OF_AN_EDIT and is_telling and self._forms.label(old) == self._forms.label(new):
+                    candidates.append((likeness, is_at_home, old, new))
+        for _, is_at_home, old, new in sorted(candidates, key=lambda found: (-found[0], not found[1])):
+            if not self.of(new) and old not in self._taken:
+                self._align(old, new, takes=is_at_home)
+
+    def _moved_expressions(self, function: Function) -> None:
+        by_form = defaultdict(list)
+        for old in self._free_expressions(self._sources(function)):
+            if self._forms.size(old) >= _SIZE_BEYOND_CHANCE:
+                by_form[self._forms.of(old)].append(old)
+        for new in self._new_expressions(function):  # the largest come first
+            for old in by_form.get(self._forms.of(new), ()):
+                if not self.of(new) and old not in self._taken:
+                    self._link_equal(old, new, takes=self.home(old) is self._formers[function])
+
+    def _moved_values(self, function: Function) -> None:
+        """What a rewrite leaves of its material: `if` to `match`, or a loop to a comprehension."""
+        givers = self.homes(function)
+        spare = defaultdict(list)
+        for old in self._free_expressions([source for source in self._sources(function) if source in givers]):
+            spare[self._spelling(old)].append(old)
+        for new in self._new_expressions(function):
+            if not self.of(new) and (equal := spare.get(self._spelling(new))):
+                self._link_equal(equal.pop(0), new, takes=False)
+                self._uncertain.update(self._forms.walk(new), [self._forms.meant(new)])
+
+    def _rewritten_branches(self, function: Function) -> None:
+        """A branch is the one whose statements it holds, even if its condition is all new."""
+        former = self._formers[function]
+        if former is None:
+            return
+        holders = {child: node for node in ast.walk(former.node) for child in ast.iter_child_nodes(node)}
+        for node in ast.walk(function.node):
+            if isinstance(node, ast.If | ast.While | ast.match_case) and not self.of(node):
+                held_by = [holders[old] for inner in node.body for old in self.of(inner) if old in holders]
+                # `case _` may be what followed the last `if`, so its holder need not be gone.
+                gone = [old for old in held_by if old not in self._taken or isinstance(node, ast.match_case)]
+                self._origins[node] += gone[:1]
+
+    def _align(self, old: ast.AST, new: ast.AST, *, takes: bool) -> bool:
+        """Match two nodes that hold the same place. True if anything in them is the same."""
+        forms = self._forms
+        if forms.of(old) == forms.of(new):
+            self._link_equal(old, new, takes=takes)
+            return True
+        before, after = forms.parts(old), forms.parts(new)
+        if before.keys() != after.keys():
+            # The body of a helper in place of its call, or the other way round, leaves the code around it old.
+            return any(self._calls_a_helper(node) for node in (old, new))
+        shared = False
+        for field in before:
+            for was, now in _pairs_in_place(before[field], after[field], forms.of):
+                shared |= self._align(was, now, takes=takes)
+        # An operator is the old one only if an operand is. `1 + n` is not `n + 1`.
+        is_frame = isinstance(new, ast.stmt | ast.keyword)
+        if (shared or is_frame) and forms.label(old) == forms.label(new):
+            self._link(old, new, takes=takes)
+        return shared
+
+    def _calls_a_helper(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in self._helpers
+
+    def _link_equal(self, old: ast.AST, new: ast.AST, *, takes: bool) -> None:
+        self._link(old, new, takes=takes)
+        for was, now in zip(self._forms.all_parts(old), self._forms.all_parts(new), strict=True):
+            self._link_equal(was, now, takes=takes)
+
+    def _link(self, old: ast.AST, new: ast.AST, *, takes: bool) -> None:
+        """`takes` keeps the old node from being matched again."""
+        olds = list(dict.fromkeys([old, self._forms.meant(old)]))
+        for node in {new, self._forms.meant(new)}:
+            self._origins[node] += olds
+        if takes:
+            self._taken.add(old)
+
+    def _sources(self, function: Function) -> list[Function]:
+        return list(filter(None, [self._formers[function], *self._donors[function]]))
+
+    def _free(self, source: Function) -> list[ast.stmt]:
+        return [statement for statement in _statements(source) if statement not in self._taken]
+
+    def _unmatched(self, function: Function) -> list[ast.stmt]:
+        return [statement for statement in _statements(function)[1:] if not self.of(statement)]
+
+    def _free_expressions(self, sources: Sequence[Function]) -> Iterator[ast.expr]:
+        for statement in (statement for source in sources for statement in _statements(source)):
+            for node in self._forms.walk(statement):
+                if isinstance(node, ast.expr) and node not in self._taken:
+                    yield node
+
+    def _new_expressions(self, function: Function) -> list[ast.expr]:
+        edited = [statement for statement in _statements(function) if statement not in self._kept]
+        nodes = [node for statement in edited for node in self._forms.walk(statement)]
+        return [node for node in nodes if isinstance(node, ast.expr) and not self.of(node)]
+
+    def _spelling(self, node: ast.AST) -> tuple[str, ...]:
+        """Unlike its form, it tells locals apart."""
+        return tuple(map(self._forms.label, self._forms.walk(node)))
+
+    def _statements_of(self, node: ast.AST) -> set[ast.stmt]:
+        return {self._homes[origin][1] for origin in self.of(node) if origin in self._homes}
+
+
+def _statements(function: Function) -> list[ast.stmt]:
+    return [statement for statement in statements(function.node) if not is_prose(statement)]
+
+
+Node = TypeVar("Node", bound=ast.AST)
+
+
+def _equal_pairs(old: Sequence[Node], new: Sequence[Node], key: Callable[[Node], Hashable]) -> list[tuple[Node, Node]]:
+    """Those that kept their order, and then those that changed places."""
+    matcher = SequenceMatcher(None, list(map(key, old)), list(map(key, new)), autojunk=False)
+    pairs = [(old[a + step], new[b + step]) for a, b, size in matcher.get_matching_blocks() for step in range(size)]
+    paired = {node for pair in pairs for node in pair}
+    waiting = defaultdict(list)
+    for node in old:
+        if node not in paired:
+            waiting[key(node)].append(node)
+    for node in new:
+        if node not in paired and waiting[key(node)]:
+            pairs.append((waiting[key(node)].pop(0), node))
+    return pairs
+
+
+def _pairs_in_place(
+    old: Sequence[Node], new: Sequence[Node], key: Callable[[Node], Hashable]
+) -> list[tuple[Node, Node]]:
+    """The equal ones, and then the rest in order."""
+    pairs = _equal_pairs(old, new, key)
+    paired = {node for pair in pairs for node in pair}
+    rest = ([node for node in side if node not in paired] for side in (old, new))
+    return [*pairs, *zip(*rest, strict=False)]

@@ -1,0 +1,90 @@
+"""From a scope to a result: both sides are measured, the survivors confirmed, and the verdict drawn."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from pytest_driftgate.mutation.compare.blind_spots import blind_spots, left_out, untested_lines
+from pytest_driftgate.mutation.compare.comparison import Comparison
+from pytest_driftgate.mutation.compare.confirmation import Confirmation
+from pytest_driftgate.mutation.compare.describe import SurvivorExemptions, describe
+from pytest_driftgate.mutation.compare.value_targets import add_logic_under_weaker_tests, add_written_values
+from pytest_driftgate.mutation.context import FloorContext
+from pytest_driftgate.mutation.exempt.table import Exemptions
+from pytest_driftgate.mutation.floor import Policy, conclude
+from pytest_driftgate.mutation.match.origins import Origins
+from pytest_driftgate.mutation.match.trace import trace_origins
+from pytest_driftgate.mutation.match.values import value_changes
+from pytest_driftgate.mutation.scope.targets import Scope
+from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.mutation.store.outcomes import SideOutcomes
+from pytest_driftgate.results.mutation import Fate, MutationResult, MutationVerdict, ScopeEntry, Side
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Where the outcomes of each side are kept, and those that a snapshot brings."""
+
+    keys: Mapping[Side, str]
+    known: Mapping[Side, SideOutcomes]
+
+
+def measure(
+    context: FloorContext, scope: Scope, weakened: Collection[str], policy: Policy, stored: Stored
+) -> tuple[MutationResult, list[Fate]]:
+    """`weakened` are the keys of the base's tests whose functions were put in scope."""
+    project, settings = context.project, context.project.settings.mutation
+    origins = _add_values_and_trace(scope, weakened, with_values=not settings.targets)
+    if not scope.targets and not settings.list_only:
+        return conclude([], (), tuple(scope.unmeasured), policy), []
+    table = Exemptions(scope.sides.post.root)
+    exemptions = SurvivorExemptions(project.approvals.approves, table, strict=policy.strict_ratchet)
+    with context.judging(_functions(scope, origins), stored.keys, stored.known) as (cached, generator):
+        comparison = Comparison(scope, origins, cached, generator, settings.shard)
+        if settings.list_only:
+            comparison.count()
+            listed = MutationResult(MutationVerdict.LISTED, False, unmeasured=tuple(scope.unmeasured))
+            return replace(listed, scope=_entries(scope, comparison)), []
+        comparison.measure()
+        Confirmation(comparison, policy, exemptions, in_shard=bool(settings.shard)).confirm(weakened)
+        pairs = comparison.pairs()
+        unmeasured = tuple(dict.fromkeys([*scope.unmeasured, *blind_spots(scope, comparison, weakened)]))
+        reused = sum(cached.is_reused(side, judged.mutant) for pair in pairs for side, judged in pair.by_side)
+    fates = [pair.fate for pair in pairs if not exemptions.cover(pair)]
+    mutants = tuple(row for pair in pairs for row in describe(pair, exemptions))
+    result = conclude(fates, mutants, unmeasured, policy)
+    result = replace(
+        result,
+        pre=result.pre if cached.base_failure is None else None,
+        untested=tuple(untested_lines(scope, cached)),
+        left_out=tuple(left_out(cached)),
+        reused=reused,
+        scope=_entries(scope, comparison),
+    )
+    return result, fates
+
+
+def _add_values_and_trace(scope: Scope, weakened: Collection[str], *, with_values: bool) -> Origins:
+    values = value_changes(scope.sides.changed_sources)
+    if with_values:
+        add_written_values(scope, values)
+        if weakened:
+            add_logic_under_weaker_tests(scope, {key.partition("::")[0] for key in weakened})
+    formers: dict[Function, Function | None] = {target.post: target.pre for target in scope.targets.values()}
+    formers.update(values.written.items())
+    return trace_origins(scope.sides.changed_sources, scope.sides.current, formers, values.lost)
+
+
+def _functions(scope: Scope, origins: Origins) -> dict[Side, list[Function]]:
+    """At the base, also those from which code has moved into the scope."""
+    formers = [target.pre for target in scope.targets.values() if target.pre]
+    givers = [home for function in scope.targets for home in origins.homes(function)]
+    return {Side.PRE: list(dict.fromkeys([*formers, *givers])), Side.POST: list(scope.targets)}
+
+
+def _entries(scope: Scope, comparison: Comparison) -> tuple[ScopeEntry, ...]:
+    entries = []
+    for function, target in scope.targets.items():
+        mutants = len(comparison.made.get(target, ()))
+        place = function.file.path, function.name, function.node.lineno
+        entries.append(ScopeEntry(*place, target.reason, target.changed, mutants))
+    return tuple(entries)

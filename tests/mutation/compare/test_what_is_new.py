@@ -1,0 +1,203 @@
+"""Which of real mutmut's mutants a change is answerable for. No test is run: each case says what reaches what."""
+
+from textwrap import dedent
+
+import pytest
+
+from pytest_driftgate.mutation.budget import Budget
+from pytest_driftgate.mutation.compare.candidates import Candidates
+from pytest_driftgate.mutation.compare.pairs import Judged, Pair, pair_expressions, pair_statements
+from pytest_driftgate.mutation.compare.unrun import UnrunCode
+from pytest_driftgate.mutation.generate.generator import MutantGenerator
+from pytest_driftgate.mutation.generate.mutmut_config import MutmutConfig
+from pytest_driftgate.mutation.match.trace import trace_origins
+from pytest_driftgate.mutation.match.values import value_changes
+from pytest_driftgate.mutation.scope.targets import Target
+from pytest_driftgate.mutation.source import SourceFile
+from pytest_driftgate.mutation.store.outcomes import Entry
+from pytest_driftgate.results.mutation import MutantStatus
+
+
+def unrun_lines(function):
+    return [node.lineno for node in function.inner_statements if "# unrun" in function.file.lines[node.lineno - 1]]
+
+
+def text_of(mutant):
+    return " ".join(" ".join(mutant.added).replace("# unrun", "").split())
+
+
+@pytest.fixture(scope="module")
+def findings(tmp_path_factory):
+    """Every mutant survives in the work tree, but those in `killed_now`. At the base, only `killed_before` die."""
+    generator = MutantGenerator(tmp_path_factory.mktemp("mutmut"), MutmutConfig(), Budget(600))
+
+    def judged(mutant, killed):
+        if mutant.statement.lineno in unrun_lines(mutant.function):
+            return Judged(mutant, Entry(MutantStatus.NO_TESTS))
+        return Judged(mutant, Entry(MutantStatus.KILLED if text_of(mutant) in killed else MutantStatus.SURVIVED))
+
+    def find(before, after, killed_before=(), killed_now=()):
+        old, new = (SourceFile("shop.py", dedent(text).encode()) for text in (before, after))
+        was, now = ({function.name: function for function in file.functions} for file in (old, new))
+        values = value_changes([(old, new)])
+        formers = {function: was.get(name) for name, function in now.items()} | values.written
+        origins = trace_origins([(old, new)], lambda function: now.get(function.name), formers, values.lost)
+        chooser = Candidates(generator, origins, UnrunCode(origins, list(formers), unrun_lines, unrun_lines))
+        pairs, base = [], {}
+        for function, former in formers.items():
+            changed = former is None or former.code != function.code
+            of_former, candidates = chooser.of(Target(former, function, changed, required=True))
+            for mutant in (*of_former, *(mutant for one in candidates for mutant in one.ancestors)):
+                base[mutant] = judged(mutant, killed_before)
+            post = [judged(candidate.mutant, killed_now) for candidate in candidates]
+            counterparts = pair_statements([base[mutant] for mutant in of_former], post)
+            pairs += [Pair(counterparts.get(j.mutant), j, changed, c) for j, c in zip(post, candidates, strict=True)]
+        counted = [pair for pair in pair_expressions(pairs, base) if not pair.latest.cosmetic]
+        return {text_of(pair.latest): pair.fate.finding for pair in counted if pair.fate.finding}
+
+    yield find
+    generator.close()
+
+
+def one(*body):
+    return "def f(a, b):\n" + "".join(f"    {line}\n" for line in body)
+
+
+SHIP = "def _ship(t):\n    return 0 if t >= 100 else 5\n"
+REFACTORS = {
+    "respelled": ("import sys\n" + one("exit(1)"), "import sys\n" + one("sys.exit(1)")),
+    "renamed local": (one("x = a + 1", "return x * 2"), one("total = a + 1", "return total * 2")),
+    "variable extracted": (one("return (a + 1) * b - 3"), one("x = a + 1", "return x * b - 3")),
+    "variable inlined": (one("x = a + 1", "return x * b - 3"), one("return (a + 1) * b - 3")),
+    "helper inlined twice": (
+        SHIP + one("return _ship(a) + _ship(b)"),
+        one("return (0 if a >= 100 else 5) + (0 if b >= 100 else 5)"),
+    ),
+    "helper extracted": (one("return 0 if a >= 100 else 5"), SHIP + "def f(a, b):\n    return _ship(t=a)\n"),
+    "constants named": (
+        one("if a >= 100:", "    return 0", "return 5"),
+        "FREE_FROM = 100\nFEE = 5\n" + one("if a >= FREE_FROM:", "    return 0", "return FEE"),
+    ),
+    "constant inlined": ("LIMIT = 100\n" + one("return a >= LIMIT"), one("return a >= 100")),
+    "if to match": (
+        one("if a == 'x':", "    return 1", "elif a == 'y':", "    return 2", "return 3"),
+        one("match a:", " case 'x':", "  return 1", " case 'y':", "  return 2", " case _:", "  return 3"),
+    ),
+    "nested ifs joined": (
+        one("if a > 1:", "    if b:", "        return 2", "return 3"),
+        one("if a > 1 and b:", "    return 2", "return 3"),
+    ),
+    "if to a conditional expression": (
+        one("if a > 1:", "    return 2", "return 3"),
+        one("return 2 if a > 1 else 3"),
+    ),
+    "statements swapped": (one("a.x = 1", "b.y = 2"), one("b.y = 2", "a.x = 1")),
+    "message reworded": (
+        one("if a:", "    raise KeyError('no a')"),
+        one("if a:", "    raise KeyError('a is missing')"),
+    ),
+    "value renamed": ("LIMIT = 100\n", "MOST = 100\n"),
+    "type alias": ("Row = Dict[str, int]\n", "Row = dict[str, int]\n"),
+    "version": ("__version__ = '1'\n", "__version__ = '2'\n"),
+}
+# What holds the moved code is new, and its mutants are the kind that any test kills.
+GLUE = {"x = None", "return _ship(t=None)"}
+
+
+@pytest.mark.parametrize("name", REFACTORS)
+def test_a_refactor_of_weakly_tested_code_has_no_finding(findings, name):
+    assert findings(*REFACTORS[name], killed_now=GLUE) == {}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "new"),
+    [
+        ("return {1: 2}[a]", "return {1: 2, 3: 4}[a]", {"return {1: 2, 4: 4}[a]", "return {1: 2, 3: 5}[a]"}),
+        ("return g(a, 1)", "return g(a, 1, b)", {"return g(a, 1, None)", "return g(a, 1, )"}),
+        ("return a > 1", "return a >= 1", {"return a > 1"}),
+        ("return a > 1", "return a > 2", {"return a > 3"}),
+        ("return a + 1", "return 1 + a", {"return 1 - a"}),
+        ("return a or b", "return a and b", {"return a or b"}),
+        ("return a and b", "return a and b and g", {"return a and b or g"}),
+        ("a.x = 1", "a.x = 1; a.x = 1", {"a.x = 1; a.x = 2", "a.x = 1; a.x = None"}),
+    ],
+)
+def test_only_the_expression_that_the_change_wrote_is_new(findings, before, after, new):
+    assert findings(one(before), one(after)) == dict.fromkeys(new, "new_survivor")
+
+
+@pytest.mark.parametrize(
+    ("name", "killed", "lost"),
+    [
+        ("respelled", "exit(2)", "sys.exit(2)"),
+        ("helper extracted", "return 0 if a > 100 else 5", "return 0 if t > 100 else 5"),
+        ("constants named", "if a >= 101:", "FREE_FROM = 101"),
+        ("constants named", "if a > 100:", "if a > FREE_FROM:"),
+        ("nested ifs joined", "if a >= 1:", "if a >= 1 and b:"),
+    ],
+)
+def test_a_refactor_hides_no_lost_kill(findings, name, killed, lost):
+    assert findings(*REFACTORS[name], [killed], GLUE) == {lost: "lost_kill"}
+
+
+def test_the_kill_of_an_inlined_helper_is_lost_only_if_every_copy_survives(findings):
+    killed = ["return 0 if t > 100 else 5"]
+    second_copy = "return (0 if a >= 100 else 5) + (0 if b > 100 else 5)"
+    assert findings(*REFACTORS["helper inlined twice"], killed, [second_copy]) == {}
+    assert list(findings(*REFACTORS["helper inlined twice"], killed).values()) == ["lost_kill"]
+
+
+def test_a_new_pragma_hides_no_lost_kill(findings):
+    found = findings(one("return a > 1"), one("return a > 1  # pragma: no mutate"), ["return a >= 1"])
+    assert found == {"return a >= 1 # pragma: no mutate": "lost_kill"}
+
+
+@pytest.mark.parametrize(
+    ("added", "ours"),
+    [
+        (["if b:", "    a.flush()"], {"if not (b):", "pass"}),
+        (["if isinstance(b, list):", "    return b"], {"if not (isinstance(b, list)):", "return None"}),
+        (
+            ["try:", "    del a.x", "except (KeyError, OSError):", "    raise"],
+            {"except ((), OSError):", "except (KeyError, ()):", "pass"},
+        ),
+        (["log.info('é %s', b)"], set()),
+        (["if b: a.flush()  # pragma: no mutate"], set()),
+    ],
+)
+def test_edited_code_without_mutants_gets_ours(findings, added, ours):
+    assert set(findings(one("return a"), one(*added, "return a"))) == ours
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (["return a"], ["if b:", "    raise KeyError('no b')  # unrun", "return a"], {"never_run"}),
+        (["g(a)"], ["try:", "    g(a)", "except OSError:", "    pass  # unrun"], {"never_run"}),
+        (["g(a)"], ["try:", "    g(a)", "except OSError:", "    log.info('no')  # unrun"], {"never_run"}),
+        (["return a"], ["if a: return a", "return b  # unrun"], {"never_run"}),
+        (
+            ["if b:", "    return None", "return a"],
+            ["if b:", "    return None  # unrun", "return a"],
+            {"no_longer_run"},
+        ),
+        (["if b:", "    return 1  # unrun", "return a"], ["if b:", "    return 1  # unrun", "return +a"], set()),
+        (["if b:", "    return 1  # unrun", "return a"], ["if b:", "    a.flush()  # unrun", "return a"], set()),
+        (["return a"], ["if b:", "    log.info('b')  # unrun", "return a"], set()),
+    ],
+)
+def test_code_that_no_test_runs(findings, before, after, expected):
+    assert set(findings(one(*before), one(*after)).values()) - {"new_survivor"} == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "unpinned"),
+    [
+        ("SIZES = {'s': 5}", "SIZES = {'s': 5, 'l': 50}", "SIZES = {'s': 5}"),
+        ("", "LIMIT = 10", "LIMIT = 11"),
+        ("class A:\n    days: int = 7", "class A:\n    days: int = 9", "days: int = 7"),
+    ],
+)
+def test_a_changed_value_must_be_pinned(findings, before, after, unpinned):
+    assert findings(before, after) == {unpinned: "unpinned_value"}
+    assert findings(before, after, killed_now=[unpinned]) == {}
