@@ -50,6 +50,7 @@ class MutationSettings(_Table):
     pytest_args: list[str] | None = _setting(None, values.texts)
     targets: list[str] = _setting([], values.texts)
     list_only: bool = _setting(False, values.switch)
+    shortcuts: bool = _setting(True, values.switch)
     fence: str = _setting("auto", values.one_of("auto", "required", "fallback"))
     writable: list[str] = _setting([], values.texts)
     memory_limit: int = _setting(1024, values.count)

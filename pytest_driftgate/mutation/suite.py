@@ -22,6 +22,8 @@ class SuiteCommand:
     """The longest test of the user's own run."""
     record: Record = field(default_factory=Record, compare=False, repr=False)
     """Only a hint: it saves work and changes no verdict."""
+    shortcuts: bool = True
+    """Whether the floor may spare itself work that cannot change a verdict."""
 
 
 @dataclass(frozen=True)

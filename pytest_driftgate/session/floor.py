@@ -53,6 +53,7 @@ class FloorRun:
             cwd_is_importable=self._invocation.cwd_is_importable,
             file_patterns=tuple(config.getini("python_files")),
             slowest_seconds=max(self._durations.by_test.values(), default=0.0),
+            shortcuts=self._project.settings.mutation.shortcuts,
             record=self._recorder.record,
         )
 

@@ -134,7 +134,7 @@ class Inputs:
         machine = sys.version, sys.platform, platform.machine()
         settings = self._project.settings.mutation
         limits = settings.memory_limit, settings.process_limit, settings.write_limit
-        runner = settings.runner, settings.fence, settings.writable, limits
+        runner = settings.runner, settings.fence, settings.writable, settings.shortcuts, limits
         return digest(our_code, machine, sorted(self._packages()), runner, self._selection)
 
     def _packages(self) -> Iterator[str]:
