@@ -52,7 +52,7 @@ def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideT
     tests = [test for test in base.collected if test.key in what_happened]
     for function, test, verb in _run_by(base, tests, sides):
         if current := sides.current(function):
-            scope.add(current, f"{test.node_id} {verb} it at the base, and {what_happened[test.key]}")
+            scope.add_unedited(current, f"{test.node_id} {verb} it at the base, and {what_happened[test.key]}")
     edited = {file.old_path for file in sides.files}
     for path in base.collection_errors:
         if path in edited:

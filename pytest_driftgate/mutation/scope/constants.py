@@ -2,17 +2,20 @@
 
 import ast
 import re
+import typing
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pytest_driftgate.mutation.scope.names import bindings, bound, classes_of, mentions, only_in, rebound
 from pytest_driftgate.mutation.scope.readers import readers_of
 from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.scope.type_hints import looks_like_an_alias, loose_without_types
 from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, header
 from pytest_driftgate.results.mutation import Unmeasured
 
 _METADATA = re.compile(r"__(all|slots|author|email|license|copyright|date|(version|release)\w*)__")
 _IMPORT = re.compile(r"import \d*(.*):(.*)")
+_GENERIC_TYPES = {*typing.__all__, "dict", "list", "set", "frozenset", "tuple", "type"}
 _VERSION = re.compile(r"_*(version(_info|_tuple)?|release)", re.IGNORECASE)
 
 
@@ -31,6 +34,7 @@ def follow_constants(sides: Sides) -> tuple[Readers, list[Unmeasured]]:
     unmeasured: list[Unmeasured] = []
     added, removed = _changed_statements(sides)
     newly_bound = {name for loose in added for name, _ in bound(loose)}
+    beyond_types = [loose for loose in added if not _only_names_a_type(sides, loose)]
     for before, after in sides.changed_sources:
         if not after.path:
             continue
@@ -54,15 +58,16 @@ def follow_constants(sides: Sides) -> tuple[Readers, list[Unmeasured]]:
             group = readers.of_changed if is_changed else readers.of_moved
             for function in found:
                 group.setdefault(function, owner + name)
-        if place := _unread_addition(before, after, added, read) or _unread_removal(before, after, removed, read):
+        place = _unread_addition(before, after, beyond_types, read) or _unread_removal(before, after, removed, read)
+        if place:
             unmeasured.append(place)
     return readers, unmeasured
 
 
 def _changed_statements(sides: Sides) -> tuple[list[Loose], list[Loose]]:
     """Those added and those removed, in all files together, less what was only moved or follows a rename."""
-    old = [loose for before, _ in sides.changed_sources for loose in before.loose]
-    new = [loose for _, after in sides.changed_sources for loose in after.loose]
+    old = [loose for before, _ in sides.changed_sources for loose in loose_without_types(before)]
+    new = [loose for _, after in sides.changed_sources for loose in loose_without_types(after)]
     added, removed = [], only_in(old, new)
     for loose in only_in(new, old):
         former = next((each for each in removed if sides.renames.explain(each, loose)), None)
@@ -71,6 +76,19 @@ def _changed_statements(sides: Sides) -> tuple[list[Loose], list[Loose]]:
         else:
             added.append(loose)
     return added, removed
+
+
+def _only_names_a_type(sides: Sides, loose: Loose) -> bool:
+    """An alias that annotations use, or one of a type that `typing` or the builtins offer."""
+    if not looks_like_an_alias(loose.node):
+        return False
+    names = {name for name, _ in bound(loose)}
+    for file in (file for name in names for file in sides.sources_with(name)):
+        for node in ast.walk(file.module):
+            hint = getattr(node, "annotation", None) or getattr(node, "returns", None)
+            if hint and names.intersection(re.findall(r"\w+", ast.unparse(hint))):
+                return True
+    return not names or bool(mentions(loose.node) & _GENERIC_TYPES)
 
 
 def _is_same_import(sides: Sides, before: list[str], after: list[str]) -> bool:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from pytest_driftgate.mutation.scope.type_hints import is_same_code, without_types
 from pytest_driftgate.mutation.source import Function, SourceFile, code_of, is_prose, statements
 
 _PYTEST_SECTION = re.compile(rb"^\[(?:tool[.:])?pytest.*?(?=^\[[\w.:\"-]+\]|\Z)", re.MULTILINE | re.DOTALL)
@@ -12,11 +13,11 @@ _BROAD_IGNORE = re.compile(rb"(?<!-)\bignore\b(?:::[\w.]+)?(?=[\"'\s])")
 
 
 def is_kept(old: list[Function], new: list[Function]) -> bool:
-    if [function.code for function in old] == [function.code for function in new]:
+    if len(old) == len(new) and all(map(is_same_code, old, new)):
         return True
     if len(old) != 1 or len(new) != 1 or not old[0].node.name.startswith("test") or is_fixture(old[0]):
         return False
-    was, now = old[0].node, new[0].node
+    was, now = without_types(old[0]).node, without_types(new[0]).node
     # What is appended to a test runs after all of its old checks.
     before, after = ([node.args, *(part for part in node.body if not is_prose(part))] for node in (was, now))
     return (

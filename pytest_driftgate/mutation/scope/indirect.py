@@ -34,7 +34,7 @@ def follow_data(sides: Sides) -> Iterator[tuple[Function, str]]:
     """Each function that names an edited data file of the program, itself or through a constant, with the file."""
     for changed in sides.files:
         path = changed.path or ""
-        if not changed.old_path or changed.only_moved or path.endswith(".py") or not sides.is_program(path):
+        if not changed.old_path or changed.only_moved or sides.is_python(path) or not sides.is_program(path):
             continue
         folder, _, name = path.rpartition("/")
         if not folder:

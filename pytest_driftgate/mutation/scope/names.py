@@ -4,7 +4,8 @@ import ast
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, header
+from pytest_driftgate.mutation.scope.type_hints import loose_without_types, walk_without_types
+from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, header, statements
 
 Name = tuple[str, str]
 """The classes around a binding, with dots, and the name that it binds."""
@@ -49,7 +50,7 @@ def bound(loose: Loose) -> Iterator[tuple[str, str]]:
 
 def bindings(file: SourceFile) -> dict[Name, list[str]]:
     found = defaultdict(list)
-    for loose in file.loose:
+    for loose in loose_without_types(file):
         for name, value in bound(loose):
             found[loose.owner, name].append(value)
     return found
@@ -72,9 +73,9 @@ def only_in(these: Iterable[Loose], those: Iterable[Loose]) -> list[Loose]:
 
 
 def mentions(node: ast.AST) -> set[str]:
-    """The names and attributes that appear anywhere in a node."""
+    """The names and attributes that appear in a node. One that only a type checker reads does not."""
     found = set()
-    for part in ast.walk(node):
+    for part in walk_without_types(node):
         if isinstance(part, ast.Name):
             found.add(part.id)
         elif isinstance(part, ast.Attribute):
@@ -83,7 +84,8 @@ def mentions(node: ast.AST) -> set[str]:
 
 
 def strings(node: ast.AST) -> set[str]:
-    return {part.value for part in ast.walk(node) if isinstance(part, ast.Constant) and isinstance(part.value, str)}
+    parts = walk_without_types(node)
+    return {part.value for part in parts if isinstance(part, ast.Constant) and isinstance(part.value, str)}
 
 
 def with_derived(file: SourceFile, names: set[str]) -> set[str]:
@@ -99,3 +101,15 @@ def with_derived(file: SourceFile, names: set[str]) -> set[str]:
         if derived <= names:
             return names
         names |= derived
+
+
+def imported_names(file: SourceFile) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each imported name with the parts of its dotted source. The first is empty for a relative import."""
+    for node in statements(file.module):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield alias.asname or alias.name.partition(".")[0], tuple(alias.name.split("."))
+        elif isinstance(node, ast.ImportFrom):
+            module = ("." if node.level else "") + (node.module or "")
+            for alias in node.names:
+                yield alias.asname or alias.name, (*module.split("."), alias.name)

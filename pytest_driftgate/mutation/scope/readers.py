@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pytest_driftgate.mutation.scope.names import bindings, mentions, module_name, with_derived
 from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.scope.type_hints import walk_without_types
 from pytest_driftgate.mutation.source import Function, SourceFile, statements
 
 
@@ -37,7 +38,7 @@ def _importers(sides: Sides, home: SourceFile, names: set[str]) -> Iterator[tupl
 
 def _reads(function: Function, names: set[str], is_attribute: bool) -> bool:
     read = set()
-    for node in ast.walk(function.node):
+    for node in walk_without_types(function.node):
         if isinstance(node, ast.Name) and node.id not in function.local_names:
             read.add(node.id)
         elif isinstance(node, ast.ImportFrom):

@@ -1,19 +1,23 @@
 """The sources before and after the change, with each function paired with its former self."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from fnmatch import fnmatch
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
+from pytest_driftgate.files import first_bytes
 from pytest_driftgate.mutation.generate.mutmut_config import read_mutmut_config
+from pytest_driftgate.mutation.scope.helpers import Helpers
 from pytest_driftgate.mutation.scope.layout import Layout
 from pytest_driftgate.mutation.scope.renames import Renames
 from pytest_driftgate.mutation.source import Function, SourceFile, Sources, code_of, header, is_prose
 from pytest_driftgate.repo.change import ChangedFile
-from pytest_driftgate.repo.paths import is_test_path
+from pytest_driftgate.repo.suite_layout import SuiteLayout
 
 _TOOLING = ("setup.py", "noxfile.py", "hatch_build.py", "docs/*", "doc/*")
+_SHEBANG = re.compile(rb"#![^\n]*\b(python|pypy|uv run)")
 _LIKENESS_OF_A_RENAME = 0.6
 
 
@@ -25,19 +29,41 @@ class Sides:
         post_paths: Sequence[str],
         files: Sequence[ChangedFile],
         test_patterns: Sequence[str],
+        collected: Collection[str] = (),
     ) -> None:
+        """`collected` holds the files from which the user's own run took tests."""
         self.files = files
         self.config = read_mutmut_config(post_root)
-        self._test_patterns = test_patterns
+        self._test_patterns = [
+            pattern for pattern in test_patterns if pattern != "*.py"
+        ]  # that one fits the product too
+        self._collected = collected
         unchanged = set(post_paths).difference(*(file.names for file in files))
         self.pre = Sources(pre_root, sorted(unchanged | {file.old_path for file in files if file.old_path}))
         self.post = Sources(post_root, sorted(unchanged | {file.path for file in files if file.path}))
         self.layout = Layout(post_root, self.post.paths)
         self._unchanged = unchanged
+        self._added = {file.path for file in files} - {file.old_path for file in files}
+        self._gone = {file.old_path for file in files} - {file.path for file in files}
+        self._suite_layouts = SuiteLayout(pre_root), SuiteLayout(post_root)
+        self.is_test = cache(self._is_test)
+        self.is_python = cache(self._is_python)
+        self.is_source = cache(self._is_source)
+        self.is_test_support = cache(self._is_test_support)
 
-    def is_test(self, path: str) -> bool:
-        name = path.rpartition("/")[2]
-        return is_test_path(path) or any(fnmatch(name, pattern) for pattern in self._test_patterns if pattern != "*.py")
+    def _is_test(self, path: str) -> bool:
+        """On either side, so that a file which loses its tests does not turn into source."""
+        at_the_base, now = self._suite_layouts
+        if (path not in self._added and at_the_base.is_test(path)) or (path not in self._gone and now.is_test(path)):
+            return True
+        # The command line can name other files than the settings do. A doctest makes no test of its module.
+        return path in self._collected and any(fnmatch(Path(path).name, pattern) for pattern in self._test_patterns)
+
+    def _is_python(self, path: str) -> bool:
+        if "." in path.rpartition("/")[2]:
+            return path.endswith(".py")
+        side = self.pre if path in self._gone else self.post
+        return _SHEBANG.match(first_bytes(side.root / path)) is not None
 
     def is_program(self, path: str | None) -> bool:
         """Neither a test nor a script that builds the package or its manual."""
@@ -46,8 +72,22 @@ class Sides:
         inside = (path.removeprefix(folder) for folder in self.layout.projects_of(path))
         return not any(fnmatch(name, pattern) for name in inside for pattern in _TOOLING)
 
-    def is_source(self, path: str | None) -> bool:
-        return bool(path and path.endswith(".py") and self.is_program(path) and self.layout.allows(path))
+    def _is_source(self, path: str | None) -> bool:
+        if not (path and self.is_python(path) and self.is_program(path) and self.layout.allows(path)):
+            return False
+        # To ask this of every file would parse the project. An unchanged one is asked when it enters the scope.
+        return path in self._unchanged or not self.is_test_support(path)
+
+    def _is_test_support(self, path: str) -> bool:
+        """The base decides, so that no edit can take a file out of the floor's sight."""
+        if path in self._added:
+            moved = any(file.path == path and file.old_path for file in self.files)
+            return not moved and Helpers(self.post, self.is_test, self.is_program).is_test_support(path)
+        return self.helpers_at_the_base.is_test_support(path)
+
+    @cached_property
+    def helpers_at_the_base(self) -> Helpers:
+        return Helpers(self.pre, self.is_test, self.is_program)
 
     @cached_property
     def current_sources(self) -> list[str]:

@@ -9,13 +9,13 @@ _SERVES_TESTS = re.compile(rb"^(import|from) (pytest|unittest)\b|def _?assert", 
 
 
 class SuiteTexts:
-    """The tests, and those changed files of the program that hold fixtures or assertions for them."""
+    """The tests, and those changed files of the program that help them."""
 
     def __init__(self, sides: Sides) -> None:
         self.by_path: dict[str, bytes] = {}
         changed = {file.old_path for file in sides.files}
         for path in sides.pre.paths:
-            if not path.endswith(".py"):
+            if not sides.is_python(path):
                 continue
             if sides.is_test(path) or (path in changed and _supports_tests(path, sides)):
                 self.by_path[path] = sides.pre.content(path)
@@ -41,4 +41,7 @@ def _escaped(word: str) -> bytes:
 
 
 def _supports_tests(path: str, sides: Sides) -> bool:
-    return bool(_TEST_IN_THE_PATH.search(path) or _SERVES_TESTS.search(sides.pre.content(path)))
+    # A plugin gives its fixtures to tests that import nothing, and the program may ship its own assertions.
+    if _TEST_IN_THE_PATH.search(path) or _SERVES_TESTS.search(sides.pre.content(path)):
+        return True
+    return sides.helpers_at_the_base.is_helper(path)

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.mutation.generate.mutmut_config import read_mutmut_config
+from pytest_driftgate.mutation.scope.callees import lost_callees
 from pytest_driftgate.mutation.scope.chosen import chosen_functions
 from pytest_driftgate.mutation.scope.constants import follow_constants
+from pytest_driftgate.mutation.scope.dead_code import is_dead
 from pytest_driftgate.mutation.scope.indirect import follow_data, follow_deletions
 from pytest_driftgate.mutation.scope.layout import Layout
 from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.scope.type_hints import is_same_code
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.repo.paths import is_code_path
 from pytest_driftgate.results.mutation import Unmeasured
@@ -41,6 +44,13 @@ class Scope:
         if function not in self.targets and not always_a_stub:
             self.targets[function] = Target(former, function, changed, required, reason)
 
+    def add_unedited(self, function: Function, reason: str) -> None:
+        """For a function that may have lost tests. Dead code and the tests' own support need none."""
+        if function in self.targets or is_dead(self.sides, function):
+            return
+        if not self.sides.is_test_support(function.file.path):
+            self.add(function, reason)
+
 
 def chosen_scope(sides: Sides, names: Sequence[str]) -> Scope:
     """Just what the user named. Raises `InputError`."""
@@ -68,6 +78,8 @@ def find_scope(sides: Sides, breadth: str) -> Scope:
     _add_affected(scope)
     for function in respelled:
         scope.add(function, "it follows a rename or a move")
+    for function, caller in lost_callees(sides):
+        scope.add_unedited(function, f"{caller} used it at the base, and no longer does")
     if breadth != "changed":
         for function in in_changed_files:
             scope.add(function, "the change edits its file")
@@ -81,7 +93,7 @@ def find_scope(sides: Sides, breadth: str) -> Scope:
 
 def _is_edited(sides: Sides, function: Function) -> bool:
     former = sides.former(function)
-    return former is None or former.code != function.code
+    return former is None or not is_same_code(former, function)
 
 
 def _only_follows_renames(sides: Sides, function: Function) -> bool:
@@ -124,10 +136,10 @@ def _out_of_reach(sides: Sides) -> Iterator[Unmeasured]:
         yield Unmeasured(hidden, 1, "this change edits tests, and also excludes the file in mutmut's settings")
     for file in sides.files:
         path = file.path
-        if path is None or not sides.is_program(path) or not is_code_path(path) or path.endswith(".pyi"):
+        if path is None or not sides.is_program(path):
             continue
-        if not path.endswith(".py"):
-            if not file.only_moved:
+        if not sides.is_python(path):
+            if is_code_path(path) and not path.endswith(".pyi") and not file.only_moved:
                 yield Unmeasured(path, 1, "only Python is mutated")
         elif not sides.layout.allows(path):
             if old_layout.allows(file.old_path or path):

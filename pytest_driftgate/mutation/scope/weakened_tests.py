@@ -29,6 +29,7 @@ from pytest_driftgate.mutation.scope.names import (
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE, SuiteSubset
 from pytest_driftgate.mutation.scope.suite_texts import SuiteTexts
+from pytest_driftgate.mutation.scope.type_hints import loose_without_types
 from pytest_driftgate.mutation.source import Function, SourceFile, Sources
 from pytest_driftgate.mutation.suite import CollectedTest
 from pytest_driftgate.repo.change import ChangedFile
@@ -72,7 +73,7 @@ def _examine(dependents: DependentTests, file: ChangedFile) -> None:
     path = file.names[0]
     if _PYTEST_CONFIG.search(path):
         _examine_settings(dependents, file)
-    elif path.endswith(".py"):
+    elif dependents.sides.is_python(path):
         _examine_docstrings(dependents, file)
         if path in dependents.texts.by_path or path.rpartition("/")[2] == "conftest.py":
             _examine_python(dependents, file)
@@ -158,7 +159,8 @@ def _examine_addition(dependents: DependentTests, old: SourceFile, name: Name, f
 def _changed_blocks(old: SourceFile, new: SourceFile) -> set[Name]:
     """The classes, or the whole file, on which a changed statement acts other than by binding a name."""
     names = set()
-    for loose in (*only_in(old.loose, new.loose), *only_in(new.loose, old.loose)):
+    before, after = loose_without_types(old), loose_without_types(new)
+    for loose in (*only_in(before, after), *only_in(after, before)):
         if isinstance(loose.node, ast.ClassDef):
             names.add((f"{loose.owner}{loose.node.name}.", EVERY))
         elif not any(bound(loose)) or mentions(loose.node) & {"importorskip", "skip"}:

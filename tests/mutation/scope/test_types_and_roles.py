@@ -1,0 +1,111 @@
+"""What is code and what is only a type; what is a test, a helper or source."""
+
+import pytest
+
+from pytest_driftgate.mutation.scope.targets import find_scope
+from pytest_driftgate.mutation.scope.weakened_tests import find_weakened_tests
+
+FEE = "def fee(n):\n    return n + 1\n"
+TYPED = """
+from typing import TYPE_CHECKING, Dict, cast
+if TYPE_CHECKING:
+    from decimal import Decimal
+Row = Dict[str, int]
+class Box:
+    def size(self):
+        return self.n
+def test_size(row: Row) -> Decimal:
+    out: Row = cast(Row, row)
+    assert out
+"""
+TESTPATHS = {"pytest.ini": "[pytest]\ntestpaths = tests\n", "app/__init__.py": ""}
+
+
+def names(sides):
+    return {function.name for function in find_scope(sides, "changed").targets}
+
+
+@pytest.mark.parametrize("path", ["shop.py", "tests/test_shop.py"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("Dict[", "dict["),
+        ("cast(Row, row)", "cast('Row | None', row)"),
+        ("cast(Row, row)", "row"),
+        ("from decimal", "from fractions"),
+        ("if TYPE_CHECKING:\n    from", "from"),
+        ("class Box", "if TYPE_CHECKING:\n    import os\nclass Box"),
+        ("    out: Row =", "    out: Row\n    out ="),
+        ("class Box:\n", "class Box:\n    n: int\n"),
+    ],
+)
+def test_change_of_types_alone_is_no_change(sides_of, path, edit):
+    sides = sides_of({path: TYPED}, {path: edit})
+    scope = find_scope(sides, "changed")
+    assert (scope.targets, scope.unmeasured, bool(find_weakened_tests(sides))) == ({}, [], False)
+
+
+@pytest.mark.parametrize(
+    ("source", "edit"),
+    [
+        ("Kind = int | str\ndef f(a: Kind):\n    return isinstance(a, Kind)\n", (" | str", "")),
+        ("def f(a):\n    return cast(a, Integer)\n", ("Integer", "Text")),
+        ("def f(a):\n    return cast(User.id, Integer)\n", ("User.id", "User.age")),
+        ("@dataclass\nclass A:\n    m: int\ndef f(a):\n    return a.n\n", ("m: int", "m: int\n    n: int")),
+    ],
+)
+def test_type_that_is_read_at_run_time_is_code(sides_of, source, edit):
+    assert names(sides_of({"a.py": source}, {"a.py": edit})) == {"f"}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_source"),
+    [
+        ("app/ab_test.py", FEE, True),
+        ("app/test_modes.py", FEE, True),
+        ("tests/ab_test.py", FEE, False),
+        ("bin/fee", "#!/usr/bin/env python3\n" + FEE, True),
+        ("bin/fee", "#!/bin/sh\n" + FEE, False),
+    ],
+)
+def test_name_alone_does_not_say_what_is_source(sides_of, path, text, is_source):
+    assert names(sides_of(TESTPATHS, {path: text})) == ({"fee"} if is_source else set())
+
+
+COMPARES = "def close(a, b):\n    return a == b\n"
+ASSERTS = "def close(a, b):\n    assert a == b\n"
+BESIDE = "from shop.core import fee\ndef test_it():\n    close(fee(1), 2)\n"
+BY_FIXTURE = (
+    "from shop.core import fee\n@fixture\ndef paid():\n    return fee(1)\ndef test_it(paid):\n    close(paid, 2)\n"
+)
+ALONE = "from shop.core import fee\ndef test_fee():\n    fee(1)\ndef test_it():\n    close(2, 2)\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "test", "core", "widens", "is_mutated"),
+    [
+        ("support/compare.py", COMPARES, BESIDE, FEE, True, True),
+        ("support/compare.py", COMPARES, BY_FIXTURE, FEE, True, True),
+        ("support/compare.py", ASSERTS, BESIDE, FEE, True, False),
+        ("support/compare.py", "import pytest\n" + COMPARES, BESIDE, FEE, True, False),
+        ("support/compare.py", "def close(a, b):\n    assert a\n    return a == b\n", BESIDE, FEE, True, True),
+        ("support/compare.py", COMPARES, ALONE, FEE, False, True),
+        ("support/compare.py", ASSERTS, BESIDE, "from support import compare\n" + FEE, False, True),
+        ("shop/compare.py", ASSERTS, BESIDE, FEE, True, True),
+        ("shop/compare.py", "from .core import fee\n" + COMPARES, BESIDE, FEE, False, True),
+    ],
+)
+def test_helper_is_known_by_its_use(sides_of, path, text, test, core, widens, is_mutated):
+    imports = f"from {path.removesuffix('.py').replace('/', '.')} import close\n"
+    files = {"shop/__init__.py": "", "shop/core.py": core, path: text, "tests/test_a.py": imports + test}
+    sides = sides_of(files, {path: ("a == b", "a")})
+    assert (bool(find_weakened_tests(sides)), names(sides) == {"close"}) == (widens, is_mutated)
+
+
+def test_script_with_no_suffix_is_measured(shop):
+    script = "#!/usr/bin/env python3\ndef half(n):\n    return n // 2\nprint(half(9))\n"
+    test = "import subprocess as s, sys\ndef test_it():\n    assert s.check_output([sys.executable, 'half']) == b'4\\n'\n"
+    shop.start()
+    shop.repo.commit({"half": script, "tests/test_half.py": test})
+    assert not shop.floor()["blocked"]
+    assert set(shop.statuses()) == {"killed"}
