@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.budget import Budget
@@ -10,6 +11,7 @@ from pytest_driftgate.mutation.generate.generator import MutantGenerator
 from pytest_driftgate.mutation.run.cached_runner import CachedRunner
 from pytest_driftgate.mutation.run.pool import RunnerPool
 from pytest_driftgate.mutation.run.stock import StockRunner
+from pytest_driftgate.mutation.scope.copies import imported_copy
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.mutation.store.cache import Cache
@@ -35,7 +37,8 @@ class FloorContext:
         self.project = project
         self.progress = progress
         self.cache = Cache(project)
-        self.inputs = Inputs(project, suite_command)
+        self.inputs = Inputs(project, suite_command, self.cache)
+        self.observed = suite_command.observed
         self._suite_command = suite_command
         self._budget = Budget(project.settings.mutation.budget)
 
@@ -43,7 +46,12 @@ class FloorContext:
         project = self.project
         paths = [*project.git.tracked_files(), *project.git.untracked_files()]
         self._sides = Sides(
-            trees[Side.PRE].root, trees[Side.POST].root, paths, files, self._suite_command.file_patterns
+            trees[Side.PRE].root,
+            trees[Side.POST].root,
+            paths,
+            files,
+            self._suite_command.file_patterns,
+            self.observed.test_files,
         )
         self._workspace, self._trees = workspace, trees
         roots = shadowed_roots(project.root, self._sides.current_sources)
@@ -66,8 +74,25 @@ class FloorContext:
             try:
                 yield cached, generator
             finally:
+                self._refuse_other_copies(cached)
                 for side in cached.enter_outcomes():
                     self.cache.store(keys[side], outcomes[side])
+
+    def _refuse_other_copies(self, cached: CachedRunner) -> None:
+        """Raises `MeasureError` if the tests import another copy of a file in scope: no mutant of it took effect."""
+        for side, runner in cached.runners.items():
+            if self._trees[side] != self._trees[Side.POST]:
+                continue  # the user's own run tells only of the work tree
+            tests = runner.tests
+            for file in tests.probes.files:
+                at_import = [tests.probes.of_import(file)]
+                if tests.runs_at_import(at_import) or tests.unmutated.tests_reaching(at_import):
+                    continue
+                if other := imported_copy(self._sides, self.observed, self.project.root, file):
+                    raise MeasureError(
+                        f"The tests import {self.project.relative(Path(other))}, not {file.path}, so no mutant of it "
+                        "takes effect. Put the source ahead of that copy on the import path, or remove the copy."
+                    )
 
     def _cached_runner(
         self, functions: Mapping[Side, Sequence[Function]], outcomes: Mapping[Side, SideOutcomes], stack: ExitStack

@@ -56,7 +56,7 @@ def _compare(context: FloorContext, policy: Policy) -> MutationResult:
     approvals = sorted(project.approvals.entries.items())
     chosen = [from_the_root(project, name) for name in settings.targets]
     question = digest(base, snapshot, inputs.of_sources, policy, settings.scope, chosen, approvals)
-    key = digest(keys, question, settings.shard, settings.list_only)
+    key = digest(keys, question, settings.shard, settings.list_only, context.observed.outcomes)
     if known := context.cache.load(MutationResult, key):
         return replace(known, reused=len(known.mutants))
     with open_workspace(project) as workspace:
@@ -70,7 +70,7 @@ def _compare(context: FloorContext, policy: Policy) -> MutationResult:
         sides = context.set_up(workspace, trees, files)
         scope = chosen_scope(sides, chosen) if chosen else find_scope(sides, settings.scope)
         followed: set[str] = set()
-        if not chosen and (weakened := find_weakened_tests(sides)):
+        if not chosen and (weakened := find_weakened_tests(sides, context.observed)):
             context.progress.update("finding the code that the edited tests ran")
             followed = widen(scope, weakened, context.pool)
         known_verdicts = {Side.PRE: snapshot.verdicts} if snapshot else {}

@@ -1,4 +1,4 @@
-"""What the recorder saw of the user's own run, from which the tests to run again are chosen."""
+"""What was seen of the user's own run."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -32,3 +32,24 @@ class Record:
                 return None
             numbers.update(self.entered[place])
         return {self.tests[number] for number in numbers}
+
+
+@dataclass
+class Observed:
+    """What the user's own run skipped, read and imported. Unlike the `Record`, it has a say in the verdict."""
+
+    started: float = float("inf")
+    test_files: set[str] = field(default_factory=set)
+    test_names: set[str] = field(default_factory=set)
+    """Without class or parameters."""
+    skipped: set[str] = field(default_factory=set)
+    """The node ids of tests, and of the classes, files and folders that were skipped whole."""
+    read: set[str] = field(default_factory=set)
+    """The real paths of the files other than Python that were opened for reading."""
+    imported: dict[str, str] = field(default_factory=dict)
+    """Each module's real path."""
+
+    @property
+    def outcomes(self) -> tuple[list[str], list[str]]:
+        """For a digest: a run of a few tests cannot show what a run of all would."""
+        return sorted(self.test_names), sorted(self.skipped)

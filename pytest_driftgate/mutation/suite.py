@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pytest_driftgate.mutation.record import Record
+from pytest_driftgate.mutation.record import Observed, Record
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class SuiteCommand:
     """Only a hint: it saves work and changes no verdict."""
     shortcuts: bool = True
     """Whether the floor may spare itself work that cannot change a verdict."""
+    observed: Observed = field(default_factory=Observed, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

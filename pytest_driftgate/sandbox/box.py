@@ -44,17 +44,23 @@ class Shared:
 
 
 def shadowed_roots(root: Path, paths: Sequence[str]) -> list[str]:
-    """Import roots of those files that a plain, not editable, install also holds. Tests would import that one."""
-    installed = [entry for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
-    roots = set()
+    """Import roots of those files of which the import path holds another copy, as after a plain install."""
+    packages = set()
     for path in paths:
         package = root / path
         while package.parent != root and (package.parent / "__init__.py").exists():
             package = package.parent
         if package.is_dir() or package.parent in (root, root / "src"):
-            spec = PathFinder.find_spec(package.name.removesuffix(".py"), installed)
-            if spec and spec.origin:
-                roots.add(package.parent.relative_to(root).as_posix())
+            packages.add(package)
+    # Two projects of one repository may each have a package of one name.
+    ours = {os.path.realpath(package.parent) for package in packages}
+    elsewhere = [entry for entry in sys.path if os.path.realpath(entry) not in ours]
+    roots = set()
+    for package in packages:
+        name = package.name.removesuffix(".py")
+        spec = None if name in sys.stdlib_module_names else PathFinder.find_spec(name, elsewhere)
+        if spec and spec.origin:
+            roots.add(package.parent.relative_to(root).as_posix())
     return sorted(roots)
 
 
@@ -143,7 +149,7 @@ class Sandbox:
             for name, value in os.environ.items()
             if not name.startswith(_NOT_INHERITED)
         }
-        import_path = [str(self._shared.modules), env.get("PYTHONPATH"), *self._import_roots]
+        import_path = [str(self._shared.modules), *self._import_roots, env.get("PYTHONPATH")]
         env["PYTHONPATH"] = os.pathsep.join(filter(None, import_path))
         env.setdefault("PYTHONHASHSEED", "0")  # tests made from a set must come in one order in every process
         env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.temp))

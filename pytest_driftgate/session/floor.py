@@ -1,17 +1,22 @@
 """The pytest side of the mutation floor: work out from this run which tests the mutants face."""
 
 import gc
+import sys
+from dataclasses import replace
 
 import pytest
 
 from pytest_driftgate.mutation.floor import HARDENED_THRESHOLDS, STANDARD_THRESHOLDS, Policy
 from pytest_driftgate.mutation.gate import measure_floor
+from pytest_driftgate.mutation.preselect.observer import Observer
 from pytest_driftgate.mutation.preselect.recorder import Recorder
 from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.mutation import MutationResult, MutationVerdict
 from pytest_driftgate.session.selection import invocation_of, selection
+
+_RECURSION_LIMIT = 10_000  # each `elif` or `+` is a level of a syntax tree; much more could overflow the C stack
 
 
 class FloorRun:
@@ -23,16 +28,26 @@ class FloorRun:
         self._invocation = invocation_of(config, project, project.settings.mutation.pytest_args)
         self._durations = _Durations()
         config.pluginmanager.register(self._durations)
+        self._observer = Observer(project.root, config.rootpath)
+        config.pluginmanager.register(self._observer)
         self._recorder = Recorder(project.root)
         if project.settings.mutation.pytest_args is None:  # other options may send a test down another path
             config.pluginmanager.register(self._recorder)
 
     def measure(self, progress: Progress) -> MutationResult:
-        usual = gc.get_threshold()
+        usual, usual_limit = gc.get_threshold(), sys.getrecursionlimit()
+        sys.setrecursionlimit(max(usual_limit, _RECURSION_LIMIT))
         gc.set_threshold(100_000)  # syntax trees are many objects, and each collection would walk the whole test run
         try:
             return measure_floor(self._project, self._suite_command(), self._policy, progress)
+        except RecursionError:
+            reason = (
+                "A Python file nests too deeply to be measured, as a chain of thousands of branches or operators does. "
+                "Shorten the chain, or name the file in mutmut's do_not_mutate."
+            )
+            return replace(self.not_run(reason), verdict=MutationVerdict.ERROR, blocked=True)
         finally:
+            sys.setrecursionlimit(usual_limit)
             gc.set_threshold(*usual)
 
     def not_run(self, reason: str) -> MutationResult:
@@ -55,6 +70,7 @@ class FloorRun:
             slowest_seconds=max(self._durations.by_test.values(), default=0.0),
             shortcuts=self._project.settings.mutation.shortcuts,
             record=self._recorder.record,
+            observed=self._observer.observed,
         )
 
 

@@ -13,6 +13,7 @@ from typing import Any
 import pytest
 
 from pytest_driftgate.mutation.preselect.call_tracking import Unsupported, track_calls
+from pytest_driftgate.mutation.preselect.observer import Observer
 from pytest_driftgate.mutation.preselect.select_tests import PROSE
 from pytest_driftgate.mutation.record import Record
 from pytest_driftgate.sandbox.inside.reach import Reach, is_project_file
@@ -33,6 +34,10 @@ class Recorder:
         self._tests: list[str] = []
         self._passed: dict[int, bool] = {}
         self._entered: dict[int, list[int]] = defaultdict(list)
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        if hasattr(config, "workerinput"):  # the controller has its own, with or without a recorder
+            config.pluginmanager.register(Observer(Path(self._root), config.rootpath))
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_driftgate.mutation.record import Record
+from pytest_driftgate.mutation.scope.leaks import new_leaks, replaces
 from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, source_file
 from pytest_driftgate.mutation.suite import CollectedTest
 from pytest_driftgate.repo.paths import is_test_path
@@ -63,6 +64,8 @@ def _compare(functions: Collection[Function], tree: TreeCopy, current: TreeCopy)
         path = Path(os.path.relpath(old, tree.root)).as_posix()
         difference.files.add(path)
         is_test_module = is_test_path(path) and old.name.startswith("test_") and old.suffix == ".py"
+        if is_test_module and new.is_file() and _leaks_into(functions, path, old, new):
+            raise _Untraceable  # the tests that entered the function at the base did not in the user's own run
         if name.endswith(PROSE) or (is_test_module and not old.exists()):
             continue
         if not name.endswith(".py") or not old.is_file() or not new.is_file():
@@ -72,6 +75,12 @@ def _compare(functions: Collection[Function], tree: TreeCopy, current: TreeCopy)
         difference.places += [(path, f.first_line) for f in _to_watch(before, after, in_scope, is_test_module)]
     difference.places += [place for place in in_scope if place[0] not in difference.files]
     return difference
+
+
+def _leaks_into(functions: Collection[Function], path: str, old: Path, new: Path) -> bool:
+    before = source_file(path, old.read_bytes() if old.is_file() else b"")
+    leaks = new_leaks(before, source_file(path, new.read_bytes()))
+    return any(replaces(dotted, function) for dotted in leaks for function in functions)
 
 
 def _differing(old: Path, new: Path) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pytest_driftgate.mutation.budget import OutOfTime
 from pytest_driftgate.mutation.run.pool import RunnerPool
 from pytest_driftgate.mutation.run.side_tests import SideTests
+from pytest_driftgate.mutation.run.unmutated import UnmutatedRun
 from pytest_driftgate.mutation.run.worker import CannotRun
 from pytest_driftgate.mutation.scope.names import module_name
 from pytest_driftgate.mutation.scope.sides import Sides
@@ -47,10 +48,14 @@ def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideT
     for test in base.collected:
         if cause := weakened.cause(test):
             what_happened[test.key] = _edit_to(test, cause, sides)
+        elif weakened.is_skipped_now(test.node_id.replace(test.file, _identity(test, sides)[0], 1)):
+            what_happened[test.key] = "is now skipped"
         elif is_dropped(test):
             what_happened[test.key] = "is no longer collected"
     tests = [test for test in base.collected if test.key in what_happened]
-    for function, test, verb in _run_by(base, tests, sides):
+    run = _trace(base, tests)
+    tests = [test for test in tests if test.key not in run.skipped]  # those killed nothing at the base either
+    for function, test, verb in _run_by(base, run, tests, sides):
         if current := sides.current(function):
             scope.add_unedited(current, f"{test.node_id} {verb} it at the base, and {what_happened[test.key]}")
     edited = {file.old_path for file in sides.files}
@@ -90,18 +95,25 @@ def _dropped(sides: Sides, pool: RunnerPool) -> Callable[[CollectedTest], bool]:
     return lambda test: _identity(test, sides) not in kept
 
 
-def _run_by(base: SideTests, tests: list[CollectedTest], sides: Sides) -> Iterator[tuple[Function, CollectedTest, str]]:
-    """Each function with one of the tests, and the verb for what that did to it."""
-    runner, probes = base.unmutated_runner, base.probes
+def _trace(base: SideTests, tests: list[CollectedTest]) -> UnmutatedRun:
+    runner = base.unmutated_runner
     run = runner.trace([test.key for test in tests])
     if run.red:  # they may need an earlier test, or a process that was not forked
-        run = runner.second_opinion(runner.trace())
+        return runner.second_opinion(runner.trace())
+    return run
+
+
+def _run_by(
+    base: SideTests, run: UnmutatedRun, tests: list[CollectedTest], sides: Sides
+) -> Iterator[tuple[Function, CollectedTest, str]]:
+    """Each function with one of the tests, and the verb for what that did to it."""
+    probes = base.probes
     keys = {test.key for test in tests}
     reaching = {function: run.tests_reaching(probes.of_function(function)) & keys for function in probes.functions}
 
     # What runs at import belongs to no test. A test that calls nothing must be checking it; for the
     # others, take it from the modules that their files name.
-    accounted_for = run.skipped.union(*reaching.values())
+    accounted_for = set().union(*reaching.values())
     calling_nothing = [test for test in tests if test.is_function and test.key not in accounted_for]
     by_path = {path: test for test in reversed(tests) for path in test.paths}
     for function in probes.functions:

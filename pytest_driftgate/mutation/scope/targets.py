@@ -12,6 +12,7 @@ from pytest_driftgate.mutation.scope.constants import follow_constants
 from pytest_driftgate.mutation.scope.dead_code import is_dead
 from pytest_driftgate.mutation.scope.indirect import follow_data, follow_deletions
 from pytest_driftgate.mutation.scope.layout import Layout
+from pytest_driftgate.mutation.scope.leaks import replaced_functions
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.type_hints import is_same_code
 from pytest_driftgate.mutation.source import Function
@@ -80,6 +81,8 @@ def find_scope(sides: Sides, breadth: str) -> Scope:
         scope.add(function, "it follows a rename or a move")
     for function, caller in lost_callees(sides):
         scope.add_unedited(function, f"{caller} used it at the base, and no longer does")
+    for function, path in replaced_functions(sides):
+        scope.add_unedited(function, f"{path} replaces it, perhaps for other tests too")
     if breadth != "changed":
         for function in in_changed_files:
             scope.add(function, "the change edits its file")

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from pytest_driftgate.mutation.record import Observed
 from pytest_driftgate.mutation.scope.data_edits import examine_data
 from pytest_driftgate.mutation.scope.dependent_tests import IMPLICIT, DependentTests
 from pytest_driftgate.mutation.scope.edits import (
@@ -27,6 +28,7 @@ from pytest_driftgate.mutation.scope.names import (
     rebound,
 )
 from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.scope.skips import can_silence_tests, may_leave_out_tests
 from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE, SuiteSubset
 from pytest_driftgate.mutation.scope.suite_texts import SuiteTexts
 from pytest_driftgate.mutation.scope.type_hints import loose_without_types
@@ -41,13 +43,19 @@ _PYTEST_CONFIG = re.compile(r"(^|/)(pyproject\.toml|\.?pytest\.(ini|toml)|tox\.i
 class WeakenedTests:
     by_file: dict[str, SuiteSubset] = field(default_factory=dict)
     """By the base's path of the changed file that may have weakened them."""
+    skipped_now: set[str] = field(default_factory=set)
+    """Node ids, of tests or of what holds them, that the change may have caused to be skipped."""
+    some_may_be_left_out: bool = False
 
     def __bool__(self) -> bool:
-        return any(self.by_file.values())
+        return bool(self.by_file or self.skipped_now or self.some_may_be_left_out)
 
     @property
     def selection_may_differ(self) -> bool:
-        return any(subset.selection_may_differ for subset in self.by_file.values())
+        return self.some_may_be_left_out or any(subset.selection_may_differ for subset in self.by_file.values())
+
+    def is_skipped_now(self, node_id: str) -> bool:
+        return any(node_id == each or node_id.startswith((f"{each}::", f"{each}/")) for each in self.skipped_now)
 
     def covers(self, test: CollectedTest) -> bool:
         return self.cause(test) is not None
@@ -58,7 +66,7 @@ class WeakenedTests:
         return test.file if test.file in paths else next(iter(paths), None)
 
 
-def find_weakened_tests(sides: Sides) -> WeakenedTests:
+def find_weakened_tests(sides: Sides, observed: Observed | None = None) -> WeakenedTests:
     weakened = WeakenedTests()
     texts = SuiteTexts(sides)
     for file in sides.files:
@@ -66,6 +74,11 @@ def find_weakened_tests(sides: Sides) -> WeakenedTests:
         _examine(dependents, file)
         if dependents.found:
             weakened.by_file[file.names[0]] = dependents.found
+    if observed is not None:
+        is_any_missing = may_leave_out_tests(texts, observed)
+        if (observed.skipped or is_any_missing) and can_silence_tests(sides, texts):
+            weakened.skipped_now = observed.skipped
+            weakened.some_may_be_left_out = is_any_missing
     return weakened
 
 

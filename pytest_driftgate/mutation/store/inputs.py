@@ -5,23 +5,32 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
 from pytest_driftgate import mutation, sandbox
 from pytest_driftgate.config.options import PYTEST_OPTIONS
+from pytest_driftgate.mutation.store.blob_ids import BlobIds
+from pytest_driftgate.mutation.store.cache import Cache
 from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.project import Project, is_our_report
 from pytest_driftgate.repo.git import Git, split_paths
 from pytest_driftgate.sandbox.tree import is_environment
 
-_OUTPUT = re.compile(
+_OF_TOOLS = re.compile(
     r"(?:^|/)(?:\.git|\.driftgate|__pycache__|\.\w+_cache|\.hypothesis|\.tox|\.nox|\.idea|\.vscode|\.DS_Store"
-    r"|node_modules|htmlcov|mutants|dist|[^/]+\.egg-info|\.coverage(?:\.[^/]*)?|coverage\.(?:xml|json|lcov)"
+    r"|[^/]+\.egg-info|\.coverage(?:\.[^/]*)?)(?:/|$)"
+)
+_LIKE_OUTPUT = re.compile(
+    r"(?:^|/)(?:node_modules|htmlcov|mutants|dist|coverage\.(?:xml|json|lcov)"
     r"|[^/]*(?:junit|report|results)[^/]*\.xml|[^/]+\.log)(?:/|$)"
 )
+# The end of a quoted path or pattern that may be such a name. Scripts name node_modules only to pass it over.
+_QUOTED_OUTPUT = r"[^\"'/ ]+\.(log|xml|json|lcov)[\"']|[\"'/](htmlcov|mutants|dist)[\"'/]"
 _GENERATED_VERSION = re.compile(r"(?:^|/)_*version_*\.py$")
 _PYTHONS_VARIABLES = re.compile(
     r"PYTHON(?!DONTWRITE|UNBUFFERED)|PYTEST_(?:ADDOPTS|PLUGINS|DISABLE)|LC_|LANG$|TZ$|DJANGO_|HYPOTHESIS_"
@@ -38,7 +47,8 @@ def digest(*parts: object) -> str:
 
 
 class Inputs:
-    def __init__(self, project: Project, suite_command: SuiteCommand) -> None:
+    def __init__(self, project: Project, suite_command: SuiteCommand, cache: Cache) -> None:
+        self._blob_ids = BlobIds(cache)
         self._project = project
         self._suite_command = suite_command
         self._git = Git(project.git.top.resolve())
@@ -64,7 +74,7 @@ class Inputs:
         staged = (entry.split("\t", 1) for entry in split_paths(self._git.run("ls-files", "-z", "--stage")))
         ids = {name: header.split()[1] for header, name in staged}
         edited = split_paths(self._git.run("diff-files", "-z", "--name-only", "--ignore-submodules"))
-        ids.update((name, self._blob_id(name)) for name in (*edited, *self._new_code))
+        ids.update(self._ids([*edited, *self._new_code]))
         return digest(sorted(item for item in ids.items() if not self._is_ours(item[0])), self._selection)
 
     @cached_property
@@ -75,41 +85,71 @@ class Inputs:
     def _untracked(self) -> dict[str, str]:
         """Data, generated files and built extensions, ignored or not. Tests may need any of them."""
         names = self._git.untracked_or_ignored()
-        return {name: self._blob_id(name) for top in names for name in self._files_under(top.rstrip("/"))}
+        return self._ids(name for top in names for name in self._files_under(top.rstrip("/")))
 
     @cached_property
-    def _submodules(self) -> list[tuple[str, str]]:
+    def _submodules(self) -> dict[str, str]:
         folders = (self._git.ask("config", "-f", ".gitmodules", "--get-regexp", r"\.path$") or "").splitlines()
-        return [(name, self._blob_id(name)) for line in folders for name in self._files_under(line.partition(" ")[2])]
+        return self._ids(name for line in folders for name in self._files_under(line.partition(" ")[2]))
 
-    def _files_under(self, name: str) -> Iterator[str]:
+    def _files_under(self, name: str, *, is_data: bool = False) -> Iterator[str]:
+        """`is_data` says that the project names a folder above, which would otherwise pass for output."""
         path = self._git.root / name
-        if _OUTPUT.search(name) or self._is_ours(name) or is_environment(path):
+        if _OF_TOOLS.search(name) or self._is_ours(name) or is_environment(path):
             return
+        if not is_data and _LIKE_OUTPUT.search(name):
+            if not self._is_named(name):
+                yield from (each for each in self._read_by_tests if f"{each}/".startswith(f"{name}/"))
+                return
+            is_data = True
         with suppress(OSError):
             if path.is_dir() and not path.is_symlink():
                 for child in sorted(os.listdir(path)):  # noqa: PTH208
-                    yield from self._files_under(f"{name}/{child}")
-            elif path.is_file() and not is_our_report(path):
+                    yield from self._files_under(f"{name}/{child}", is_data=is_data)
+            elif path.is_file() and not is_our_report(path) and not (is_data and self._is_written_now(path)):
                 yield name
+
+    def _is_named(self, name: str) -> bool:
+        return any(fnmatchcase(part, pattern) for part in name.split("/") for pattern in self._quoted_outputs)
+
+    @cached_property
+    def _quoted_outputs(self) -> set[str]:
+        """A subprocess or a C library reads out of the audit hook's sight, but some Python file names what it reads."""
+        return {found.strip("\"'/") for found in self._grep(_QUOTED_OUTPUT, "--untracked")}
+
+    @cached_property
+    def _read_by_tests(self) -> list[str]:
+        """The files that look like output, but that the user's own run read and did not write."""
+        names = []
+        for path in map(Path, sorted(self._suite_command.observed.read)):
+            if not path.is_relative_to(self._git.root):
+                continue
+            name = path.relative_to(self._git.root).as_posix()
+            if _LIKE_OUTPUT.search(name) and path.is_file() and not self._is_written_now(path):
+                names.append(name)
+        return names
+
+    def _is_written_now(self, path: Path) -> bool:
+        """What the user's own run wrote is output after all, and differs each time."""
+        return self._suite_command.observed.started <= path.stat().st_mtime <= time.time()
 
     def _is_ours(self, name: str) -> bool:
         prefix = self._project.git.prefix
         return name.startswith(prefix) and self._project.is_ours(name.removeprefix(prefix))
 
-    def _blob_id(self, name: str) -> str:
-        """As git names content, so that a file gives the same digest before and after it is committed."""
-        path = self._git.root / name
-        try:
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, lambda: hashlib.sha1(b"blob %d\0" % path.stat().st_size)).hexdigest()
-        except OSError:
-            return "absent"
+    def _ids(self, names: Iterable[str]) -> dict[str, str]:
+        ids = {name: self._blob_ids.of(self._git.root / name) for name in names}
+        self._blob_ids.keep()
+        return ids
+
+    def _grep(self, pattern: str, where: str) -> list[str]:
+        """The matches in the project's Python files."""
+        search = ("grep", "-ohE", "--no-line-number", "--no-column", "-e", pattern, where, "--", "*.py")
+        return (self._git.ask(*search) or "").split()
 
     def _variables(self, where: str) -> list[tuple[str, str]]:
         """Those that Python reads, and those that the project names. All of them would differ in every CI run."""
-        search = ("grep", "-ohE", "--no-line-number", "--no-column", "-e", _QUOTED_VARIABLE, where, "--", "*.py")
-        named = {quoted[1:-1] for quoted in (self._git.ask(*search) or "").split()} - {"PYTEST_CURRENT_TEST"}
+        named = {quoted[1:-1] for quoted in self._grep(_QUOTED_VARIABLE, where)} - {"PYTEST_CURRENT_TEST"}
         return [
             (name, self._portable(value))
             for name, value in sorted(os.environ.items())

@@ -54,7 +54,7 @@ def scope_of(tmp_path):
         ("import numpy as np\ndef f(n):\n    return np.sum(n)\n", "np", "xp", {"f"}),
         ("from shop.limits import LIMIT\n" + READER, "shop.limits", ".limits", {"cap"}),
         ("class Color(Enum):\n    RED = 1\n", "Color", "Hue", set()),
-        (FEE, "    return", "    n: int\n    return", {"fee"}),
+        (FEE, "    return", "    n: int\n    return", set()),
         ("VERSION = '1.0'\n__version_tuple__ = (1, 0)\n", "1", "2", set()),
         ("import os\nimport re\n" + FEE, "import os\nimport re", "import re\nimport os", set()),
     ],
@@ -94,7 +94,7 @@ def test_other_code_is_changed_code(scope_of, source, old, new):
 @pytest.mark.parametrize(
     ("before", "after", "standing", "unmeasured"),
     [
-        (FEE + CALLER, FEE, {}, 0),
+        (FEE + CALLER, FEE, {"fee": "compared"}, 0),
         ("UNUSED = 1\n" + FEE, FEE, {}, 0),
         (FEE + CALLER, "from elsewhere import fee\n" + CALLER, {"total": "required"}, 0),
         ("from os import LIMIT\n" + READER, "from re import LIMIT\n" + READER, {"cap": "required"}, 0),

@@ -104,7 +104,9 @@ def test_helper_is_known_by_its_use(sides_of, path, text, test, core, widens, is
 
 def test_script_with_no_suffix_is_measured(shop):
     script = "#!/usr/bin/env python3\ndef half(n):\n    return n // 2\nprint(half(9))\n"
-    test = "import subprocess as s, sys\ndef test_it():\n    assert s.check_output([sys.executable, 'half']) == b'4\\n'\n"
+    test = (
+        "import subprocess as s, sys\ndef test_it():\n    assert s.check_output([sys.executable, 'half']) == b'4\\n'\n"
+    )
     shop.start()
     shop.repo.commit({"half": script, "tests/test_half.py": test})
     assert not shop.floor()["blocked"]

@@ -1,0 +1,35 @@
+"""Other copies of the project's files, which tests may import in place of the ones that are mutated."""
+
+import os
+from pathlib import Path
+
+from pytest_driftgate.mutation.record import Observed
+from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.source import SourceFile, Sources
+
+
+def imported_copy(sides: Sides, observed: Observed, root: Path, file: SourceFile) -> str | None:
+    """The copy that the user's own run imported, if it did not import the file itself."""
+    if os.path.realpath(root / file.path) in observed.imported.values():
+        return None
+    parts = file.path.removesuffix(".py").removesuffix("/__init__").split("/")
+    for start in range(len(parts)):  # any folder may be the import root
+        other = observed.imported.get(".".join(parts[start:]))
+        if other and _is_a_copy(sides, root, file, Path(other)):
+            return other
+    return None
+
+
+def _is_a_copy(sides: Sides, root: Path, file: SourceFile, other: Path) -> bool:
+    """Two unrelated modules can share a name."""
+    elsewhere = Sources(other.parent, [other.name])
+    if elsewhere.content(other.name) in (sides.pre.content(file.path), sides.post.content(file.path)):
+        return True
+    root = root.resolve()
+    if other.is_relative_to(root) and other.relative_to(root).as_posix() in sides.post.paths:
+        return False  # a sibling that the project keeps, as in two services built alike
+    # A copy may be older than either side.
+    parsed = elsewhere.get(other.name)
+    ours = {function.name for function in file.functions}
+    theirs = {function.name for function in parsed.functions} if parsed else set()
+    return 2 * len(ours & theirs) >= len(ours | theirs)
