@@ -1,32 +1,57 @@
 """Progress of long work: one changing line on a terminal, a few plain lines in a log."""
 
+import math
 import shutil
 import time
 from collections.abc import Callable
 
 _SECONDS_BETWEEN_LOG_LINES = 15
+_SECONDS_BEFORE_AN_ESTIMATE = 2
+_BAR_WIDTH = 20
 
 
 class Progress:
     """Gates call `update`; the caller supplies where the text goes. The default is silent."""
 
-    def __init__(self, write: Callable[[str], object] = lambda text: None, *, live: bool = False) -> None:
+    def __init__(
+        self,
+        write: Callable[[str], object] = lambda text: None,
+        *,
+        live: bool = False,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
         self._write = write
         self._live = live
+        self._clock = clock
         self._label = ""
+        self._labels_shown: set[str] = set()
         self._shown_at = 0.0
+        self._counting_since: float | None = None
 
-    def update(self, label: str, done: int | None = None, total: int | None = None) -> None:
-        text = f"driftgate: {label}" + (f" {done}/{total}" if total else "")
-        now = time.monotonic()
+    def update(self, label: str, done: int = 0, total: int = 0) -> None:
+        now = self._clock()
+        count = self._count(done, total, now) if total else ""
         if self._live:
-            self._write(f"\r\x1b[K{text[: shutil.get_terminal_size().columns - 1]}")
-        elif label != self._label or now - self._shown_at >= _SECONDS_BETWEEN_LOG_LINES:
-            self._write(f"{text}\n")
+            filled = _BAR_WIDTH * done // total if total else 0
+            bar = f"[{'#' * filled:.<{_BAR_WIDTH}}] {count}: " if total else ""
+            self._write("\r\x1b[K" + f"driftgate: {bar}{label}"[: shutil.get_terminal_size().columns - 1])
+        elif label not in self._labels_shown or now - self._shown_at >= _SECONDS_BETWEEN_LOG_LINES:
+            self._write(f"driftgate: {label} {count}".rstrip() + "\n")
+            self._labels_shown.add(label)
             self._shown_at = now
         self._label = label
+
+    def _count(self, done: int, total: int, now: float) -> str:
+        if self._counting_since is None:
+            self._counting_since = now
+        spent = now - self._counting_since
+        if not 0 < done < total or spent < _SECONDS_BEFORE_AN_ESTIMATE:
+            return f"{done}/{total}"
+        seconds = math.ceil(spent * (total - done) / done)
+        return f"{done}/{total}, about " + (f"{seconds} s left" if seconds < 100 else f"{round(seconds / 60)} min left")
 
     def finish(self) -> None:
         if self._live and self._label:
             self._write("\r\x1b[K")
+        self._counting_since = None
         self._label = ""

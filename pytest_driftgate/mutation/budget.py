@@ -12,6 +12,13 @@ class OutOfTime(Exception):
     pass
 
 
+def out_of_time(seconds: float) -> str:
+    return (
+        f"The budget of {seconds:g} s ran out before there was a verdict. "
+        "Finished verdicts are kept, so run again to go on, or raise --mutation-budget."
+    )
+
+
 class Budget:
     def __init__(self, seconds: float) -> None:
         self._end = monotonic() + seconds

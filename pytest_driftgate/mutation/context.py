@@ -39,6 +39,7 @@ class FloorContext:
         self.cache = Cache(project)
         self.inputs = Inputs(project, suite_command, self.cache)
         self.observed = suite_command.observed
+        self.record = suite_command.record
         self._suite_command = suite_command
         self._budget = Budget(project.settings.mutation.budget)
 

@@ -31,6 +31,9 @@ class Policy:
     """High, low and break, in percent."""
     strict_ratchet: bool = False
     unmeasured_blocks: bool = False
+    knows_totals: bool = True
+    """False where only a part of the scope was judged."""
+    knows_edited_score: bool = True
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,18 @@ def decide(fates: Sequence[Fate], policy: Policy, unmeasured: int = 0) -> Decisi
     return Decision(MutationVerdict.WARN if warnings else MutationVerdict.PASS, warnings)
 
 
+def needs_the_totals(fates: Sequence[Fate], policy: Policy) -> bool:
+    """Given the mutants of the edited code: whether the verdict can turn on the two scores of the whole scope."""
+    if policy.strict_ratchet:
+        return True
+    high, _, least = policy.thresholds
+    # An unstable mutant may yet be a survivor.
+    fates = [_settled(fate, MutantStatus.KILLED, MutantStatus.SURVIVED) for fate in fates]
+    edited = _edited_score(fates)
+    is_decided = any(fate.finding in BLOCK_BY_THEMSELVES for fate in fates) or _is_under(edited, least)
+    return _is_under(edited, high) and not is_decided
+
+
 _Block = tuple[str, Iterable[Finding | None]]
 """A reason, and the kinds of survivor behind it."""
 
@@ -94,7 +109,7 @@ def _blocks(fates: Sequence[Fate], policy: Policy) -> Iterator[_Block]:
         yield "No test runs some code that the base's tests ran.", [Finding.NO_LONGER_RUN]
     if found[Finding.NEVER_RUN]:
         yield "The change adds a branch or a function that no test runs.", [Finding.NEVER_RUN]
-    if found[Finding.NEW_SURVIVOR]:
+    if found[Finding.NEW_SURVIVOR] and policy.knows_edited_score:
         yield from _weakly_tested(fates, policy)
     if policy.strict_ratchet:
         yield from _strict_ratchet(fates, policy)
@@ -111,7 +126,7 @@ def _weakly_tested(fates: Sequence[Fate], policy: Policy) -> Iterator[_Block]:
             f"The edited code scores {edited.show()}, under the break threshold of {least:g}%.",
             [Finding.NEW_SURVIVOR],
         )
-    elif _is_under(edited, high) and _fell(pre, post):
+    elif _is_under(edited, high) and policy.knows_totals and _fell(pre, post):
         reason = f"The edited code scores {edited.show()}, under the high threshold of {high:g}%, and the total fell."
         yield reason, [Finding.NEW_SURVIVOR]
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from importlib.metadata import version
 
 from pytest_driftgate.errors import MeasureError
-from pytest_driftgate.mutation.budget import OutOfTime
+from pytest_driftgate.mutation.budget import OutOfTime, out_of_time
+from pytest_driftgate.mutation.compare.schedule import Weakened
 from pytest_driftgate.mutation.context import FloorContext
 from pytest_driftgate.mutation.floor import Policy
 from pytest_driftgate.mutation.measure import Stored, measure
@@ -30,10 +31,7 @@ def measure_floor(project: Project, suite_command: SuiteCommand, policy: Policy,
         context = FloorContext(project, suite_command, progress)
         result = record_snapshot(context) if project.settings.mutation.snapshot else _compare(context, policy)
     except OutOfTime:
-        result = _error(
-            f"The budget of {project.settings.mutation.budget:g} s ran out before there was a verdict. "
-            "Finished verdicts are kept, so run again to go on, or raise --mutation-budget."
-        )
+        result = _error(out_of_time(project.settings.mutation.budget))
     except MeasureError as error:
         result = _error(str(error))
     except CannotRun as error:
@@ -69,12 +67,15 @@ def _compare(context: FloorContext, policy: Policy) -> MutationResult:
         files = snapshot.changes(project, trees[Side.PRE].root) if snapshot else project.change.files
         sides = context.set_up(workspace, trees, files)
         scope = chosen_scope(sides, chosen) if chosen else find_scope(sides, settings.scope)
+        by_the_sources = set(scope.targets)
         followed: set[str] = set()
         if not chosen and (weakened := find_weakened_tests(sides, context.observed)):
             context.progress.update("finding the code that the edited tests ran")
             followed = widen(scope, weakened, context.pool)
         known_verdicts = {Side.PRE: snapshot.verdicts} if snapshot else {}
-        result, fates = measure(context, scope, followed, policy, Stored(keys, known_verdicts))
+        stored = Stored(keys, known_verdicts, digest(keys[Side.PRE], inputs.of_surroundings))
+        widened = scope.targets.keys() - by_the_sources
+        result, fates = measure(context, scope, Weakened(followed, widened), policy, stored)
     result = replace(result, base=base, fence=workspace.fence.layers)
     if settings.shard and not settings.list_only:
         result = _as_shard(result, fates, settings.shard, question, scope, policy)

@@ -1,12 +1,15 @@
 """From a scope to a result: both sides are measured, the survivors confirmed, and the verdict drawn."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from pytest_driftgate.mutation.budget import OutOfTime, out_of_time
 from pytest_driftgate.mutation.compare.blind_spots import blind_spots, left_out, untested_lines
 from pytest_driftgate.mutation.compare.comparison import Comparison
-from pytest_driftgate.mutation.compare.confirmation import Confirmation
 from pytest_driftgate.mutation.compare.describe import SurvivorExemptions, describe
+from pytest_driftgate.mutation.compare.earlier_push import EarlierPush
+from pytest_driftgate.mutation.compare.schedule import Schedule, Weakened
 from pytest_driftgate.mutation.compare.value_targets import add_logic_under_weaker_tests, add_written_values
 from pytest_driftgate.mutation.context import FloorContext
 from pytest_driftgate.mutation.exempt.table import Exemptions
@@ -19,6 +22,8 @@ from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.mutation.store.outcomes import SideOutcomes
 from pytest_driftgate.results.mutation import Fate, MutationResult, MutationVerdict, ScopeEntry, Side
 
+_STOPPED_EARLY = "The rest of the scope was not run, as this block is certain."
+
 
 @dataclass(frozen=True)
 class Stored:
@@ -26,38 +31,71 @@ class Stored:
 
     keys: Mapping[Side, str]
     known: Mapping[Side, SideOutcomes]
+    push_key: str
+    """Equal for two pushes onto the same base, in the same surroundings."""
 
 
 def measure(
-    context: FloorContext, scope: Scope, weakened: Collection[str], policy: Policy, stored: Stored
+    context: FloorContext, scope: Scope, weakened: Weakened, policy: Policy, stored: Stored
 ) -> tuple[MutationResult, list[Fate]]:
-    """`weakened` are the keys of the base's tests whose functions were put in scope."""
     project, settings = context.project, context.project.settings.mutation
-    origins = _add_values_and_trace(scope, weakened, with_values=not settings.targets)
+    origins = _add_values_and_trace(scope, weakened.tests, with_values=not settings.targets)
     if not scope.targets and not settings.list_only:
         return conclude([], (), tuple(scope.unmeasured), policy), []
     table = Exemptions(scope.sides.post.root)
     exemptions = SurvivorExemptions(project.approvals.approves, table, strict=policy.strict_ratchet)
+    # Whoever asks for a wider scope, or for a shard, wants every mutant.
+    shortcuts = settings.shortcuts and settings.scope == "changed" and not (settings.targets or settings.shard)
     with context.judging(_functions(scope, origins), stored.keys, stored.known) as (cached, generator):
-        comparison = Comparison(scope, origins, cached, generator, settings.shard)
+        comparison = Comparison(scope, origins, cached, generator)
         if settings.list_only:
-            comparison.count()
+            comparison.choose()
             listed = MutationResult(MutationVerdict.LISTED, False, unmeasured=tuple(scope.unmeasured))
             return replace(listed, scope=_entries(scope, comparison)), []
-        comparison.measure()
-        Confirmation(comparison, policy, exemptions, in_shard=bool(settings.shard)).confirm(weakened)
-        pairs = comparison.pairs()
-        unmeasured = tuple(dict.fromkeys([*scope.unmeasured, *blind_spots(scope, comparison, weakened)]))
-        reused = sum(cached.is_reused(side, judged.mutant) for pair in pairs for side, judged in pair.by_side)
+        schedule = Schedule(comparison, policy, exemptions, weakened, in_shard=bool(settings.shard))
+        pushes = EarlierPush(context.cache, stored.push_key, scope.sides, context.record)
+        with suppress(OutOfTime):
+            comparison.prepare()
+            comparison.choose(settings.shard)
+            if settings.shortcuts:
+                pushes.lend_verdicts(cached, comparison.mutants(Side.POST, comparison.families))
+            schedule.run(shortcuts=shortcuts)
+        result, fates = _result(scope, comparison, schedule, exemptions, weakened, settings.budget)
+        if schedule.is_confirmed and not settings.shard:
+            pushes.remember(cached, comparison.mutants(Side.POST, comparison.measured()))
+    return result, fates
+
+
+def _result(
+    scope: Scope,
+    comparison: Comparison,
+    schedule: Schedule,
+    exemptions: SurvivorExemptions,
+    weakened: Weakened,
+    budget: float,
+) -> tuple[MutationResult, list[Fate]]:
+    cached, pairs = comparison.cached, comparison.pairs()
+    unmeasured = tuple(dict.fromkeys([*scope.unmeasured, *blind_spots(scope, comparison, weakened.tests)]))
     fates = [pair.fate for pair in pairs if not exemptions.cover(pair)]
     mutants = tuple(row for pair in pairs for row in describe(pair, exemptions))
-    result = conclude(fates, mutants, unmeasured, policy)
+    # What only the wider scope lacks is listed as not measured, and holds up no verdict.
+    lacks_required = any(target.required for target in comparison.unfinished())
+    is_cut_short = lacks_required or (not schedule.is_confirmed and any(fate.finding for fate in fates))
+    result = conclude(fates, mutants, unmeasured, schedule.policy_for_a_part if is_cut_short else schedule.policy)
+    if is_cut_short and not schedule.is_blocked():
+        found = tuple(replace(mutant, blocks=False) for mutant in result.mutants)
+        result = replace(
+            result, verdict=MutationVerdict.ERROR, blocked=True, reasons=(out_of_time(budget),), mutants=found
+        )
+    if schedule.stopped_early:
+        result = replace(result, reasons=(*result.reasons, _STOPPED_EARLY))
+    has_a_score_before = cached.base_failure is None and schedule.has_both_scores
     result = replace(
         result,
-        pre=result.pre if cached.base_failure is None else None,
+        pre=result.pre if has_a_score_before else None,
         untested=tuple(untested_lines(scope, cached)),
         left_out=tuple(left_out(cached)),
-        reused=reused,
+        reused=sum(cached.is_reused(side, judged.mutant) for pair in pairs for side, judged in pair.by_side),
         scope=_entries(scope, comparison),
     )
     return result, fates

@@ -1,25 +1,12 @@
 """Splitting the mutants among machines, and joining their results into one verdict."""
 
-import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 from pytest_driftgate.errors import InputError, MeasureError
 from pytest_driftgate.mutation.floor import Policy, conclude
 from pytest_driftgate.results.mutation import MutationResult, MutationVerdict
-
-
-def share_of(relatives: Sequence[Sequence[str]], shard: tuple[int, int]) -> set[str]:
-    """Deals out the changes that mutants make. `relatives` must stay together, as they will be compared."""
-    families: dict[str, set[str]] = {}
-    for group in relatives:
-        merged = set(group).union(*(families.get(change, ()) for change in group))
-        families.update(dict.fromkeys(merged, merged))
-    firsts = sorted({min(family) for family in families.values()})
-    number, count = shard
-    offset = zlib.crc32("".join(firsts).encode())  # so that the first shard does not get every remainder
-    return set().union(*(families[first] for first in firsts[(number - offset) % count :: count]))
 
 
 def merge_shards(results: Mapping[str, MutationResult | None]) -> MutationResult:

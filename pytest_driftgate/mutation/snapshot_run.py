@@ -36,6 +36,7 @@ def record_snapshot(context: FloorContext) -> MutationResult:
             for function in functions:
                 with suppress(CannotMutate):  # the later run names it, if it is in scope then
                     mutants += generator.mutants(function)
+            cached.expect({Side.PRE: mutants})
             cached.judge("mutants of the snapshot", {Side.PRE: mutants})
             if cached.base_failure is not None:
                 raise MeasureError(f"pytest cannot run in a copy of the work tree: {cached.base_failure}")

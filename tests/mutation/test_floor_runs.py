@@ -66,8 +66,9 @@ def test_log_line_is_cosmetic_and_a_red_test_at_the_base_is_listed(shop):
 
 
 def test_code_without_mutants_blocks_a_strict_run(shop):
+    test = "from shop.same import same\ndef test_same(): same([])\n"
     shop.start()
-    shop.repo.write({"shop/same.py": "def same(a):\n    return a\n"})
+    shop.repo.write({"shop/same.py": "def same(a):\n    assert [a]\n", "tests/test_same.py": test})
     result = shop.floor("--drift-strict")
     assert result["verdict"] == "BLOCK"
     place = {"path": "shop/same.py", "line": 1, "reason": "same yields no mutant", "cause": "code"}

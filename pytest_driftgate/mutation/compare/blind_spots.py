@@ -15,8 +15,13 @@ from pytest_driftgate.results.mutation import Cause, LeftOutTest, Side, Unmeasur
 def blind_spots(scope: Scope, comparison: Comparison, followed: Collection[str]) -> Iterator[Unmeasured]:
     """`followed` holds the base's tests whose functions were put in scope."""
     has_values = any(isinstance(function, Value) for function in scope.targets)
+    unfinished = set(comparison.unfinished())
     for target in scope.targets.values():
-        yield from _in_function(target, comparison, has_values)
+        if target in unfinished:
+            reason = f"the budget ran out before {target.post.name} was measured"
+            yield Unmeasured(target.post.file.path, target.post.node.lineno, reason, Cause.BUDGET)
+        else:
+            yield from _in_function(target, comparison, has_values)
     cached = comparison.cached
     if cached.base_failure is not None:
         first = next(iter(scope.targets)).file.path
@@ -51,8 +56,6 @@ def _in_function(target: Target, comparison: Comparison, has_values: bool) -> It
     at_function = (function.file.path, function.node.lineno)
     if target in comparison.refused:
         yield Unmeasured(*at_function, f"mutmut cannot read {function.name}: {comparison.refused[target]}")
-    elif not comparison.is_measured(target):
-        yield Unmeasured(*at_function, f"the budget ran out before {function.name} was measured", Cause.BUDGET)
     elif not comparison.made[target] and target.required and (target.changed or not has_values):
         yield Unmeasured(*at_function, f"{function.name} yields no mutant")
 

@@ -35,6 +35,8 @@ class Candidate:
     hidden: bool = False
     """It lies under a pragma, so it counts only as a lost kill."""
     unrun: Finding | None = None
+    is_marker: bool = False
+    """It was made only to carry `unrun`."""
 
 
 class Candidates:
@@ -112,7 +114,7 @@ class Candidates:
             for position in carriers:
                 candidates[position] = replace(candidates[position], unrun=finding)
             if not carriers and (marker := self._marker(target, stretch, finding)):
-                candidates.append(Candidate(marker, unrun=finding))
+                candidates.append(Candidate(marker, unrun=finding, is_marker=True))
         return candidates
 
     def _marker(self, target: Target, stretch: Stretch, finding: Finding) -> Mutant | None:

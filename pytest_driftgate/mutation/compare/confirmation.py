@@ -1,6 +1,6 @@
 """Make sure of the survivors that a verdict names. So far they have faced only the tests seen to reach them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 from pytest_driftgate.mutation.compare.comparison import Comparison
@@ -10,26 +10,36 @@ from pytest_driftgate.mutation.floor import BLOCK_BY_THEMSELVES, Policy, decide
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.results.mutation import Fate, MutantStatus, MutationVerdict, Side
 
+_AGAIN = "judging again without the flaky tests"
+
 
 class Confirmation:
-    def __init__(
-        self, comparison: Comparison, policy: Policy, exemptions: SurvivorExemptions, *, in_shard: bool
-    ) -> None:
+    def __init__(self, comparison: Comparison, exemptions: SurvivorExemptions, *, in_shard: bool) -> None:
         self._comparison = comparison
         self._cached = comparison.cached
-        self._policy = policy
         self._exemptions = exemptions
         self._in_shard = in_shard
-        self._measured = comparison.measured()
 
-    def confirm(self, weakened: Collection[str]) -> None:
-        """`weakened` are the base's tests that the change may have weakened."""
+    def fates(self) -> list[Fate]:
+        """Of the mutants that count, as far as they are judged."""
+        return [pair.fate for pair in self._pairs()]
+
+    def blocks_for_certain(self, policy: Policy) -> bool:
+        """Even if every unconfirmed survivor were killed."""
+        pairs = self._pairs()
+        return _blocks([pair.fate for pair in pairs], policy) and _blocks(list(map(_benefit_of_doubt, pairs)), policy)
+
+    def follow_weakened_tests(self, weakened: Collection[str]) -> None:
+        """A kill that such a test made at the base by a hidden path would be lost unseen."""
         if weakened and Side.PRE in self._cached.sides:
-            # A kill that such a test made by a hidden path would be lost unseen.
+            measured = self._comparison.measured()
             alive = [pair.pre.mutant for pair in self._pairs() if pair.pre and pair.fate.survives_on_both_sides]
             self._cached.follow_hidden_paths(Side.PRE, alive, among=weakened)
-            self._judge_again()
-        while doubtful := self._doubtful():
+            self._comparison.judge(_AGAIN, measured)
+
+    def confirm(self, policy: Policy) -> None:
+        measured = self._comparison.measured()
+        while doubtful := self._doubtful(policy):
             # One survivor that blocks by itself gets the plain way. Otherwise one run serves them all.
             decisive = [pair.latest for pair in doubtful if pair.fate.finding in BLOCK_BY_THEMSELVES]
             if decisive:
@@ -37,17 +47,15 @@ class Confirmation:
             else:
                 self._cached.follow_hidden_paths(Side.POST, [pair.latest for pair in doubtful])
             self._distrust_after([pair for pair in doubtful if self._is_killed(pair.latest)])
-            self._judge_again()
+            self._comparison.judge(_AGAIN, measured)  # a test may have proved flaky, which voids its kills
 
-    def _doubtful(self) -> list[Pair]:
+    def _doubtful(self, policy: Policy) -> list[Pair]:
         pairs = self._pairs()
-        blocks = self._blocks(pair.fate for pair in pairs)
-        if blocks and self._blocks(map(_benefit_of_doubt, pairs)):
-            # The block would stand even if every unconfirmed survivor were killed. A shard cannot know that of a score.
-            confirmed = [pair.fate.finding for pair in pairs if not pair.is_unconfirmed]
-            if not self._in_shard or not BLOCK_BY_THEMSELVES.isdisjoint(confirmed):
-                return []
-        old_ones_count = blocks and self._policy.strict_ratchet
+        # A shard cannot know what the score will be.
+        certain = replace(policy, strict_ratchet=False, knows_edited_score=False) if self._in_shard else policy
+        if self.blocks_for_certain(certain):
+            return []
+        old_ones_count = policy.strict_ratchet and _blocks([pair.fate for pair in pairs], policy)
         return [pair for pair in pairs if pair.is_unconfirmed and (pair.fate.finding or old_ones_count)]
 
     def _distrust_after(self, killed_after_all: list[Pair]) -> None:
@@ -58,19 +66,16 @@ class Confirmation:
             survivors = [one.mutant for one in judged if one.status.is_survivor and not one.entry.confirmed]
             self._cached.confirm(side, [mutant for mutant in survivors if mutant.function in functions])
 
-    def _judge_again(self) -> None:
-        """Confirming may show that a test is flaky, which voids its kills."""
-        self._comparison.judge("judging again without the flaky tests", self._measured)
-
     def _pairs(self) -> list[Pair]:
         return [pair for pair in self._comparison.pairs() if not self._exemptions.cover(pair)]
-
-    def _blocks(self, fates: Iterable[Fate]) -> bool:
-        return decide(list(fates), self._policy).verdict is MutationVerdict.BLOCK
 
     def _is_killed(self, mutant: Mutant) -> bool:
         entry = self._cached.entry(Side.POST, mutant)
         return entry is not None and entry.status.is_kill
+
+
+def _blocks(fates: list[Fate], policy: Policy) -> bool:
+    return decide(fates, policy).verdict is MutationVerdict.BLOCK
 
 
 def _benefit_of_doubt(pair: Pair) -> Fate:

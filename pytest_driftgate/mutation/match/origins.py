@@ -100,18 +100,26 @@ class Origins:
         former = self._formers[function]
         removed = [old for source in self._sources(function) for old in self._free(source) if old is not source.node]
         labels = {node: Counter(map(self._forms.label, self._forms.walk(node))) for node in removed}
+        added = self._unmatched(function)
+        with_helpers = {node for node in (*removed, *added) if any(map(self._calls_a_helper, walk(node)))}
         candidates = []
-        for new in self._unmatched(function):
+        for new in added:
             own = Counter(map(self._forms.label, self._forms.walk(new)))
             for old in removed:
                 likeness = 2 * (own & labels[old]).total() / (own.total() + labels[old].total())
                 is_at_home = self.home(old) is former
                 is_telling = is_at_home or (own & labels[old]).total() >= _SIZE_BEYOND_CHANCE
-                if likeness >= _LIKENESS_OF_AN_EDIT and is_telling and self._forms.label(old) == self._forms.label(new):
+                if self._forms.label(old) == self._forms.label(new) and is_telling:
                     candidates.append((likeness, is_at_home, old, new))
-        for _, is_at_home, old, new in sorted(candidates, key=lambda found: (-found[0], not found[1])):
-            if not self.of(new) and old not in self._taken:
+        candidates.sort(key=lambda found: (-found[0], not found[1]))
+        for likeness, is_at_home, old, new in candidates:
+            if likeness >= _LIKENESS_OF_AN_EDIT and not self.of(new) and old not in self._taken:
                 self._align(old, new, takes=is_at_home)
+        # The body of a helper in place of its call can change a statement beyond recognition.
+        for _, is_at_home, old, new in candidates:
+            is_free = old not in self._taken and former not in map(self.home, self.of(new))
+            if is_at_home and is_free and not with_helpers.isdisjoint((old, new)):
+                self._align(old, new, takes=True)
 
     def _moved_expressions(self, function: Function) -> None:
         by_form = defaultdict(list)

@@ -56,6 +56,18 @@ class CachedRunner:
             waiting[side] = [one for one in work.get(side, ()) if one in asked or self.entry(side, one) is None]
         self._judge_now(label, waiting)
 
+    def take_as_known(self, side: Side, mutant: Mutant, entry: Entry) -> None:
+        self.outcomes[side].entries.setdefault(entry_key(mutant), entry)
+        self._stored[side].add(entry_key(mutant))
+
+    def expect(self, work: Work) -> None:
+        """Set the total of the progress bar: all that may have to be judged."""
+        self.pool.expect(mutant for side, mutants in work.items() for mutant in mutants if not self.entry(side, mutant))
+
+    def forgo(self, mutants: Iterable[Mutant]) -> None:
+        """They will not be judged after all."""
+        self.pool.tick_off(mutants)
+
     def confirm(self, side: Side, survivors: list[Mutant]) -> None:
         """The plain way: on the whole suite, in a new process."""
         if runner := self._judged_again(side, survivors):
@@ -123,7 +135,7 @@ class CachedRunner:
         self._start([side for side, mutants in work.items() if mutants and side not in self.runners])
         by_runner = {}
         for side, mutants in work.items():
-            if side in self.runners:
+            if side in self.runners and mutants:
                 self._asked[side].update(dict.fromkeys(mutants))
                 by_runner[self.runners[side]] = mutants
         self.pool.judge(label, by_runner)

@@ -39,6 +39,16 @@ class RunnerPool:
         self._suite_command = suite_command
         self._progress = progress
         self._known_killers: Killers = {}
+        self._waiting: set[Mutant] = set()
+        self._total = 0
+
+    def expect(self, mutants: Iterable[Mutant]) -> None:
+        """One progress bar covers them all."""
+        self._waiting = set(mutants)
+        self._total = len(self._waiting)
+
+    def tick_off(self, mutants: Iterable[Mutant]) -> None:
+        self._waiting.difference_update(mutants)
 
     @contextmanager
     def runner(self, side: Side, functions: Iterable[Function]) -> Iterator[SideRunner]:
@@ -88,8 +98,8 @@ class RunnerPool:
         while waiting := _unjudged(work):
             # The work tree goes first: its killers are the likeliest at the base.
             for runner in sorted(waiting, key=lambda runner: runner.side is Side.PRE):
-                tasks = [partial(runner.judge, mutant) for mutant in waiting[runner]]
-                self.run(label, [Queue(tasks, runner.useful_workers(waiting[runner]))], counted=True)
+                tasks = [partial(self._judge, runner, mutant) for mutant in waiting[runner]]
+                self.run(label, [Queue(tasks, runner.useful_workers(waiting[runner]))])
                 self._complete_unmutated_run(runner)
             self.run(label, [Queue(runner.audits()) for runner in work])
             if self.jobs > 1 and any(runner.tests.flaky for runner in work):
@@ -115,11 +125,16 @@ class RunnerPool:
         self._heed_solitude(runner.tests)
         self.confirm(runner, doubtful)
 
-    def run(
-        self, label: str, queues: Sequence[Queue], *, counted: bool = False, meanwhile: Task = lambda: None
-    ) -> None:
-        total = sum(len(queue.tasks) for queue in queues) if counted else None
-        run_queues(queues, self.jobs, self.budget, lambda done: self._progress.update(label, done, total), meanwhile)
+    def run(self, label: str, queues: Sequence[Queue], *, meanwhile: Task = lambda: None) -> None:
+        def show() -> None:
+            self._progress.update(label, self._total - len(self._waiting), self._total)
+
+        if any(queue.tasks for queue in queues):
+            run_queues(queues, self.jobs, self.budget, show, meanwhile)
+
+    def _judge(self, runner: SideRunner, mutant: Mutant) -> None:
+        runner.judge(mutant)
+        self._waiting.discard(mutant)
 
     def _complete_unmutated_run(self, runner: SideRunner) -> None:
         runner.complete_unmutated_run()

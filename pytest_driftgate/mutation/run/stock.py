@@ -47,6 +47,7 @@ class StockRunner(CachedRunner):
                         Entry(status) if status.is_kill else with_reaching_tests(Entry(status), runner.tests, mutant)
                     )
                     self.outcomes[side].entries[entry_key(mutant)] = entry
+                    self.pool.tick_off([mutant])
         super().judge(label, work)
 
     def _run(self, side: Side, mutants: Sequence[Mutant]) -> Iterator[tuple[Mutant, MutantStatus]]:

@@ -19,12 +19,9 @@ class Queue:
     most_threads: int = 1
 
 
-def run_queues(
-    queues: Sequence[Queue], jobs: int, budget: Budget, show_done: Callable[[int], None], meanwhile: Task
-) -> None:
-    """`meanwhile` runs on this thread. The first exception ends all the work, and is raised here."""
+def run_queues(queues: Sequence[Queue], jobs: int, budget: Budget, show: Task, meanwhile: Task) -> None:
+    """`meanwhile` and `show` run on this thread. The first exception ends all the work, and is raised here."""
     slots = threading.Semaphore(jobs)
-    finished: list[Task] = []
 
     def work_off(tasks: deque[Task]) -> None:
         while True:
@@ -35,19 +32,18 @@ def run_queues(
                     return
                 budget.check()
                 task()
-            finished.append(task)
 
     for_each_thread = _deal(queues, jobs)
     with ThreadPoolExecutor(len(for_each_thread) or 1) as threads:
         try:
             pending = {threads.submit(work_off, tasks) for tasks in for_each_thread}
-            show_done(0)
+            show()
             meanwhile()
             while pending:
                 done, pending = wait(pending, timeout=_SECONDS_BETWEEN_UPDATES, return_when="FIRST_EXCEPTION")
                 for future in done:
                     future.result()
-                show_done(len(finished))
+                show()
         except OutOfTime:
             raise  # the other threads meet the same deadline
         except BaseException:

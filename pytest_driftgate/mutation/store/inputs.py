@@ -69,6 +69,11 @@ class Inputs:
         return digest("work", self.of_sources, self._untracked, self._submodules, variables, self._toolchain)
 
     @cached_property
+    def of_surroundings(self) -> str:
+        """All that `of_work_tree` covers, but for the project's own files."""
+        return digest(self._submodules, self._variables("--untracked"), self._toolchain)
+
+    @cached_property
     def of_sources(self) -> str:
         """What is the same on every machine that runs a shard of one change."""
         staged = (entry.split("\t", 1) for entry in split_paths(self._git.run("ls-files", "-z", "--stage")))

@@ -97,7 +97,7 @@ def test_hand_written_cache_hides_no_killer(shop):
     test = "from shop.new import price\ndef test_warm(): price(2)\ndef test_price(): assert price(2) == 6\n"
     add(shop, code, test)
     shop.repo.edit("pyproject.toml", "[tool.", "[tool.driftgate.mutation]\nthresholds = [0, 0, 0]\n[tool.")
-    assert shop.floor()["post"] == {"killed": 4, "total": 4}
+    assert shop.floor()["post"] == {"killed": 5, "total": 5}
 
 
 def test_test_that_reads_the_message_of_an_assert_still_judges(shop):

@@ -194,10 +194,10 @@ def test_thread_started_at_import_takes_the_new_process_path(shop):
 def test_endless_loop_is_a_timeout(shop):
     shop.start()
     test = "from shop.loop import drain\ndef test_drain():\n    drain([1])\n"
-    loop = "def drain(done):\n    while not done:\n        pass\n"
+    loop = "def drain(done):\n    while not done:\n        pass  # pragma: no cover\n"
     shop.repo.write({"shop/loop.py": loop, "tests/test_loop.py": test})
     assert shop.floor()["verdict"] == "PASS"
-    assert shop.statuses() == ["timeout"]
+    assert shop.statuses() == ["timeout", "no_tests"]
 
 
 def test_tests_that_share_a_fixed_path_are_run_one_at_a_time(shop, tmp_path):

@@ -1,0 +1,164 @@
+"""The order in which mutants are judged, what a large scope may skip, and what stands when the budget ends."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from pytest_driftgate.mutation.budget import OutOfTime
+from pytest_driftgate.mutation.compare.comparison import Comparison
+from pytest_driftgate.mutation.compare.confirmation import Confirmation
+from pytest_driftgate.mutation.compare.describe import SurvivorExemptions
+from pytest_driftgate.mutation.compare.families import Family
+from pytest_driftgate.mutation.floor import Policy, needs_the_totals
+from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.results.mutation import Finding, Side
+
+SMALL_SCOPE = 100
+"""Up to this many mutants outside the edited statements, all are run on both sides, which gives both scores."""
+_BATCH = 50
+_ENOUGH_LOST_KILLS = 3
+_SHARE_FOR_WIDE_SCOPE = 0.7  # the rest is kept for confirming survivors
+_EDITED, _OLD, _WIDE = "mutants of the edited lines", "other mutants of the changed code", "mutants of the wider scope"
+
+
+@dataclass(frozen=True)
+class Weakened:
+    tests: Collection[str] = ()
+    """The keys of the base's tests that the change may have weakened."""
+    functions: Collection[Function] = ()
+    """Those that are in scope only because such a test ran them."""
+
+
+class Schedule:
+    def __init__(
+        self,
+        comparison: Comparison,
+        policy: Policy,
+        exemptions: SurvivorExemptions,
+        weakened: Weakened,
+        *,
+        in_shard: bool,
+    ) -> None:
+        self._comparison = comparison
+        self._cached = comparison.cached
+        self._policy = policy
+        self._exemptions = exemptions
+        self._weakened = weakened
+        self._confirmation = Confirmation(comparison, exemptions, in_shard=in_shard)
+        self._edited_are_done = False
+        self.stopped_early = False
+        """A block was certain, so the rest of a large scope was left."""
+        self.is_confirmed = False
+
+    def run(self, *, shortcuts: bool) -> None:
+        """Raises `OutOfTime`. What was judged until then stays."""
+        comparison = self._comparison
+        edited = [family for family in comparison.families if family.is_edited and family.is_required]
+        others = [family for family in comparison.families if not (family.is_edited and family.is_required)]
+        is_large = shortcuts and len(comparison.mutants(Side.POST, others)) > SMALL_SCOPE
+        self._cached.expect({side: comparison.mutants(side, comparison.families) for side in Side})
+        self._judge_in_batches(_EDITED, edited, screen=False)
+        self._edited_are_done = True
+        self._confirmation.confirm(self.policy_for_a_part)
+        # The verdict may turn on whether the total fell, and then every mutant counts.
+        screen = is_large and not needs_the_totals(self._confirmation.fates(), self._policy)
+        if screen:
+            self._pass_over(self._cannot_be_lost(others))
+            others = [family for family in others if family not in comparison.passed_over]
+        required = [family for family in others if family.is_required]
+        # Values that the change wrote come before the code that it did not touch.
+        wide = sorted((family for family in others if not family.is_required), key=lambda one: not one.is_edited)
+        self._judge_in_batches(_OLD, required, screen=screen)
+        with suppress(OutOfTime), self._cached.pool.budget.share(_SHARE_FOR_WIDE_SCOPE):
+            self._judge_in_batches(_WIDE, wide, screen=screen)
+        self._confirmation.follow_weakened_tests(self._weakened.tests)
+        # A test found flaky just now may have voided a verdict that the budget must not excuse.
+        comparison.judge(_OLD, [family for family in (*edited, *required) if family not in comparison.passed_over])
+        self._confirmation.confirm(self.policy)
+        self.is_confirmed = True
+
+    @property
+    def has_both_scores(self) -> bool:
+        return not (self._comparison.needs_no_base or self._comparison.passed_over)
+
+    @property
+    def policy(self) -> Policy:
+        return self._policy if self.has_both_scores else self.policy_for_a_part
+
+    @property
+    def policy_for_a_part(self) -> Policy:
+        """It blocks only for what holds whatever becomes of the mutants that were not judged."""
+        return replace(self._policy, strict_ratchet=False, knows_totals=False, knows_edited_score=self._edited_are_done)
+
+    def is_blocked(self) -> bool:
+        return self._confirmation.blocks_for_certain(self.policy_for_a_part)
+
+    def _judge_in_batches(self, label: str, families: Sequence[Family], *, screen: bool) -> None:
+        """So that the budget leaves mutants judged on both sides."""
+        for start in range(0, len(families), _BATCH):
+            if screen and self._has_found_enough():
+                self.stopped_early = True
+                self._pass_over(families[start:])
+                return
+            batch = families[start : start + _BATCH]
+            if screen:
+                self._screen(label, batch)
+            self._comparison.judge(label, batch)
+
+    def _screen(self, label: str, batch: Sequence[Family]) -> None:
+        """Only a survivor can be a lost kill, so only a survivor's counterpart is run."""
+        comparison = self._comparison
+        comparison.needs_no_base.update(batch)
+        try:
+            comparison.judge(label, batch)
+        finally:
+            for family in batch:
+                entries = [self._cached.entry(Side.POST, mutant) for mutant in family.on(Side.POST)]
+                if all(entry and entry.status.is_kill for entry in entries):
+                    self._cached.forgo(family.on(Side.PRE))
+                else:
+                    comparison.needs_no_base.discard(family)
+
+    def _has_found_enough(self) -> bool:
+        if self.stopped_early:
+            return True
+        findings = [fate.finding for fate in self._confirmation.fates()]
+        if findings.count(Finding.LOST_KILL) >= _ENOUGH_LOST_KILLS:
+            self._confirmation.confirm(self.policy_for_a_part)
+        return self.is_blocked()
+
+    def _cannot_be_lost(self, families: Sequence[Family]) -> list[Family]:
+        """Those whose code has gone, and those that are in scope for weakened tests which never ran their statement."""
+        gone = [family for family in families if not family.candidates]
+        widened = [
+            family
+            for family in families
+            if family.candidates
+            and not family.is_edited
+            and all(target.post in self._weakened.functions for target in family.targets)
+        ]
+        if not widened or len(self._cached.sides) < len(Side):
+            return gone
+        pre, post = self._cached.runner(Side.PRE), self._cached.runner(Side.POST)
+        if pre is None or post is None:
+            return gone
+        base, current = pre.tests, post.tests
+        # By themselves, so that no other test fills a cache for them.
+        keys = [test.key for test in base.collected if test.key in self._weakened.tests]
+        alone = base.unmutated_runner.trace(keys, forks=base.unmutated.forks)
+        if alone.red - base.left_out:
+            return gone
+
+        def keeps_its_tests(family: Family) -> bool:
+            probes = [probe for mutant in family.on(Side.PRE) for probe in base.probes_of(mutant)]
+            if base.runs_at_import(probes) or alone.tests_reaching(probes):
+                return False
+            before = base.unmutated.tests_reaching(probes)
+            after = set[str]().union(*map(current.reaching, family.on(Side.POST)))
+            return before.isdisjoint(self._weakened.tests) and before <= after
+
+        return [*gone, *filter(keeps_its_tests, widened)]
+
+    def _pass_over(self, families: Sequence[Family]) -> None:
+        self._comparison.passed_over.update(families)
+        self._cached.forgo(mutant for family in families for side in Side for mutant in family.on(side))

@@ -1,0 +1,98 @@
+"""A large scope, a second push and a short budget: less is run, and the verdict is the same."""
+
+import re
+
+import pytest
+
+from pytest_driftgate.mutation.compare.schedule import SMALL_SCOPE
+
+ROWS = range(SMALL_SCOPE // 3 + 2)
+# Each row has three mutants. `test_last` alone checks the last row.
+TABLE = "def rate(n):\n" + "".join(f"    if n == {n}:\n        return {2 * n}\n" for n in ROWS) + "    return n + 1\n"
+TEST_TABLE = f"""
+from shop.core import rate
+
+def test_most():
+    assert [rate(n) for n in range({ROWS[-1]})] == [2 * n for n in range({ROWS[-1]})]
+    assert rate(1000) == 1001
+
+def test_last():
+    assert rate({ROWS[-1]}) == {2 * ROWS[-1]}
+
+def test_first():
+    assert rate(0) == 0
+"""
+
+
+def findings(result):
+    return {(mutant["line"], mutant["finding"]) for mutant in result["mutants"] if mutant["finding"]}
+
+
+@pytest.fixture
+def table(shop):
+    shop.start({"shop/core.py": TABLE, "tests/test_core.py": TEST_TABLE})
+    return shop
+
+
+def test_shortcuts_find_the_same_lost_kill_as_the_plain_way(table):
+    table.repo.edit("tests/test_core.py", f"rate({ROWS[-1]}) == {2 * ROWS[-1]}", f"rate({ROWS[-1]}) > 1")
+    short = table.floor()
+    assert len(set(re.findall(r"^driftgate: .* \d+/(\d+)", table.outcome.output, re.MULTILINE))) == 1
+    table.repo.set_mutation(shortcuts=False)
+    plain = table.floor()
+    assert (short["verdict"], findings(short)) == (plain["verdict"], findings(plain))
+    assert (short["verdict"], {finding for _, finding in findings(short)}) == ("BLOCK", {"lost_kill"})
+    assert (short["pre"], plain["pre"]["killed"]) == (None, plain["pre"]["total"])
+    assert len(short["mutants"]) < 0.6 * len(plain["mutants"])
+
+
+def test_statements_that_no_weakened_test_ran_are_not_mutated(table):
+    table.repo.edit("tests/test_core.py", "rate(0) == 0", "rate(0) < 1")
+    result = table.floor()
+    assert (result["verdict"], {mutant["line"] for mutant in result["mutants"]}) == ("PASS", {2, 3})
+
+
+@pytest.mark.parametrize(("is_tested", "verdict"), [(False, "BLOCK"), (True, "ERROR")])
+def test_when_the_budget_ends_what_was_found_stands(shop, tmp_path, is_tested, verdict):
+    late = tmp_path / "outside/late"
+    late.parent.mkdir()
+    clock = f"""
+        import os, time
+        from pytest_driftgate.mutation import budget
+
+        budget.monotonic = lambda: time.monotonic() + 10_000 * os.path.exists({str(late)!r})
+    """
+    meets_an_old_mutant = f"""
+        from shop.core import fee
+
+        def test_fee():
+            if fee(11) == 33:
+                open({str(late)!r}, "w").close()
+            assert (fee(10), fee(11)) == (11, 22)
+    """
+    shop.repo.set_mutation(writable=[str(late.parent)])
+    shop.start({"conftest.py": clock, "tests/test_core.py": meets_an_old_mutant})
+    shop.add_untested_branch()
+    if is_tested:
+        shop.repo.write(
+            {"tests/test_new.py": "from shop.core import fee\ndef test_new(): assert fee(-1) == fee(0) - 1 == 0"}
+        )
+    result = shop.floor("--mutation-jobs=1")
+    assert (result["verdict"], (3, "never_run") in findings(result)) == (verdict, not is_tested)
+    assert {mutant["line"] for mutant in result["mutants"]} >= {2, 3}
+    assert [place["cause"] for place in result["unmeasured"]] == ["budget"]
+
+
+def test_a_second_push_measures_only_the_function_that_it_edits(shop):
+    shop.start()
+    tests = "from shop.tax import *\ndef test_tax(): assert tax(5) == 15\ndef test_tip(): assert tip(5) == 7\n"
+    shop.repo.write(
+        {"shop/tax.py": "def tax(n):\n    return n * 3\ndef tip(n):\n    return n + 2\n", "tests/test_tax.py": tests}
+    )
+    assert shop.floor()["reused"] == 0
+    shop.repo.edit("shop/tax.py", "    return n * 3", "    # The rate comes first.\n    return 3 * n")
+    result = shop.floor()
+    assert (result["post"], result["reused"]) == ({"killed": 4, "total": 4}, 2)
+    shop.repo.edit("tests/test_tax.py", "tip(5) == 7", "tip(5)")
+    result = shop.floor()
+    assert (result["post"], result["reused"]) == ({"killed": 2, "total": 4}, 0)

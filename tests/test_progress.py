@@ -1,0 +1,23 @@
+from pytest_driftgate.progress import Progress
+
+
+def shown(updates, **options):
+    lines, now = [], [0]
+    progress = Progress(lines.append, clock=lambda: now[0], **options)
+    for now[0], *update in updates:
+        progress.update(*update)
+    return [line.removeprefix("\r\x1b[K").removeprefix("driftgate: ").rstrip() for line in lines]
+
+
+def test_one_bar_runs_through_all_steps_and_gives_the_time_left():
+    assert shown([(0, "starting"), (5, "edited", 0, 40), (15, "edited", 10, 40), (25, "wider", 20, 40)], live=True) == [
+        "starting",
+        "[....................] 0/40: edited",
+        "[#####...............] 10/40, about 30 s left: edited",
+        "[##########..........] 20/40, about 20 s left: wider",
+    ]
+
+
+def test_a_log_gets_a_line_for_each_step_and_then_few():
+    updates = [(0, "edited", 0, 900), (1, "again", 1, 900), (2, "edited", 2, 900), (20, "edited", 20, 900)]
+    assert shown(updates) == ["edited 0/900", "again 1/900", "edited 20/900, about 15 min left"]
