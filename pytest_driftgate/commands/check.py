@@ -5,7 +5,7 @@ import gc
 import sys
 from functools import partial
 
-from pytest_driftgate.commands.console import current_project, finish
+from pytest_driftgate.commands.console import add_verbose_option, current_project, finish
 from pytest_driftgate.config.options import DRIFT_OPTIONS
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.gates import Gates
@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for option in DRIFT_OPTIONS:
         option.register(parser.add_argument)
+    add_verbose_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -36,4 +37,4 @@ def run(arguments: argparse.Namespace) -> int:
         gates.errors.append(str(error))
         publish(project, gates.report())  # lest an earlier run's report be taken for this one's
         raise
-    return finish(project, gates.report())
+    return finish(project, gates.report(), verbose=arguments.verbose)

@@ -26,10 +26,14 @@ def use_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
 
-def finish(project: Project, report: Report) -> int:
+def add_verbose_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-v", "--verbose", action="store_true", help="Also show what is otherwise only counted.")
+
+
+def finish(project: Project, report: Report, *, verbose: bool = False) -> int:
     """Write and print a report, and give the exit code."""
     report = publish(project, report)
-    print(tell_github(project, report) + render(report, colour=use_colour()), end="")
+    print(tell_github(project, report) + render(report, colour=use_colour(), verbose=verbose), end="")
     return 0 if report.passed else 1
 
 

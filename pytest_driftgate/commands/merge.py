@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_driftgate.commands.console import current_project, finish
+from pytest_driftgate.commands.console import add_verbose_option, current_project, finish
 from pytest_driftgate.config.options import DRIFT_OPTIONS
 from pytest_driftgate.errors import DriftgateError
 from pytest_driftgate.mutation.shards import merge_shards
@@ -17,6 +17,7 @@ from pytest_driftgate.rules.floor_half import with_merged_floor
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shards", nargs="+", metavar="REPORT", help="The JSON report of each shard.")
     next(option for option in DRIFT_OPTIONS if option.setting == "reports").register(parser.add_argument)
+    add_verbose_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -27,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         reports = [read_report(Path(path)) for path in paths]
         if stopped := [report for report in reports if report.mutation is None and not report.passed]:
-            return finish(project, stopped[0])  # by a start gate, whose block is the verdict
+            return finish(project, stopped[0], verbose=arguments.verbose)  # by a start gate, whose block is the verdict
         floor = merge_shards({name: report.mutation for name, report in zip(names, reports, strict=True)})
     except DriftgateError as error:
         publish(project, Report(errors=(str(error),)))
@@ -35,4 +36,4 @@ def run(arguments: argparse.Namespace) -> int:
     # Every shard ran the start gates. One that they blocked speaks for all.
     report = min(reports, key=lambda report: report.passed)
     rules = with_merged_floor(report.rules, floor) if report.rules else None
-    return finish(project, replace(report, mutation=floor, rules=rules))
+    return finish(project, replace(report, mutation=floor, rules=rules), verbose=arguments.verbose)

@@ -18,6 +18,7 @@ _NO_VERDICT = {
     MutationVerdict.NOT_RUN: "the mutation floor was not measured, as the tests were red",
     MutationVerdict.SHARD: "the mutation floor gets its verdict from driftgate merge",
     MutationVerdict.RECORDED: "the mutation floor gets its verdict after the fix",
+    MutationVerdict.LISTED: "the mutation floor was listed, and not measured",
 }
 
 
@@ -64,7 +65,7 @@ def headline(report: Report) -> Line:
     return Line("driftgate: nothing was checked" + ("" if report.skipped_plans else ", as no gate is on"), Tone.WARN)
 
 
-def parts_of(report: Report) -> Iterator[Part]:
+def parts_of(report: Report, *, verbose: bool = False) -> Iterator[Part]:
     for spec in report.specs:
         standing = _standing(spec.blocked, spec.verdict is not SpecVerdict.PROCEED or not spec.findings)
         yield Part(Gate.SPEC, spec.path, spec.verdict, standing, tuple(spec_lines(spec)))
@@ -73,10 +74,14 @@ def parts_of(report: Report) -> Iterator[Part]:
     if rules := report.rules:
         has_caveat = any(result.status in (Status.OVERRIDDEN, Status.UNCHECKED) for result in rules.results)
         yield Part(
-            Gate.RULES, rules.plan, rules.verdict, _standing(rules.blocked, has_caveat), tuple(rules_lines(rules))
+            Gate.RULES,
+            rules.plan,
+            rules.verdict,
+            _standing(rules.blocked, has_caveat),
+            tuple(rules_lines(rules, verbose=verbose)),
         )
     if floor := report.mutation:
-        yield Part(Gate.FLOOR, "", floor.verdict, _floor_standing(floor), tuple(mutation_lines(floor)))
+        yield Part(Gate.FLOOR, "", floor.verdict, _floor_standing(floor), tuple(mutation_lines(floor, verbose=verbose)))
     if acceptance := report.acceptance:
         standing = _standing(acceptance.blocked, bool(acceptance.skipped))
         yield Part(Gate.ACCEPTANCE, acceptance.phase, acceptance.state, standing, tuple(acceptance_lines(acceptance)))

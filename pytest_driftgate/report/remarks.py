@@ -1,16 +1,21 @@
 """What the report has to say about places in files, for annotations and SARIF."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pytest_driftgate.results.mutation import MutantResult, MutantStatus, MutationResult, MutationVerdict
+from pytest_driftgate.report.floor import wording
+from pytest_driftgate.report.floor.diffs import mutated_line, source_of
+from pytest_driftgate.report.floor.groups import FunctionGroup, Place, by_function
+from pytest_driftgate.results.mutation import MutationResult, MutationVerdict
 from pytest_driftgate.results.report import Report
 from pytest_driftgate.results.rules import RulesResult, Status
 from pytest_driftgate.results.spec import Severity, SpecResult
 
 Level = Literal["error", "warning", "note"]
+_MOST_PER_LINE, _CODE_WIDTH = 10, 120
 
 
 @dataclass(frozen=True)
@@ -76,17 +81,35 @@ def _of_floor(floor: MutationResult) -> Iterator[Remark]:
     level: Level = "error" if floor.blocked else "warning"
     if floor.blocked or floor.verdict is MutationVerdict.WARN:
         yield Remark(level, "mutation-floor", f"Mutation floor: {floor.verdict}", "\n".join(floor.reasons))
-    for mutant in floor.survivors_to_mend:
-        yield Remark(
-            level, "survivor", "A mutant survives", _story(mutant), mutant.path, mutant.line, mutant.fingerprint
-        )
-    for place in floor.unmeasured:
-        yield Remark("warning", "unmeasured", "Not measured", place.reason, place.path, place.line)
+    for group in by_function(floor, floor.survivors_to_mend):
+        by_line = defaultdict(list)
+        for place in group.places:
+            by_line[place.line].append(place)
+        yield from (_of_line(group, places) for places in by_line.values())
+    for unmeasured in floor.unmeasured:
+        yield Remark("warning", "unmeasured", "Not measured", unmeasured.reason, unmeasured.path, unmeasured.line)
 
 
-def _story(mutant: MutantResult) -> str:
-    verb = "reaches" if mutant.status is MutantStatus.NO_TESTS else "notices"
-    return (
-        f"No test {verb} this change to {mutant.function}:\n{mutant.diff}\n"
-        f"Add a test that fails on it, or run: {mutant.approve_command}"
-    )
+def _of_line(group: FunctionGroup, places: Sequence[Place]) -> Remark:
+    mutants = [mutant for place in places for mutant in place.mutants]
+    first = next((mutant for mutant in mutants if mutant.blocks), mutants[0])
+    lines = [line for place in places for line in _evidence(group, place, first.blocks)]
+    lines += filter(None, (wording.why_in_scope(group), wording.reached_by(group)))
+    lines.append(f"{wording.next_step(mutants)} Or accept: {first.approve_command}")
+    is_unrun = all(place.is_unrun for place in places)
+    kind, title = ("not-run", "No test runs this code") if is_unrun else ("survivor", "A mutant survives")
+    level: Level = "error" if first.blocks else "warning"
+    return Remark(level, kind, title, "\n".join(lines), group.path, places[0].line, first.fingerprint)
+
+
+def _evidence(group: FunctionGroup, place: Place, is_error: bool) -> Iterator[str]:
+    if place.is_unrun:
+        yield f"In {group.function}: {wording.not_run(place)}"
+        return
+    yield f"No test notices {'this change' if len(place.mutants) == 1 else 'these changes'} to {group.function}:"
+    yield f"- {source_of(place)}"
+    for mutant in place.mutants[:_MOST_PER_LINE]:
+        caveat = ", does not block" if is_error and not mutant.blocks else ""
+        yield f"+ {mutated_line(mutant, _CODE_WIDTH)}  ({wording.kind_of(mutant)} {mutant.fingerprint}{caveat})"
+    if len(place.mutants) > _MOST_PER_LINE:
+        yield f"and {len(place.mutants) - _MOST_PER_LINE} more"

@@ -3,7 +3,6 @@
 # ruff: noqa: RUF071  `commonprefix` compares lists of tokens here, not paths
 
 import json
-import re
 from collections import defaultdict
 from math import ceil
 from os.path import commonprefix
@@ -11,6 +10,8 @@ from typing import Any
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.floor import STANDARD_THRESHOLDS
+from pytest_driftgate.report.floor.diffs import side_of, tokens
+from pytest_driftgate.report.floor.wording import why_exempt
 from pytest_driftgate.report.sources import Sources
 from pytest_driftgate.results.mutation import MutantResult, MutantStatus, Side
 from pytest_driftgate.results.report import Report
@@ -22,7 +23,6 @@ _STATUSES = {
     MutantStatus.NO_TESTS: "NoCoverage",
     MutantStatus.INCONCLUSIVE: "RuntimeError",
 }
-_TOKEN = re.compile(r"\w+|[<>=!*/+-]+|.", re.DOTALL)
 
 
 def as_stryker(report: Report, sources: Sources) -> str:
@@ -55,20 +55,19 @@ def _source(sources: Sources, path: str) -> str:
 
 def _entry(mutant: MutantResult) -> dict[str, object]:
     """The span is narrowed from whole lines to the tokens that differ, and is never empty."""
-    lines = mutant.diff.split("\n")
-    old, new = (_TOKEN.findall("\n".join(line[1:] for line in lines if line[:1] == sign)) for sign in "-+")
+    old, new = (tokens("\n".join(side_of(mutant, sign))) for sign in "-+")
     same_start = min(len(commonprefix([old, new])), max(len(old) - 1, 0))
     same_end = len(commonprefix([old[same_start + 1 :][::-1], new[same_start:][::-1]]))
     start, end = (_position(mutant.line, "".join(old[:count])) for count in (same_start, len(old) - same_end))
     entry = {
-        "mutatorName": "mutmut",
+        "mutatorName": mutant.origin,
         "description": f"{mutant.function}, fingerprint {mutant.fingerprint}" + ", new" * mutant.new,
         "location": {"start": start, "end": end},
         "replacement": "".join(new[same_start : len(new) - same_end]),
         "status": _STATUSES[mutant.status] if mutant.counted else "Ignored",
     }
     if not mutant.counted:
-        return entry | {"statusReason": "cosmetic" if mutant.cosmetic else "approved"}
+        return entry | {"statusReason": why_exempt(mutant)}
     return entry | ({"killedBy": [mutant.killed_by]} if mutant.killed_by else {"coveredBy": list(mutant.tests)})
 
 

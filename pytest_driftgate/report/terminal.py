@@ -5,6 +5,6 @@ from pytest_driftgate.report.parts import headline, parts_of
 from pytest_driftgate.results.report import Report
 
 
-def render(report: Report, *, colour: bool) -> str:
-    lines = [line for part in parts_of(report) for line in (*part.lines, Line(""))]
+def render(report: Report, *, colour: bool, verbose: bool = False) -> str:
+    lines = [line for part in parts_of(report, verbose=verbose) for line in (*part.lines, Line(""))]
     return paint([*lines, headline(report)], colour=colour)

@@ -1,4 +1,4 @@
-"""The rules in the terminal report: one line for each, in order, then the verdict."""
+"""The rules in the terminal report: one line for each that is not clean, in order, then the verdict."""
 
 from collections.abc import Iterator
 
@@ -14,13 +14,16 @@ _TONES = {
 }
 
 
-def rules_lines(rules: RulesResult) -> Iterator[Line]:
+def rules_lines(rules: RulesResult, *, verbose: bool = False) -> Iterator[Line]:
     yield Line(f"Rules: {rules.plan} with {rules.state} ({rules.intensity})", Tone.HEAD)
-    for result in rules.results:
+    shown = [result for result in rules.results if verbose or result.status is not Status.CLEAN]
+    for result in shown:
         skipped = result.status is Status.SKIPPED
         status = f"{result.status} ({result.reasons[0]})" if skipped else f"{result.status:<10}"
         yield Line(f"  {f'Rule {result.rule}:':<8} {status} {result.title}", _TONES[result.status])
         yield from (Line("      " + reason.replace("\n", "\n      ")) for reason in result.reasons if not skipped)
+    if clean := len(rules.results) - len(shown):
+        yield Line(f"  {clean} {'rule is' if clean == 1 else 'rules are'} CLEAN; -v shows all.", Tone.DIM)
     unchecked = sum(result.status is Status.UNCHECKED for result in rules.results)
     caveat = f" ({unchecked} unchecked)" if unchecked else ""
     yield Line(f"  Final verdict: {rules.verdict}{caveat}", Tone.BAD if rules.blocked else Tone.GOOD)

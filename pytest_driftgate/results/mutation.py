@@ -1,6 +1,6 @@
 """What the mutation floor found. Field names are the keys of the JSON report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from pytest_driftgate.results.spec import approve_command
@@ -234,14 +234,36 @@ class MutationResult:
 
     @property
     def survivors(self) -> list[MutantResult]:
-        """Those of the work tree that count, new ones first."""
-        alive = (m for m in self.mutants if m.side is Side.POST and m.counted and m.status.is_survivor)
-        return sorted(alive, key=lambda mutant: (not mutant.new, not mutant.killed_at_base))
+        """Those of the work tree that count: first what blocks, then the gravest finding."""
+        alive = [m for m in self.mutants if m.side is Side.POST and m.counted and m.status.is_survivor]
+        if not self.scope and not any(mutant.finding or mutant.blocks for mutant in alive):
+            alive = [self._with_finding(mutant) for mutant in alive]
+        gravest_first = [*Finding, None]
+        return sorted(alive, key=lambda mutant: (not mutant.blocks, gravest_first.index(mutant.finding)))
 
     @property
     def survivors_to_mend(self) -> list[MutantResult]:
-        old_ones_matter = self.strict_ratchet and self.verdict is MutationVerdict.BLOCK
-        return [mutant for mutant in self.survivors if mutant.new or old_ones_matter]
+        return [mutant for mutant in self.survivors if mutant.finding or mutant.blocks]
+
+    @property
+    def blocking_survivors(self) -> list[MutantResult]:
+        return [mutant for mutant in self.survivors if mutant.blocks]
+
+    @property
+    def old_survivors(self) -> list[MutantResult]:
+        """Less those that block, as they can under the strict ratchet."""
+        return [mutant for mutant in self.survivors if not mutant.finding and not mutant.blocks]
+
+    @property
+    def exempt_survivors(self) -> list[MutantResult]:
+        """Those of the work tree that leave both scores, the approved ones too."""
+        return [m for m in self.mutants if m.side is Side.POST and not m.counted and not m.status.is_kill]
+
+    def _with_finding(self, mutant: MutantResult) -> MutantResult:
+        """A report of the first release has no findings, and says only which survivors are new."""
+        finding = Finding.LOST_KILL if mutant.killed_at_base else Finding.NEW_SURVIVOR if mutant.new else None
+        blocks = self.verdict is MutationVerdict.BLOCK and (finding is not None or self.strict_ratchet)
+        return replace(mutant, finding=finding, blocks=blocks)
 
 
 def refusal_advice(refused: str) -> str:

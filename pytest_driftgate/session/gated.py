@@ -44,6 +44,7 @@ class GatedSession:
         self._bad_input = False
         self._unprinted: Report | None = None
         self._annotations = ""
+        self._verbose = config.getoption("verbose", 0) > 0
         self.floor_root = project.root if project.settings.mutation.enabled or project.settings.debug_state else None
         """Where the floor may be measured. xdist starts its workers before the rules have said whether it will be."""
 
@@ -120,7 +121,8 @@ class GatedSession:
     def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
         if self._unprinted is not None:
             terminalreporter.write_sep("=", "driftgate")
-            terminalreporter.write(self._annotations + render(self._unprinted, colour=terminalreporter.hasmarkup))
+            text = render(self._unprinted, colour=terminalreporter.hasmarkup, verbose=self._verbose)
+            terminalreporter.write(self._annotations + text)
             self._unprinted, self._annotations = None, ""
 
     def pytest_unconfigure(self) -> None:
@@ -128,7 +130,7 @@ class GatedSession:
             sys.stdout.write(f"\n{self._annotations}")
         # Under --no-summary, a block must still say why the run failed.
         if self._unprinted is not None and not self._unprinted.passed:
-            sys.stdout.write(render(self._unprinted, colour=False))
+            sys.stdout.write(render(self._unprinted, colour=False, verbose=self._verbose))
 
     def _progress(self, *, fresh_line: bool = False) -> Progress:
         terminal: TerminalReporter | None = self._config.pluginmanager.get_plugin("terminalreporter")

@@ -1,48 +1,123 @@
-"""The mutation floor's section of the page: each function before and after, and survivors in their source."""
+"""The mutation floor's section of the page: survivors in their source, and each function before and after."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
+from pytest_driftgate.report.floor import wording
+from pytest_driftgate.report.floor.diffs import altered_part
+from pytest_driftgate.report.floor.groups import FunctionGroup, Place, by_function
 from pytest_driftgate.report.html.elements import Child, badge, listed, source_line, table, tag
 from pytest_driftgate.report.sources import Sources
-from pytest_driftgate.report.terminal_mutation import fence_of, mutation_notes, reached_by, scores
-from pytest_driftgate.results.mutation import MutantResult, MutantStatus, MutationResult, Score, Side
+from pytest_driftgate.results.mutation import MutantResult, MutantStatus, MutationResult, MutationVerdict, Score, Side
+from pytest_driftgate.results.spec import approve_command
 
 _CONTEXT_LINES = 4
+_CODE_WIDTH = 100
 
 
 def floor_section(floor: MutationResult, sources: Sources) -> Iterator[Child]:
-    if floor.post and floor.mutants:
-        yield tag("p", scores(floor, floor.post))
-    if floor.fence and floor.mutants:
-        yield tag("p", fence_of(floor))
     yield from (tag("p.reason", reason) for reason in floor.reasons)
+    if floor.verdict is MutationVerdict.LISTED:
+        yield tag("p", wording.scope_size(floor))
+        yield _scope(floor)
+    for group in by_function(floor, floor.survivors):
+        yield from _function(group, sources.text(group.path) or "")
+    yield from (listed(title, notes) for title, notes in wording.floor_notes(floor).items())
+    unstable = [m for m in floor.mutants if m.side is Side.POST and m.counted and m.status is MutantStatus.INCONCLUSIVE]
+    yield listed("No stable verdict", [f"{m.path}:{m.line}: {altered_part(m, _CODE_WIDTH)}" for m in unstable])
+    yield _exempt(floor.exempt_survivors)
     if floor.mutants:
-        yield table(("Function", "File", "Killed before", "Killed after", "New survivors"), _functions(floor.mutants))
-    yield from (listed(title, notes) for title, notes in mutation_notes(floor).items())
-    by_file = defaultdict(list)
-    for mutant in sorted(floor.mutants, key=lambda mutant: not mutant.new):
-        if mutant.side is Side.POST and not mutant.status.is_kill:
-            by_file[mutant.path].append(mutant)
-    blocking = set(floor.survivors_to_mend if floor.blocked else ())
-    for path, survivors in by_file.items():
-        yield tag("h3", "Survivors in ", tag("code", path))
-        yield tag("div.source", *_in_source(survivors, sources.text(path) or "", blocking))
+        yield from _scores(floor)
 
 
-def _functions(mutants: Sequence[MutantResult]) -> Iterator[list[Child]]:
+def _scope(floor: MutationResult) -> Element:
+    rows = ((tag("code", e.function), f"{e.path}:{e.line}", str(e.mutants), e.reason) for e in floor.scope)
+    return table(("Function", "Place", "Mutants", "Why it is in scope"), rows)
+
+
+def _function(group: FunctionGroup, text: str) -> Iterator[Element]:
+    yield tag("h3", tag("code", group.function), " in ", tag("code", group.path), f": {wording.tally(group)}")
+    yield from (tag("p", line) for line in (wording.why_in_scope(group), wording.reached_by(group, most=3)) if line)
+    yield tag("div.source", *_in_source(group.places, text))
+    if to_mend := [mutant for mutant in group.mutants if mutant.finding or mutant.blocks]:
+        yield tag("p", wording.next_step(to_mend))
+
+
+def _in_source(places: Sequence[Place], text: str) -> Iterator[Element]:
+    lines = text.removesuffix("\n").split("\n") if text else []
+    cards: dict[int, list[Element]] = defaultdict(list)
+    for place in places:
+        cards[place.line] += [_unrun(place)] if place.is_unrun else map(_survivor, place.mutants)
+    around = range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)
+    shown = {line + step for place in places for line in place.lines for step in around}
+    for count, number in enumerate(sorted(shown)):
+        if count and number - 1 not in shown:
+            yield tag("div.gap", "⋯")
+        if 0 < number <= len(lines):
+            yield source_line(number, lines[number - 1])
+        yield from cards[number]
+
+
+def _survivor(mutant: MutantResult) -> Element:
+    history = " The base's tests killed it." * mutant.killed_at_base
+    diff = (tag("del" if line[:1] == "-" else "ins", line) for line in mutant.diff.split("\n"))
+    label = wording.kind_of(mutant).capitalize()
+    return _card([mutant], label, f"Line {mutant.line}.{history}", tag("pre", *diff))
+
+
+def _unrun(place: Place) -> Element:
+    return _card(place.mutants, "Not run", wording.not_run(place))
+
+
+def _card(mutants: Sequence[MutantResult], label: str, summary: str, evidence: Child = None) -> Element:
+    first = mutants[0]
+    standing = "blocked" if first.blocks else "warned" if first.finding else "skipped"
+    command = approve_command(" ".join(mutant.fingerprint for mutant in mutants))
+    return tag(
+        f"details.card.{standing}",
+        tag("summary", badge(label, standing), f" {summary}", " This blocks." * first.blocks),
+        evidence,
+        tag("p", tag("code", command)),
+        **({} if standing == "skipped" else {"open": ""}),
+    )
+
+
+def _exempt(mutants: Sequence[MutantResult]) -> Child:
+    if not mutants:
+        return None
+    rows = (
+        (f"{m.path}:{m.line} in {m.function}", tag("code", altered_part(m, _CODE_WIDTH)), wording.why_exempt(m))
+        for m in mutants
+    )
+    return tag("details", tag("summary", f"Not counted ({len(mutants)})"), table(("Place", "Mutant", "Reason"), rows))
+
+
+def _scores(floor: MutationResult) -> Iterator[Element]:
+    yield tag("h3", "Scores")
+    if floor.post:
+        yield tag("p", f"{wording.scores(floor, floor.post)} {wording.other_counts(floor)}".strip())
+    yield table(("Function", "File", "Killed before", "Killed after", "To mend"), _function_rows(floor))
+    if floor.fence:
+        yield tag("p", wording.fence_of(floor))
+
+
+def _function_rows(floor: MutationResult) -> Iterator[list[Child]]:
     # Counterparts share a fingerprint, which shows what a moved or renamed function is called now.
-    later = {m.fingerprint: (m.path, m.function) for m in mutants if m.side is Side.POST}
-    now = {(m.path, m.function): later[m.fingerprint] for m in mutants if m.side is Side.PRE and m.fingerprint in later}
+    later = {m.fingerprint: (m.path, m.function) for m in floor.mutants if m.side is Side.POST}
+    earlier = [m for m in floor.mutants if m.side is Side.PRE]
+    now = {(m.path, m.function): later[m.fingerprint] for m in earlier if m.fingerprint in later}
     groups = defaultdict(list)
-    for mutant in mutants:
+    for mutant in floor.mutants:
         name = mutant.path, mutant.function
         groups[now.get(name, name) if mutant.side is Side.PRE else name].append(mutant)
-    rows = [(sum(m.new and m.counted for m in group), name, group) for name, group in groups.items()]
-    for new, (path, function), group in sorted(rows, key=lambda row: (-row[0], row[1])):
-        sides = (_score([m for m in group if m.side is side and m.counted]) for side in Side)
-        yield [tag("code", function), path, *sides, badge(str(new), "warned") if new else "0"]
+    to_mend = Counter((mutant.path, mutant.function) for mutant in floor.survivors_to_mend)
+    blocking = {(mutant.path, mutant.function) for mutant in floor.blocking_survivors}
+    for name in sorted(groups, key=lambda name: (name not in blocking, -to_mend[name], name)):
+        path, function = name
+        sides = (_score([m for m in groups[name] if m.side is side and m.counted]) for side in Side)
+        count = badge(str(to_mend[name]), "blocked" if name in blocking else "warned") if to_mend[name] else "0"
+        yield [tag("code", function), path, *sides, count]
 
 
 def _score(mutants: Sequence[MutantResult]) -> Child:
@@ -50,37 +125,3 @@ def _score(mutants: Sequence[MutantResult]) -> Child:
     if not score.total:
         return "no mutants"
     return tag("span.score", tag("meter", value=str(score.killed), max=str(score.total)), " ", score.show())
-
-
-def _in_source(survivors: Sequence[MutantResult], text: str, blocking: set[MutantResult]) -> Iterator[Element]:
-    lines, by_line = text.removesuffix("\n").split("\n") if text else [], defaultdict(list)
-    for mutant in survivors:
-        by_line[mutant.line].append(mutant)
-    shown = {line + step for line in by_line for step in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)}
-    for count, number in enumerate(sorted(shown)):
-        if count and number - 1 not in shown:
-            yield tag("div.gap", "⋯")
-        if 0 < number <= len(lines):
-            yield source_line(number, lines[number - 1])
-        yield from (_survivor(mutant, mutant in blocking) for mutant in by_line[number])
-
-
-def _survivor(mutant: MutantResult, blocks: bool) -> Element:
-    if not mutant.counted:
-        kind, standing = "Approved" if mutant.status is MutantStatus.APPROVED else "Cosmetic", "skipped"
-    elif mutant.status is MutantStatus.INCONCLUSIVE:
-        kind, standing = "No stable verdict", "warned"
-    else:
-        kind, standing = "New survivor" if mutant.new else "Old survivor", "warned" if mutant.new else "skipped"
-    if blocks:
-        standing = "blocked" if mutant.new else "warned"
-    history = " The base's tests killed it." * mutant.killed_at_base
-    diff = (tag("del" if line[:1] == "-" else "ins", line) for line in mutant.diff.split("\n"))
-    return tag(
-        f"details.card.{standing}",
-        tag("summary", badge(kind, standing), f" in {mutant.function}, line {mutant.line}.{history}"),
-        tag("pre", *diff),
-        tag("p", reached_by(mutant)),
-        tag("p", tag("code", mutant.approve_command)) if mutant.counted else None,
-        **({"open": ""} if standing != "skipped" else {}),
-    )

@@ -1,0 +1,1 @@
+"""What every format says of the mutation floor: its survivors in groups, and the words for them."""
