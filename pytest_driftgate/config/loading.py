@@ -42,16 +42,20 @@ def load_settings(
         settings.specs, settings.debug_state, settings.mutation.enabled = [], None, False
         settings.qa = settings.acceptance = None
         settings.mutation.snapshot = settings.mutation.baseline = settings.mutation.shard = None
+        settings.mutation.targets, settings.mutation.list_only = [], False
     for option in PYTEST_OPTIONS:
         value = options.get(option.dest)
         if value is not None:
             with _blame(option.flag):
-                is_path = option.metavar == "PATH"
+                is_path = option.metavar == "PATH" or option.setting == "mutation.targets"
                 assign(settings, option.setting, _anchor(value, invoked_from, root) if is_path else value)
     mutation = settings.mutation
     if mutation.snapshot and (mutation.baseline or mutation.shard):
         raise InputError("--mutation-snapshot records a whole side, so it goes with neither a baseline nor a shard.")
-    mutation.enabled = mutation.enabled or bool(mutation.snapshot or mutation.baseline or mutation.shard)
+    if mutation.list_only and (mutation.snapshot or mutation.shard):
+        raise InputError("--mutation-list runs no mutant, so it goes with neither a snapshot nor a shard.")
+    need_the_floor = mutation.snapshot, mutation.baseline, mutation.shard, mutation.targets, mutation.list_only
+    mutation.enabled = mutation.enabled or any(need_the_floor)
     return settings
 
 

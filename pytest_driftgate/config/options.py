@@ -47,6 +47,8 @@ PYTEST_OPTIONS = (
     Option("--drift-qa", "qa", "PHASE", "Record this run as the QA report of a phase, or of a plan."),
     Option("--mutation-floor", "mutation.enabled", "", "Fail when the change leaves the tests weaker."),
     Option("--mutation-scope", "mutation.scope", "changed|files|all", "What to mutate. Default: changed."),
+    Option("--mutation-target", "mutation.targets", "NAME", "Measure just a path, or path::function.", repeatable=True),
+    Option("--mutation-list", "mutation.list_only", "", "Show the scope and its mutant count, and run no mutant."),
     Option("--mutation-jobs", "mutation.jobs", "N", "Parallel workers. Default: all cores."),
     Option("--mutation-budget", "mutation.budget", "SECONDS", "Time allowed for the floor. Default: 900."),
     Option("--mutation-shard", "mutation.shard", "K/N", "Measure one share of the mutants, for `driftgate merge`."),

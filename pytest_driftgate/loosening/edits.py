@@ -21,7 +21,10 @@ _STARTS_PYTEST = re.compile(
     r"|\.gitlab-ci\.yml|\.(?:github/workflows|gitlab)/[^/]+\.ya?ml)$"
 )
 _GATE_OPTIONS = ("--drift-spec", "--debug-state", "--drift-acceptance", "--drift-strict", "--mutation-floor")
-_NARROWING_OPTIONS = ("--drift-base", "--drift-changed", "--drift-planned-at", "--mutation-baseline")
+_NARROWING_OPTIONS = (
+    *("--drift-base", "--drift-changed", "--drift-planned-at"),
+    *("--mutation-baseline", "--mutation-target", "--mutation-list"),
+)
 _OFF_SWITCHES = ("--no-driftgate", "no:driftgate")
 _HIDE_A_FAILURE = ("|| true", "continue-on-error: true", "allow_failure: true")
 _MUTMUT_SCOPE = re.compile(

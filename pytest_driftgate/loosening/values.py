@@ -20,7 +20,7 @@ _LOOSER_WHEN_OFF = ("strict", "mutation.enabled", "debug_state", "acceptance")
 _LOOSER_WHEN_LONGER = ("ignore_paths", "ignore_names", "skip_rules", "mutation.writable")
 _LOOSER_WHEN_SET = (
     *("changed", "base", "planned_at", "planning_dir", "qa_writer"),
-    *("mutation.pytest_args", "mutation.baseline", "mutation.snapshot", "mutation.shard"),
+    *("mutation.pytest_args", "mutation.baseline", "mutation.snapshot", "mutation.shard", "mutation.list_only"),
 )
 
 
@@ -113,6 +113,8 @@ def _is_looser(project: Project, name: str, old: Any, new: Any) -> bool:
     if name in _LOOSEST_FIRST:
         order = _LOOSEST_FIRST[name]
         return order.index(new.lower()) < order.index(old.lower())
+    if name == "mutation.targets":  # with none, all that changed is measured
+        return bool(new) and not (old and _as_set(old) <= _as_set(new))
     if name == "stage":
         return bool(old.lower() == "after" != new.lower())
     if name in _LOOSER_WHEN_LONGER:

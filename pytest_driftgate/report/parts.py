@@ -56,7 +56,7 @@ class Part:
 def headline(report: Report) -> Line:
     if not report.passed:
         return Line("driftgate: BLOCKED", Tone.BAD)
-    if report.mutation and report.mutation.verdict in _NO_VERDICT:
+    if report.mutation and report.mutation.verdict.is_no_verdict:
         return Line(f"driftgate: {_NO_VERDICT[report.mutation.verdict]}", Tone.WARN)
     if report.specs or report.rules or report.mutation or report.acceptance:
         return Line("driftgate: OK", Tone.GOOD)
@@ -111,6 +111,6 @@ def _standing(blocked: bool, has_caveat: bool) -> Standing:
 def _floor_standing(floor: MutationResult) -> Standing:
     if floor.verdict is MutationVerdict.ERROR:
         return Standing.ERROR
-    if floor.verdict in (*_NO_VERDICT, MutationVerdict.NOTHING_TO_MEASURE):
+    if floor.verdict.is_no_verdict or floor.verdict is MutationVerdict.NOTHING_TO_MEASURE:
         return Standing.SKIPPED
     return _standing(floor.blocked, floor.verdict is MutationVerdict.WARN)

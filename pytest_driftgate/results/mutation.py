@@ -17,6 +17,16 @@ class MutationVerdict(StrEnum):
     RECORDED = "RECORDED"  # a snapshot was written
     LISTED = "LISTED"  # `--mutation-list` showed the scope
 
+    @property
+    def is_no_verdict(self) -> bool:
+        """The change was not judged, so nothing may call it sound."""
+        return self in (
+            MutationVerdict.NOT_RUN,
+            MutationVerdict.SHARD,
+            MutationVerdict.RECORDED,
+            MutationVerdict.LISTED,
+        )
+
 
 class Side(StrEnum):
     PRE = "pre"

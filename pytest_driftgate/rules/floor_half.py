@@ -8,6 +8,7 @@ from pytest_driftgate.results.rules import RuleResult, RulesResult, Status
 FLOOR_RULE = 16
 _MEASURED = (MutationVerdict.PASS, MutationVerdict.WARN, MutationVerdict.NOTHING_TO_MEASURE)
 _NOT_RUN = "The plan's text holds, but the mutation floor did not run. It runs under pytest, after green tests."
+_LISTED = "The plan's text holds, but the mutation floor was only listed. Run it without --mutation-list."
 
 
 def with_floor(text_half: RuleResult, floor: MutationResult | None) -> RuleResult:
@@ -17,6 +18,8 @@ def with_floor(text_half: RuleResult, floor: MutationResult | None) -> RuleResul
         return replace(text_half, status=Status.DRIFT, reasons=(*text_half.reasons, *floor.reasons))
     if text_half.status is Status.DRIFT or (floor is not None and floor.verdict in _MEASURED):
         return text_half
+    if floor is not None and floor.verdict is MutationVerdict.LISTED:
+        return replace(text_half, status=Status.UNCHECKED, reasons=(_LISTED,))
     return replace(text_half, status=Status.UNCHECKED, reasons=floor.reasons if floor else (_NOT_RUN,))
 
 

@@ -13,7 +13,6 @@ from pytest_driftgate.acceptance.records.qa_report import Check, Issue, write_qa
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.acceptance import QaResult
-from pytest_driftgate.results.mutation import MutationVerdict
 from pytest_driftgate.results.report import Report
 
 
@@ -106,9 +105,7 @@ def _gate_checks(report: Report) -> Iterator[Check]:
     if report.rules is not None:
         yield Check("RULES", f"{report.rules.plan} keeps the rules", status(report.rules.blocked), report.rules.verdict)
     if (floor := report.mutation) is not None:
-        has_no_verdict = floor.verdict in (MutationVerdict.SHARD, MutationVerdict.RECORDED, MutationVerdict.NOT_RUN)
-        yield Check(
-            "MUTATION", "The tests are no weaker", "WARN" if has_no_verdict else status(floor.blocked), floor.verdict
-        )
+        result = "WARN" if floor.verdict.is_no_verdict else status(floor.blocked)
+        yield Check("MUTATION", "The tests are no weaker", result, floor.verdict)
     for number, error in enumerate(report.errors, 1):
         yield Check(f"ERROR-{number:02}", "Every gate could look", "FAIL", error)
