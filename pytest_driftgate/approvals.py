@@ -13,6 +13,7 @@ from pytest_driftgate.yaml_edit import YamlText
 FILE_NAME = "driftgate-approvals.yaml"
 _VERSION = 1
 _HEADER = "# Decisions recorded by `driftgate review` and `driftgate approve`. Commit this file.\n"
+_ONLY_IF_KNOWN = ("author", "diff")
 _BOM = "\ufeff"
 
 Choice = Literal["approved", "keep-original"]
@@ -27,6 +28,8 @@ class Approval:
     path: str = ""  # the plan, or the mutant's source file
     subject: str = ""
     date: str = ""
+    author: str = ""
+    diff: str = ""  # a mutant's
 
 
 class Approvals:
@@ -61,13 +64,14 @@ class Approvals:
 
     def _edit(self, text: YamlText, document: dict[str, Any], approval: Approval) -> None:
         """The same change is made to the text and to the data, so that each checks the other."""
-        fields = asdict(approval)
         entries = document["approvals"]
         matches = [n for n, entry in enumerate(self._entries_of(document)) if entry.fingerprint == approval.fingerprint]
         if not matches:
+            fields = _fields_of(approval, {})
             text.append("approvals", fields)
             entries.append(fields)
         for index in matches:
+            fields = _fields_of(approval, entries[index])
             for name, value in fields.items():
                 if entries[index].get(name) != value:
                     text.update("approvals", index, name, value)
@@ -98,5 +102,12 @@ class Approvals:
         decision = raw.get("decision", "approved")
         if decision not in ("approved", "keep-original"):
             raise InputError(f"{where}: 'decision' must be approved or keep-original.")
-        notes = {key: str(raw.get(key) or "") for key in ("reason", "kind", "path", "subject", "date")}
+        notes = {key: str(raw.get(key) or "") for key in ("reason", "kind", "path", "subject", "date", *_ONLY_IF_KNOWN)}
         return Approval(raw["fingerprint"].lower(), decision, **notes)
+
+
+def _fields_of(approval: Approval, earlier: dict[str, Any]) -> dict[str, str]:
+    """An empty field is still written over an earlier one, so that nobody is named for another's decision."""
+    fields = asdict(approval)
+    fields["date"] = fields.pop("date")  # last, since a diff's block would take in an indented comment below it
+    return {name: value for name, value in fields.items() if value or name not in _ONLY_IF_KNOWN or name in earlier}

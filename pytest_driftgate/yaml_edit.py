@@ -94,6 +94,13 @@ class _AliasesInPlace(yaml.SafeLoader):
         return yaml.ScalarNode("", "", alias.start_mark, alias.end_mark)
 
 
+class _LinesAsLines(yaml.SafeDumper):
+    """Writes text of several lines as a block, where a reviewer can read it."""
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
 def _value_of(mapping: Any, key: str) -> Any:
     """The last one, which is the one that counts where a key is given twice."""
     values = [value for name, value in mapping.value if name.value == key]
@@ -109,7 +116,7 @@ def _end_of(node: Any) -> int:
 
 
 def _as_item(entry: Mapping[str, str]) -> str:
-    return yaml.safe_dump([entry], sort_keys=False, allow_unicode=True, width=120)
+    return yaml.dump([entry], Dumper=_LinesAsLines, sort_keys=False, allow_unicode=True, width=120)
 
 
 def _on_one_line(value: object) -> str:

@@ -9,9 +9,10 @@ from pathlib import Path
 from pytest_driftgate.approvals import Approval, Choice
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.project import Project
+from pytest_driftgate.report.floor.groups import is_unrun
+from pytest_driftgate.report.floor.wording import kind_of
 from pytest_driftgate.report.publish import LAST_REPORT
 from pytest_driftgate.report.saved import read_report
-from pytest_driftgate.results.mutation import Side
 from pytest_driftgate.results.report import Report
 from pytest_driftgate.results.spec import Severity
 from pytest_driftgate.storage.store import CACHE_FOLDER
@@ -26,12 +27,18 @@ class Blocker:
     subject: str
     heading: str
     evidence: tuple[str, ...]
-    in_review: bool = True  # an old survivor is offered only under the strict ratchet
+    in_review: bool = True  # an old survivor is offered only where it blocks
+    diff: str = ""
 
-    def decided(self, decision: Choice, reason: str) -> Approval:
+    def decided(self, decision: Choice, reason: str, author: str) -> Approval:
+        today = date.today().isoformat()
         return Approval(
-            self.fingerprint, decision, reason, self.kind, self.path, self.subject, date.today().isoformat()
+            self.fingerprint, decision, reason, self.kind, self.path, self.subject, today, author, self.diff
         )
+
+
+def author_of_decisions(project: Project) -> str:
+    return project.git.ask("config", "user.name") or ""
 
 
 def add_source_option(parser: argparse.ArgumentParser) -> None:
@@ -72,12 +79,20 @@ def _findings(report: Report) -> Iterator[Blocker]:
 
 
 def _survivors(report: Report) -> Iterator[Blocker]:
-    if report.mutation is None:
+    floor = report.mutation
+    if floor is None:
         return
-    for mutant in sorted(report.mutation.mutants, key=lambda mutant: not mutant.new):
-        if mutant.side is Side.POST and mutant.status.is_survivor:
-            heading, diff = "New survivor" if mutant.new else "Old survivor", tuple(mutant.diff.splitlines())
-            in_review = mutant.counted and (mutant.new or report.mutation.strict_ratchet)
-            yield Blocker(
-                mutant.fingerprint, "mutant", mutant.path, mutant.line, mutant.function, heading, diff, in_review
-            )
+    exempt = [mutant for mutant in floor.exempt_survivors if mutant.status.is_survivor]
+    for mutant in (*floor.survivors, *exempt):
+        kind = kind_of(mutant).capitalize() if mutant.counted else "Exempt survivor"
+        yield Blocker(
+            mutant.fingerprint,
+            "mutant",
+            mutant.path,
+            mutant.line,
+            mutant.function,
+            heading=f"{kind} (not run)" if is_unrun(mutant) else kind,
+            evidence=tuple(mutant.diff.splitlines()),
+            in_review=mutant.counted and bool(mutant.finding or mutant.blocks),
+            diff=mutant.diff,
+        )

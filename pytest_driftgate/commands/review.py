@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 
 from pytest_driftgate.approvals import FILE_NAME, Choice
-from pytest_driftgate.commands.blockers import Blocker, add_source_option, read_blockers
+from pytest_driftgate.commands.blockers import Blocker, add_source_option, author_of_decisions, read_blockers
 from pytest_driftgate.commands.console import ask, current_project, show
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.files import read_text
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
             title = f"[{number}/{len(waiting)}] {blocker.heading} {blocker.path}:{blocker.line} {blocker.subject}"
             show([Line(""), Line(title, Tone.HEAD), *(Line(f"  {text}") for text in blocker.evidence)])
             if decision := _ask_decision(project, blocker):
-                project.approvals.record(blocker.decided(decision, _ask_reason()))
+                project.approvals.record(blocker.decided(decision, _ask_reason(), author_of_decisions(project)))
     except EOFError:
         show([Line("")])
     left = sum(blocker.fingerprint not in project.approvals.entries for blocker in waiting)

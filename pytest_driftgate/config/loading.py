@@ -48,7 +48,7 @@ def load_settings(
         if value is not None:
             with _blame(option.flag):
                 is_path = option.metavar == "PATH" or option.setting == "mutation.targets"
-                assign(settings, option.setting, _anchor(value, invoked_from, root) if is_path else value)
+                assign(settings, option.setting, anchor(value, invoked_from, root) if is_path else value)
     mutation = settings.mutation
     if mutation.snapshot and (mutation.baseline or mutation.shard):
         raise InputError("--mutation-snapshot records a whole side, so it goes with neither a baseline nor a shard.")
@@ -93,10 +93,10 @@ def assign(settings: Settings, name: str, value: object) -> None:
     setattr(table, name.removeprefix("mutation."), value)
 
 
-def _anchor(value: object, invoked_from: Path, root: Path) -> object:
+def anchor(value: object, invoked_from: Path, root: Path) -> object:
     """A path typed on the command line, made relative to the root as paths in settings are."""
     if isinstance(value, list):
-        return [_anchor(item, invoked_from, root) for item in value]
+        return [anchor(item, invoked_from, root) for item in value]
     if not value:
         return value
     path = Path(os.path.normpath(invoked_from.resolve() / os.path.expanduser(str(value))))  # noqa: PTH111
