@@ -14,7 +14,7 @@ def test_the_demo_blocks_twice_then_passes(repo):
     first, second, third = run.output.split("\nStep ")[1:]
     assert "HIGH gap" in first
     assert "Rule 14: DRIFT" in first
-    assert "New survivor at shop/shipping.py" in second
+    assert "shop/shipping.py:" in second.partition("Mutation floor: BLOCK")[2].partition("new survivor")[0]
     assert "Mutation floor: PASS" in third
 
 

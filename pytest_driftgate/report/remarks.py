@@ -95,7 +95,7 @@ def _of_line(group: FunctionGroup, places: Sequence[Place]) -> Remark:
     first = next((mutant for mutant in mutants if mutant.blocks), mutants[0])
     lines = [line for place in places for line in _evidence(group, place, first.blocks)]
     lines += filter(None, (wording.why_in_scope(group), wording.reached_by(group)))
-    lines.append(f"{wording.next_step(mutants)} Or accept: {first.approve_command}")
+    lines.append(f"{wording.next_step(mutants)}\nOr accept: {wording.approve_line(group, first)}")
     is_unrun = all(place.is_unrun for place in places)
     kind, title = ("not-run", "No test runs this code") if is_unrun else ("survivor", "A mutant survives")
     level: Level = "error" if first.blocks else "warning"

@@ -93,7 +93,8 @@ def _place(group: FunctionGroup, place: Place, shown: Sequence[MutantResult]) ->
     source = clipped(source_of(place), _CODE_WIDTH)
     if place.is_unrun:
         yield _row(f"line {place.line}", "|", source)
-        yield _row("", "^", not_run(place), Tone.BAD if place.blocks else Tone.WARN)
+        more = f" ({len(place.mutants)} mutants)" if len(place.mutants) > 1 else ""
+        yield _row(place.mutants[0].fingerprint, "^", not_run(place) + more, Tone.BAD if place.blocks else Tone.WARN)
         return
     yield _row(f"line {place.line}", "-", source)
     kinds = {kind_of(mutant) for mutant in group.mutants if not is_unrun(mutant)}

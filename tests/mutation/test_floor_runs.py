@@ -25,9 +25,9 @@ def test_untested_branch_blocks_until_its_survivors_are_approved(shop):
     assert "+ if n <= 0:" in shop.outcome.output
     assert "Reached by tests/test_core.py::test_fee" in shop.outcome.output
 
-    for mutant in new:
-        assert f"driftgate approve {mutant['fingerprint']}" in shop.outcome.output
-        assert shop.repo.driftgate("approve", mutant["fingerprint"], "--reason", "never negative").code == 0
+    assert all(mutant["fingerprint"] in shop.outcome.output for mutant in new)
+    assert "# or all in shop/core.py::fee" in shop.outcome.output
+    assert shop.repo.driftgate("approve", "shop/core.py::fee", "--reason", "never negative").code == 0
     renamed = re.sub(r"\bn\b", "count", shop.repo.read("shop/core.py"))
     shop.repo.write({"shop/core.py": f"\ufeff# Fees.\n{renamed}".replace("\n", "\r\n").encode()})
     result = shop.floor()
@@ -39,7 +39,7 @@ def test_weakened_test_blocks_though_no_source_changed(shop):
     shop.start()
     shop.repo.edit("tests/test_core.py", "assert fee(11) == 22", "fee(11)")
     assert shop.floor()["verdict"] == "BLOCK"
-    assert "the base's tests killed it" in shop.outcome.output
+    assert "lost kill" in shop.outcome.output
 
 
 def test_test_deselected_in_the_config_blocks(shop):

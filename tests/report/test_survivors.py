@@ -61,10 +61,10 @@ Mutation floor: BLOCK
     {STRICT.fingerprint} + if total > 100:
     {SHIFTED.fingerprint} + if total >= 101:
       line 5 | fee = total * 2
-             ^ No test runs lines 5-6.
+    {GUARD[0].fingerprint} ^ No test runs lines 5-6. (3 mutants)
 
   Next: add tests that fail on each mutant and reach the lines that no test runs.
-  Or accept: driftgate approve {STRICT.fingerprint} --reason "..."  # or all in shop/fee.py::fee
+  Or accept: driftgate approve {GUARD[0].fingerprint} --reason "..."  # or all in shop/fee.py::fee
   Warnings, which do not block:
     shop/fee.py:21 in tax: {WARNED.fingerprint}  return rate * 2  ->  return rate / 2
   Not shown: 1 old survivor, 2 approved or exempt; -v shows all.
@@ -112,13 +112,14 @@ def test_a_lost_kill_is_never_the_one_that_is_cut():
     lost = survivor(99, "return 0", "return 1", finding=Finding.LOST_KILL, killed_at_base=True)
     text = shown(report_of(*(survivor(line, "x = 0", "x = 1") for line in range(1, 40)), lost))
     assert f"{lost.fingerprint} + return 1  (lost kill)" in text
+    assert f"driftgate approve {lost.fingerprint}" in text
     assert "Next: restore or add tests" in text
 
 
 def test_a_line_that_runs_parts_two_stretches_that_do_not():
     later = unrun(9, "return 0", "return 1", finding=Finding.NO_LONGER_RUN)
     report = report_of(*GUARD, killed(7, "if a:", "if not a:"), unrun(8, "x = 0", "x = 1"), later)
-    said = re.findall(r"\^ (.*)", shown(report))
+    said = re.findall(r"\^ (.*\.)", shown(report))
     assert said == ["No test runs lines 5-6.", "No test runs this line.", "No test runs this line any more."]
     assert placed(report) == [(5, "error"), (8, "error"), (9, "error")]
 
@@ -157,7 +158,7 @@ def test_a_block_with_no_survivor_says_what_to_do():
     [
         ("key=name,", "", "(the line is removed)"),
         ("x = f(\n    a,\n    b,\n)", "x = None", "x = f( a, b, )  ->  x = None"),
-        (f"f({'arg, ' * 30}a < b)", f"f({'arg, ' * 30}a <= b)", "...a < b)  ->  ...a <= b)"),
+        (f"f({'arg, ' * 30}a < b)", f"f({'arg, ' * 30}a <= b)", "...arg, a < b)  ->  ...arg, a <= b)"),
         (f"x = f({'arg, ' * 30})", "x = None", "...f(arg, arg, arg, arg, arg, ...  ->  ...None"),
     ],
 )

@@ -9,7 +9,7 @@ from pytest_driftgate.report.floor.groups import Place
 from pytest_driftgate.results.mutation import MutantResult
 
 _TOKEN = re.compile(r"\w+|[<>=!*/+-]+|.", re.DOTALL)
-_TOKENS_AROUND = 3
+_TOKENS_AROUND = 6
 _CUT = "..."
 _ARROW = "  ->  "
 

@@ -91,7 +91,7 @@ def _places(chosen: Sequence[MutantResult], measured: Sequence[MutantResult]) ->
     for mutant in chosen:
         if is_unrun(mutant):
             lines_run_above = bisect_left(lines_run, mutant.line + 1)
-            places[lines_run_above, mutant.blocks, was_run_at_base(mutant)].append(mutant)
+            places[lines_run_above, mutant.blocks, mutant.finding is None, was_run_at_base(mutant)].append(mutant)
         else:
             places[mutant.line].append(mutant)
     found = (Place(tuple(mutants)) for mutants in places.values())

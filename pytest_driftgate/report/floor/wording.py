@@ -88,12 +88,11 @@ def next_step(mutants: Sequence[MutantResult]) -> str:
     return f"Next: {verb} tests that {' and '.join(aims)}."
 
 
-def approve_line(group: FunctionGroup) -> str:
-    """The command for the first survivor, with the name that stands for all of the function's."""
-    first = group.places[0].mutants[0]
+def approve_line(group: FunctionGroup, mutant: MutantResult) -> str:
+    """The command for one survivor, with the name that stands for all of the function's."""
     if len(group.mutants) == 1:
-        return first.approve_command
-    return f"{first.approve_command}  # or all in {shlex.quote(function_name(first))}"
+        return mutant.approve_command
+    return f"{mutant.approve_command}  # or all in {shlex.quote(function_name(mutant))}"
 
 
 def scores(floor: MutationResult, post: Score) -> str:
