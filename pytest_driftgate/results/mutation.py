@@ -246,8 +246,8 @@ class MutationResult:
     def survivors(self) -> list[MutantResult]:
         """Those of the work tree that count: first what blocks, then the gravest finding."""
         alive = [m for m in self.mutants if m.side is Side.POST and m.counted and m.status.is_survivor]
-        if not self.scope and not any(mutant.finding or mutant.blocks for mutant in alive):
-            alive = [self._with_finding(mutant) for mutant in alive]
+        if not self.scope and not any(mutant.finding for mutant in alive):
+            alive = self._with_findings(alive)
         gravest_first = [*Finding, None]
         return sorted(alive, key=lambda mutant: (not mutant.blocks, gravest_first.index(mutant.finding)))
 
@@ -269,11 +269,15 @@ class MutationResult:
         """Those of the work tree that leave both scores, the approved ones too."""
         return [m for m in self.mutants if m.side is Side.POST and not m.counted and not m.status.is_kill]
 
-    def _with_finding(self, mutant: MutantResult) -> MutantResult:
-        """A report of the first release has no findings, and says only which survivors are new."""
-        finding = Finding.LOST_KILL if mutant.killed_at_base else Finding.NEW_SURVIVOR if mutant.new else None
-        blocks = self.verdict is MutationVerdict.BLOCK and (finding is not None or self.strict_ratchet)
-        return replace(mutant, finding=finding, blocks=blocks)
+    def _with_findings(self, alive: list[MutantResult]) -> list[MutantResult]:
+        """The first release said only which survivors are new. A merge of its shards also says which block."""
+        all_block = self.verdict is MutationVerdict.BLOCK and not any(mutant.blocks for mutant in alive)
+        completed = []
+        for mutant in alive:
+            finding = Finding.LOST_KILL if mutant.killed_at_base else Finding.NEW_SURVIVOR if mutant.new else None
+            blocks = mutant.blocks or (all_block and (finding is not None or self.strict_ratchet))
+            completed.append(replace(mutant, finding=finding, blocks=blocks))
+        return completed
 
 
 def refusal_advice(refused: str) -> str:

@@ -196,6 +196,12 @@ def test_a_report_of_the_first_release_shows_its_new_survivors_as_blocking():
     assert "Next: " in shown(Report(mutation=report.mutation))
 
 
+def test_merged_shards_of_the_first_release_keep_their_new_survivors_new():
+    report = report_of(replace(STRICT, finding=None), replace(WARNED, finding=None), scope=())
+    assert "in fee: 1 new survivor" in shown(report)
+    assert placed(report) == [(2, "error"), (21, "warning")]
+
+
 def test_clean_rules_are_a_count():
     results = [RuleResult(1, "One", Status.CLEAN), RuleResult(2, "Two", Status.DRIFT, ("why",))]
     results.append(RuleResult(3, "Three", Status.CLEAN))
