@@ -70,7 +70,7 @@ class DependentTests:
         for path in {file.path, *self._importers(file.path)}:
             text = self.texts.by_path.get(path, b"")
             if any(word.encode() in text for word in words) and (user := self.sides.pre.get(path)):
-                self.follow(user, set(_users(user, words)))
+                self.follow(user, set(_users(user, words, self.texts)))
 
     def _add(self, file: SourceFile, full_name: Name, defined: list[Function], *, is_bound: bool) -> set[str]:
         """Add what a name is by itself. Returns the words by which other code can depend on it."""
@@ -113,21 +113,16 @@ class DependentTests:
         return importers
 
 
-def _users(file: SourceFile, words: set[str]) -> Iterator[Name]:
+def _users(file: SourceFile, words: set[str], texts: SuiteTexts) -> Iterator[Name]:
     derived = with_derived(file, words)
-
-    def uses(node: ast.AST) -> bool:
-        # `getfixturevalue` and lazy fixtures take a name as a string.
-        return bool(derived & (mentions(node) | strings(node)))
-
     for function in file.functions:
-        if uses(function.node):
+        if derived & texts.words_of(function):
             yield name_of(function)
     for loose in file.loose:
         names = [name for name, _ in bound(loose)]
         if isinstance(loose.node, ast.ImportFrom):  # other files may import it from here
             yield from ((loose.owner, name) for name in names if name in derived)
-        elif not uses(header(loose.node)):
+        elif not derived & (mentions(header(loose.node)) | strings(header(loose.node))):
             continue
         elif isinstance(loose.node, ast.ClassDef):
             yield f"{loose.owner}{loose.node.name}.", EVERY

@@ -1,14 +1,16 @@
 """Test code that replaces a part of the program for good, so that other tests no longer enter it."""
 
 import ast
+import re
 from collections.abc import Iterator
 
-from pytest_driftgate.mutation.scope.names import functions_by_name, imported_names, module_name, only_in
+from pytest_driftgate.mutation.scope.names import functions_by_name, imported_names, mentions, module_name, only_in
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function, SourceFile, header
 
 Dotted = tuple[str, ...]
 """The parts of what is replaced, from its top module on."""
+_CLEANUP = re.compile(r"(async)?tear_?down\w*|stop(all)?|add\w*cleanup|addfinalizer", re.IGNORECASE)
 _MODULES = ("sys", "modules")
 
 
@@ -25,18 +27,25 @@ def replaced_functions(sides: Sides) -> Iterator[tuple[Function, str]]:
 def new_leaks(old: SourceFile, new: SourceFile) -> set[Dotted]:
     before, after = functions_by_name(old), functions_by_name(new)
     edited = {name for name in {*before, *after} if _codes(before[name]) != _codes(after[name])}
-    if any(before[name] and not name[1].startswith("test") for name in edited):
-        nodes: list[ast.AST] = [new.module]  # a teardown may have stopped undoing any of them
+    if any(_cleans_up(function) for name in edited for function in before[name]):
+        nodes: list[ast.AST] = [new.module]  # it may have stopped undoing any of them
     else:
         nodes = [function.node for name in edited for function in after[name]]
         nodes += [header(loose.node) for loose in only_in(new.loose, old.loose)]
     imported = dict(imported_names(new))
-    return {dotted for node in nodes for dotted in _replaced_in(node, imported) if dotted}
+    leaks: set[Dotted] = set()
+    for node in nodes:
+        leaks |= set(_replaced_in(node, imported)) - _restored_in(node, imported)
+    return leaks - {()}
 
 
 def replaces(dotted: Dotted, function: Function) -> bool:
     """The function itself, its class or its module."""
     return dotted[-1] in (*function.name.split("."), module_name(function.file.path))
+
+
+def _cleans_up(function: Function) -> bool:
+    return any(map(_CLEANUP.fullmatch, {function.node.name, *mentions(function.node)}))
 
 
 def _codes(functions: list[Function]) -> list[str]:
@@ -67,6 +76,15 @@ def _replaced_in(node: ast.AST, imported: dict[str, Dotted]) -> Iterator[Dotted]
                 yield _dotted(key, imported)
             case ast.Call(func=func, args=arguments) if part not in undone:
                 yield from _replaced_by_call(func, arguments, imported)
+
+
+def _restored_in(node: ast.AST, imported: dict[str, Dotted]) -> set[Dotted]:
+    """What a `finally` sets is being put back."""
+    restored: set[Dotted] = set()
+    for part in ast.walk(node):
+        for statement in part.finalbody if isinstance(part, ast.Try) else ():
+            restored.update(_replaced_in(statement, imported))
+    return restored
 
 
 def _replaced_by_call(func: ast.expr, arguments: list[ast.expr], imported: dict[str, Dotted]) -> Iterator[Dotted]:

@@ -21,6 +21,7 @@ class Use:
     name: str
     holder: str | None
     """None for a plain name. Empty for what has no name itself, or only a local one."""
+    is_called: bool = True
 
 
 def called_as(function: Function) -> str:
@@ -29,15 +30,17 @@ def called_as(function: Function) -> str:
 
 
 def uses_in(node: ast.AST, local_names: frozenset[str]) -> set[Use]:
-    uses = set()
-    for part in walk_without_types(node):
+    uses, called = set(), set()
+    for part in walk_without_types(node):  # a call comes before its parts
         match part:
+            case ast.Call(func=func):
+                called.add(func)
             case ast.Name(id=name) if name not in local_names:
                 uses.add(Use(name, None))
             case ast.Attribute(value=ast.Name(id=holder), attr=name) if holder not in local_names - {"self", "cls"}:
                 uses.add(Use(name, holder))
             case ast.Attribute(attr=name):
-                uses.add(Use(name, ""))
+                uses.add(Use(name, "", part in called))
     return uses
 
 
@@ -60,6 +63,8 @@ def resolve(sides: Sides, home: SourceFile, uses: set[Use]) -> Iterator[Function
             text = sides.pre.content(path)
             if name.encode() in text and definition.search(text) and (file := sides.pre.get(path)):
                 found += [each for each in file.functions if called_as(each) == name and _fits(each, use, origin)]
+        if len(found) > 1 and not use.is_called:
+            continue  # a common attribute, such as `.name`, of an object that could be anything
         # Of several that share the name, those that the code points to.
         near = {module_name(home.path)} if origin is None else set(origin)
         is_exact = use.holder in (None, "self", "cls") or origin is not None

@@ -12,9 +12,9 @@ from pytest_driftgate.mutation.generate.mutmut_config import read_mutmut_config
 from pytest_driftgate.mutation.scope.helpers import Helpers
 from pytest_driftgate.mutation.scope.layout import Layout
 from pytest_driftgate.mutation.scope.renames import Renames
+from pytest_driftgate.mutation.scope.suite_files import SuiteFiles
 from pytest_driftgate.mutation.source import Function, SourceFile, Sources, code_of, header, is_prose
 from pytest_driftgate.repo.change import ChangedFile
-from pytest_driftgate.repo.suite_layout import SuiteLayout
 
 _TOOLING = ("setup.py", "noxfile.py", "hatch_build.py", "docs/*", "doc/*")
 _SHEBANG = re.compile(rb"#![^\n]*\b(python|pypy|uv run)")
@@ -34,10 +34,6 @@ class Sides:
         """`collected` holds the files from which the user's own run took tests."""
         self.files = files
         self.config = read_mutmut_config(post_root)
-        self._test_patterns = [
-            pattern for pattern in test_patterns if pattern != "*.py"
-        ]  # that one fits the product too
-        self._collected = collected
         unchanged = set(post_paths).difference(*(file.names for file in files))
         self.pre = Sources(pre_root, sorted(unchanged | {file.old_path for file in files if file.old_path}))
         self.post = Sources(post_root, sorted(unchanged | {file.path for file in files if file.path}))
@@ -45,19 +41,10 @@ class Sides:
         self._unchanged = unchanged
         self._added = {file.path for file in files} - {file.old_path for file in files}
         self._gone = {file.old_path for file in files} - {file.path for file in files}
-        self._suite_layouts = SuiteLayout(pre_root), SuiteLayout(post_root)
-        self.is_test = cache(self._is_test)
+        self.is_test = cache(SuiteFiles(self.pre, self.post, test_patterns, collected).is_test)
         self.is_python = cache(self._is_python)
         self.is_source = cache(self._is_source)
         self.is_test_support = cache(self._is_test_support)
-
-    def _is_test(self, path: str) -> bool:
-        """On either side, so that a file which loses its tests does not turn into source."""
-        at_the_base, now = self._suite_layouts
-        if (path not in self._added and at_the_base.is_test(path)) or (path not in self._gone and now.is_test(path)):
-            return True
-        # The command line can name other files than the settings do. A doctest makes no test of its module.
-        return path in self._collected and any(fnmatch(Path(path).name, pattern) for pattern in self._test_patterns)
 
     def _is_python(self, path: str) -> bool:
         if "." in path.rpartition("/")[2]:

@@ -31,14 +31,20 @@ def can_silence_tests(sides: Sides, texts: SuiteTexts) -> bool:
     if any(_acts_beyond_functions(sides, file) for file in sides.files):
         return True
     names = set(_changed_names(sides))
-    return any(names & _conditions(sides, texts, name) for name in names)
+    for path in texts.matching(rb"(?i)skip|xfail"):
+        has_a_name = any(name.encode() in texts.by_path[path] for name in names)
+        if has_a_name and (file := sides.pre.get(path)) and names & _conditions_in(file):
+            return True
+    return False
 
 
 def _acts_beyond_functions(sides: Sides, file: ChangedFile) -> bool:
     path = file.names[-1]
+    is_hidden = path.startswith(".") and not path.startswith(".env")  # the settings of CI and linters
+    if is_hidden or not (sides.is_program(path) or sides.is_test(path)):
+        return False
     if not sides.is_python(path):
-        is_for_tools = path.startswith(".") and "/" in path  # such as .github/
-        return not (path.endswith((".md", ".rst")) or is_for_tools)
+        return not path.endswith((".md", ".rst"))
     old, new = sides.pre.get(file.old_path), sides.post.get(file.path)
     if old is None or new is None:
         return True
@@ -70,16 +76,8 @@ def _changed_names(sides: Sides) -> Iterator[str]:
         yield from (function.node.name for function in after.functions if not sides.former(function))
 
 
-def _conditions(sides: Sides, texts: SuiteTexts, name: str) -> set[str]:
-    """The names on which skipping depends, in the test files that have this one."""
-    found: set[str] = set()
-    for path in texts.mentioning(name):
-        if re.search(rb"(?i)skip|xfail", texts.by_path[path]) and (file := sides.pre.get(path)):
-            found |= _conditions_in(file)
-    return found
-
-
 def _conditions_in(file: SourceFile) -> set[str]:
+    """The names on which it depends whether a test of the file is skipped."""
     conditions: list[ast.AST] = []
     for node in ast.walk(file.module):
         if isinstance(node, ast.Call) and _skips(node.func):
@@ -88,6 +86,7 @@ def _conditions_in(file: SourceFile) -> set[str]:
             conditions.append(node.test)
         elif isinstance(node, ast.Try) and any(map(_skips, node.handlers)):
             conditions += node.body
+    values = [(name, header(loose.node)) for loose in file.loose for name, _ in bound(loose)]
     names: set[str] = set()
     while conditions:
         words = re.findall(r"\w+", " ".join(strings(conditions[-1])))  # a condition may be a string
@@ -95,7 +94,7 @@ def _conditions_in(file: SourceFile) -> set[str]:
         names |= fresh
         # It may go through the file's own constants and functions.
         conditions += [function.node for function in file.functions if function.name in fresh]
-        conditions += [header(loose.node) for loose in file.loose if fresh.intersection(dict(bound(loose)))]
+        conditions += [value for name, value in values if name in fresh]
     return names
 
 

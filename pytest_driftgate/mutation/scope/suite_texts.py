@@ -2,7 +2,9 @@
 
 import re
 
+from pytest_driftgate.mutation.scope.names import mentions, strings
 from pytest_driftgate.mutation.scope.sides import Sides
+from pytest_driftgate.mutation.source import Function
 
 _TEST_IN_THE_PATH = re.compile(r"(^|[/_])test")
 _SERVES_TESTS = re.compile(rb"^(import|from) (pytest|unittest)\b|def _?assert", re.MULTILINE)
@@ -13,6 +15,7 @@ class SuiteTexts:
 
     def __init__(self, sides: Sides) -> None:
         self.by_path: dict[str, bytes] = {}
+        self._words: dict[Function, set[str]] = {}
         changed = {file.old_path for file in sides.files}
         for path in sides.pre.paths:
             if not sides.is_python(path):
@@ -30,6 +33,12 @@ class SuiteTexts:
     def matching(self, pattern: bytes) -> list[str]:
         search = re.compile(pattern).search
         return [path for path, text in self.by_path.items() if search(text)]
+
+    def words_of(self, function: Function) -> set[str]:
+        """Its names and strings: `getfixturevalue` and lazy fixtures take a name as a string."""
+        if function not in self._words:
+            self._words[function] = mentions(function.node) | strings(function.node)
+        return self._words[function]
 
     def defines_fixture(self, name: str) -> bool:
         definition = re.compile(rb"fixture\b[^@]{0,200}?def " + _escaped(name) + rb"\(")

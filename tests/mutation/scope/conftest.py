@@ -10,7 +10,7 @@ from pytest_driftgate.repo.change import ChangedFile
 def sides_of(tmp_path):
     """`edits` holds a file's new text, None to delete it, or a pair of old and new text in it."""
 
-    def make(before, edits, **options):
+    def make(before, edits, patterns=("test_*.py",), collected=()):
         before = {path: dedent(text) for path, text in before.items()}
         after = dict(before)
         for path, edit in edits.items():
@@ -26,6 +26,6 @@ def sides_of(tmp_path):
                 (tmp_path / side / path).parent.mkdir(parents=True, exist_ok=True)
                 (tmp_path / side / path).write_text(text)
         changed = [ChangedFile(path if path in before else None, path if path in after else None) for path in edits]
-        return Sides(tmp_path / "pre", tmp_path / "post", list(after), changed, ["test_*.py"], **options)
+        return Sides(tmp_path / "pre", tmp_path / "post", list(after), changed, patterns, collected)
 
     return make

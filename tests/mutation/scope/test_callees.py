@@ -28,6 +28,12 @@ def unedited(sides):
         ({"a.py": "import b\ndef f(n):\n    return b.fee(n)\n", "b.py": FEE}, ("b.fee(n)", "n"), {"b.py:fee"}),
         ({"a.py": "def f(c):\n    return c.price()\n", "b.py": CART + PRICE}, (".price()", ""), {"b.py:Cart.price"}),
         ({"a.py": "def f(c):\n    return c.get()\n", "b.py": CART}, (".get()", ""), set()),
+        ({"a.py": "def f(c):\n    return c.price\n", "b.py": CART + PRICE}, (".price", ""), {"b.py:Cart.price"}),
+        (
+            {"a.py": "def f(c):\n    return c.price\n", "b.py": CART + PRICE, "c.py": CART + PRICE},
+            (".price", ""),
+            set(),
+        ),
         ({"a.py": CART + "def f():\n    return Cart()\n"}, ("Cart()", "1"), {"a.py:Cart.__init__"}),
     ],
 )

@@ -77,3 +77,10 @@ def test_chosen_scope_is_just_what_is_named(sides_of, name, functions):
 def test_name_that_matches_nothing_is_bad_input(sides_of, name, message):
     with pytest.raises(InputError, match=message):
         chosen_scope(sides_of(FILES, {}), [name])
+
+
+def test_targets_widen_nothing_and_share_no_stored_result(shop):
+    shop.start({"shop/other.py": "def other(n):\n    return n + 1\n"})
+    shop.repo.edit("tests/test_core.py", "    assert fee(11) == 22\n", "")
+    for name, function in (("./shop/other.py", "other"), ("shop/core.py::fee", "fee")):
+        assert {mutant["function"] for mutant in shop.floor(f"--mutation-target={name}")["mutants"]} == {function}

@@ -33,7 +33,7 @@ NEW_TEST = "def test_new():\n    assert 1\n"
 @pytest.mark.parametrize(
     ("edits", "is_followed"),
     [
-        ({"README.md": "Two."}, False),
+        ({"README.md": "Two.", "docs/conf.py": "setup()", ".github/ci.yml": ""}, False),
         ({"shop/core.py": ("n + 1", "n + 2")}, False),
         ({"shop/core.py": ("FAST =", "import os\nNEW = 1\nFAST =")}, False),
         ({"tests/test_new.py": "import os\n" + NEW_TEST}, False),
@@ -66,6 +66,7 @@ def test_skip_is_followed_only_if_the_change_could_cause_it(sides_of, edits, is_
         ("def test_a():\n    with mock.patch('shop.core.fee'):\n        pass", set()),
         ("@mock.patch('shop.core.fee')\ndef test_a(fee):\n    pass", set()),
         ("def test_a(cart):\n    cart.price = print", set()),
+        ("def test_a():\n    try:\n        core.fee = print\n    finally:\n        core.fee = FEE", set()),
         ("mock.patch('elsewhere.fee').start()", set()),
     ],
 )
@@ -77,8 +78,9 @@ def test_function_that_a_test_leaves_replaced_is_in_scope(sides_of, code, replac
 def test_old_patch_is_in_question_only_once_its_teardown_changes(sides_of):
     text = IMPORTS + "def setup_module():\n    mock.patch('shop.core.fee').start()\n"
     text += "def teardown_module():\n    mock.patch.stopall()\n"
+    text += "def case():\n    return 1\n"
     files = FILES | {"tests/test_old.py": text}
-    assert not find_scope(sides_of(files, {"tests/test_old.py": text + NEW_TEST}), "changed").targets
+    assert not find_scope(sides_of(files, {"tests/test_old.py": ("return 1", "return 2")}), "changed").targets
     assert find_scope(sides_of(files, {"tests/test_old.py": ("mock.patch.stopall()", "pass")}), "changed").targets
 
 

@@ -72,6 +72,18 @@ def test_name_alone_does_not_say_what_is_source(sides_of, path, text, is_source)
     assert names(sides_of(TESTPATHS, {path: text})) == ({"fee"} if is_source else set())
 
 
+@pytest.mark.parametrize(("user", "is_source"), [("app/main.py", True), ("tests/test_main.py", False)])
+def test_file_that_the_program_imports_is_source_in_any_folder(sides_of, user, is_source):
+    files = TESTPATHS | {user: "from app.test.groups import fee\n", "app/test/groups.py": FEE}
+    assert names(sides_of(files, {"app/test/groups.py": ("1", "2")})) == ({"fee"} if is_source else set())
+
+
+@pytest.mark.parametrize(("collected", "is_source"), [({"checks/probe_fee.py"}, False), (set(), True)])
+def test_file_that_the_command_line_makes_a_test_is_one(sides_of, collected, is_source):
+    sides = sides_of(TESTPATHS, {"checks/probe_fee.py": FEE}, patterns=["probe_*.py"], collected=collected)
+    assert names(sides) == ({"fee"} if is_source else set())
+
+
 COMPARES = "def close(a, b):\n    return a == b\n"
 ASSERTS = "def close(a, b):\n    assert a == b\n"
 BESIDE = "from shop.core import fee\ndef test_it():\n    close(fee(1), 2)\n"
