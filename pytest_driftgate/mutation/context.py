@@ -30,14 +30,13 @@ from pytest_driftgate.sandbox.workspace import Workspace
 class FloorContext:
     pool: RunnerPool
 
-    def __init__(self, project: Project, suite_command: SuiteCommand, progress: Progress) -> None:
-        if project.git.head is None:
-            why = project.git.missing or "There is none yet."
-            raise MeasureError(f"The mutation floor needs git and a commit. {why}")
+    def __init__(
+        self, project: Project, suite_command: SuiteCommand, cache: Cache, inputs: Inputs, progress: Progress
+    ) -> None:
         self.project = project
         self.progress = progress
-        self.cache = Cache(project)
-        self.inputs = Inputs(project, suite_command, self.cache)
+        self.cache = cache
+        self.inputs = inputs
         self.observed = suite_command.observed
         self.record = suite_command.record
         self._suite_command = suite_command

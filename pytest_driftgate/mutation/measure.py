@@ -1,8 +1,8 @@
 """From a scope to a result: both sides are measured, the survivors confirmed, and the verdict drawn."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pytest_driftgate.mutation.budget import OutOfTime, out_of_time
 from pytest_driftgate.mutation.compare.blind_spots import blind_spots, left_out, untested_lines
@@ -13,32 +13,24 @@ from pytest_driftgate.mutation.compare.schedule import Schedule, Weakened
 from pytest_driftgate.mutation.compare.value_targets import add_logic_under_weaker_tests, add_written_values
 from pytest_driftgate.mutation.context import FloorContext
 from pytest_driftgate.mutation.exempt.table import Exemptions
-from pytest_driftgate.mutation.floor import Policy, conclude
+from pytest_driftgate.mutation.floor import conclude
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.match.trace import trace_origins
 from pytest_driftgate.mutation.match.values import value_changes
+from pytest_driftgate.mutation.question import Question
 from pytest_driftgate.mutation.scope.targets import Scope
 from pytest_driftgate.mutation.source import Function
-from pytest_driftgate.mutation.store.outcomes import SideOutcomes
 from pytest_driftgate.results.mutation import Fate, MutationResult, MutationVerdict, ScopeEntry, Side
 
 _STOPPED_EARLY = "The rest of the scope was not run, as this block is certain."
 
 
-@dataclass(frozen=True)
-class Stored:
-    """Where the outcomes of each side are kept, and those that a snapshot brings."""
-
-    keys: Mapping[Side, str]
-    known: Mapping[Side, SideOutcomes]
-    push_key: str
-    """Equal for two pushes onto the same base, in the same surroundings."""
-
-
 def measure(
-    context: FloorContext, scope: Scope, weakened: Weakened, policy: Policy, stored: Stored
+    context: FloorContext, question: Question, scope: Scope, weakened: Weakened
 ) -> tuple[MutationResult, list[Fate]]:
     project, settings = context.project, context.project.settings.mutation
+    policy = question.policy
+    known = {Side.PRE: question.snapshot.verdicts} if question.snapshot else {}
     origins = _add_values_and_trace(scope, weakened.tests, with_values=not settings.targets)
     if not scope.targets and not settings.list_only:
         return conclude([], (), tuple(scope.unmeasured), policy), []
@@ -46,14 +38,14 @@ def measure(
     exemptions = SurvivorExemptions(project.approvals.approves, table, strict=policy.strict_ratchet)
     # Whoever asks for a wider scope, or for a shard, wants every mutant.
     shortcuts = settings.shortcuts and settings.scope == "changed" and not (settings.targets or settings.shard)
-    with context.judging(_functions(scope, origins), stored.keys, stored.known) as (cached, generator):
+    with context.judging(_functions(scope, origins), question.side_keys, known) as (cached, generator):
         comparison = Comparison(scope, origins, cached, generator)
         if settings.list_only:
             comparison.choose()
             listed = MutationResult(MutationVerdict.LISTED, False, unmeasured=tuple(scope.unmeasured))
             return replace(listed, scope=_entries(scope, comparison)), []
         schedule = Schedule(comparison, policy, exemptions, weakened, in_shard=bool(settings.shard))
-        pushes = EarlierPush(context.cache, stored.push_key, scope.sides, context.record)
+        pushes = EarlierPush(context.cache, question.push_key, scope.sides, context.record)
         with suppress(OutOfTime):
             comparison.prepare()
             comparison.choose(settings.shard)

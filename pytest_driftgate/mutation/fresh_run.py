@@ -1,0 +1,62 @@
+"""A run of the floor with no stored answer: copy both sides, find the scope, and measure it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+
+from pytest_driftgate.mutation.compare.schedule import Weakened
+from pytest_driftgate.mutation.context import FloorContext
+from pytest_driftgate.mutation.measure import measure
+from pytest_driftgate.mutation.question import Question
+from pytest_driftgate.mutation.run.widen import widen
+from pytest_driftgate.mutation.scope.targets import Scope, chosen_scope, find_scope
+from pytest_driftgate.mutation.scope.weakened_tests import find_weakened_tests
+from pytest_driftgate.mutation.store.inputs import digest
+from pytest_driftgate.results.mutation import Cause, Fate, MutationResult, MutationVerdict, Shard, Side
+from pytest_driftgate.sandbox.workspace import open_workspace
+
+
+def answer(context: FloorContext, question: Question) -> MutationResult:
+    project, snapshot = context.project, question.snapshot
+    settings = project.settings.mutation
+    with open_workspace(project) as workspace:
+        trees = {
+            Side.PRE: workspace.copy_tree("pre", question.base, to_edit=snapshot.files if snapshot else ()),
+            Side.POST: workspace.copy_tree("post"),
+        }
+        if snapshot:
+            snapshot.lay_over(trees[Side.PRE])
+        files = snapshot.changes(project, trees[Side.PRE].root) if snapshot else project.change.files
+        sides = context.set_up(workspace, trees, files)
+        if question.targets:
+            scope, weakened = chosen_scope(sides, question.targets), Weakened()
+        else:
+            scope = find_scope(sides, settings.scope)
+            weakened = _widen(context, scope)
+        result, fates = measure(context, question, scope, weakened)
+    result = replace(result, base=question.base, fence=workspace.fence.layers)
+    if settings.shard and not settings.list_only:
+        return _as_shard(result, fates, settings.shard, question, scope)
+    return result
+
+
+def _widen(context: FloorContext, scope: Scope) -> Weakened:
+    tests = find_weakened_tests(scope.sides, context.observed)
+    if not tests:
+        return Weakened()
+    context.progress.update("finding the code that the edited tests ran")
+    by_the_sources = set(scope.targets)
+    followed = widen(scope, tests, context.pool)
+    return Weakened(followed, scope.targets.keys() - by_the_sources)
+
+
+def _as_shard(
+    result: MutationResult, fates: Sequence[Fate], shard: tuple[int, int], question: Question, scope: Scope
+) -> MutationResult:
+    if result.verdict is MutationVerdict.ERROR and any(place.cause is Cause.BUDGET for place in result.unmeasured):
+        return result  # merged, a share that was cut short would pass for a whole one
+    functions = sorted((function.file.path, function.first_line) for function in scope.targets)
+    subject = digest(question.subject, functions, version("mutmut"))
+    reason = "Shard {} of {} gives no verdict on its own. Run: driftgate merge REPORT...".format(*shard)
+    part = Shard(*shard, subject, question.policy.unmeasured_blocks, tuple(fates))
+    return replace(result, verdict=MutationVerdict.SHARD, blocked=False, band=None, reasons=(reason,), shard=part)
