@@ -3,12 +3,14 @@
     python benchmarks/mutation_cost.py WORK [--install] [--fixes ...] [--tools ...] [--repeats N]
 
 A tool that is not picked is shown, with a star, from its last run in WORK. Exits 1 if a cold gate takes more than a
-third of mutmut's CPU (geometric mean), if an unchanged rerun adds 1 s or more, or if a picked tool gives no score.
+quarter of mutmut's CPU (geometric mean) or more than half on any fix, if an unchanged rerun adds more than pytest takes
+to start on an empty folder, or if a picked tool gives no score.
 """
 
 import json
 import shutil
 import sys
+import tempfile
 from statistics import geometric_mean, median
 
 import peers
@@ -38,6 +40,11 @@ def plain(home, *options):
     return cost
 
 
+def empty_start(home):
+    with tempfile.TemporaryDirectory() as folder:
+        return cost_of([home / "venv/bin/python", "-m", "pytest", "-q"], folder, environment(home / "venv")).cpu
+
+
 def driftgate(home, repeats):
     plain(home, "--collect-only")  # writes the bytecode, so that the first timed run does not pay for it
     rounds = []
@@ -46,9 +53,9 @@ def driftgate(home, repeats):
         (cold, scores), alone, (rerun, again) = gate(home), plain(home), gate(home)
         if scores != again:
             raise peers.Failed(f"The rerun scored {again}, and the cold run {scores}.")
-        rounds.append((alone.cpu, cold.cpu - alone.cpu, rerun.cpu - alone.cpu, rerun.wall - alone.wall))
+        rounds.append((alone.cpu, cold.cpu - alone.cpu, rerun.cpu - alone.cpu, empty_start(home)))
     medians = map(median, zip(*rounds, strict=True))
-    return dict(zip(("plain", "cpu", "rerun_cpu", "rerun_wall"), medians, strict=True)) | {"scores": scores}
+    return dict(zip(("plain", "cpu", "rerun_cpu", "empty"), medians, strict=True)) | {"scores": scores}
 
 
 def measure(fix, args):
@@ -110,13 +117,13 @@ def show(table, picked):
         "pytest",
         f"Cold gate, net{'' if 'driftgate' in picked else '*'}",
         "Rerun, net",
-        "Rerun, net wall",
+        "Empty pytest",
     ]
     head += [name for peer in rivals for name in (label[peer], f"Gate ÷ {peer}")]
     rows = []
     for name, results in table.items():
         ours = results.get("driftgate")
-        row = [name, cell(ours, "plain"), cell(ours, "cpu"), cell(ours, "rerun_cpu", 2), cell(ours, "rerun_wall", 2)]
+        row = [name, cell(ours, "plain"), cell(ours, "cpu"), cell(ours, "rerun_cpu", 2), cell(ours, "empty", 2)]
         rows.append(row + [x for peer in rivals for x in (cell(results.get(peer), "cpu"), share(ratio(results, peer)))])
     rows.append(["Geometric mean", *[""] * 4, *(x for peer in rivals for x in ("", share(mean_ratio(table, peer))))])
     print_table(head, rows)
@@ -127,10 +134,12 @@ def show(table, picked):
 def shortfalls(table):
     for name, results in table.items():
         yield from (f"{name}: {tool} gave no score." for tool, result in results.items() if not result)
-        if (ours := results.get("driftgate")) and ours["rerun_cpu"] >= 1:
+        if (ours := results.get("driftgate")) and ours["rerun_cpu"] > ours["empty"]:
             yield f"{name}: an unchanged rerun adds {ours['rerun_cpu']:.2f} CPU-seconds."
-    if (mean := mean_ratio(table, "mutmut")) and mean > 1 / 3:
-        yield f"A cold gate takes {mean:.2f} of mutmut's CPU, which is over a third."
+        if (share := ratio(results, "mutmut")) and share > 1 / 2:
+            yield f"{name}: a cold gate takes {share:.2f} of mutmut's CPU, which is over half."
+    if (mean := mean_ratio(table, "mutmut")) and mean > 1 / 4:
+        yield f"A cold gate takes {mean:.2f} of mutmut's CPU, which is over a quarter."
 
 
 if __name__ == "__main__":

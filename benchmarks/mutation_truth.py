@@ -20,7 +20,7 @@ import time
 from functools import cached_property
 from pathlib import Path
 
-from real_fixes import SIDES, copy_side, environment, floor_command, git, parser, prepare
+from real_fixes import FIXES, SIDES, copy_side, environment, floor_command, git, parser, prepare
 
 MEMORY = 2 * 2**30
 IS_KILL = {"killed": True, "timeout": True, "survived": False, "no_tests": False}
@@ -132,7 +132,7 @@ def compare(fix, home):
 
 
 if __name__ == "__main__":
-    args = parser(__doc__).parse_args()
+    args = parser(__doc__, FIXES).parse_args()
     fixes = prepare(args)
     print("| Fix | Side | Mutants | Killed, reported | Killed, plain truth | Disagree |\n|---|---|---|---|---|---|")
     sys.exit("\n".join(problem for fix in fixes for problem in compare(fix, args.work / fix.name)) or 0)

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path, PurePosixPath
 
 from process_cost import cost_of
-from real_fixes import FIXES, SIDES, copy_side, environment, git, new_venv, pip
+from real_fixes import FIXES, RELEASES, SIDES, copy_side, environment, git, new_venv, pip
 
 MUTMUT_KILLS, MUTMUT_SURVIVALS = {1, 3, 36, -24, 24, 152}, {0, 5, 33}
 ISOLATED = {"process_isolation": "forkserver", "forkserver_warmup": "none"}
@@ -77,7 +77,8 @@ def fermut(fix, home):
     venv = home.parent / "fermut"
     if not (venv / "bin/fermut").exists():
         new_venv(venv)
-        pip(venv, "fermut==0.6.1", "ty", "pytest", "coverage", *(name for each in FIXES for name in each.needs))
+        needs = {name for each in (*FIXES, *RELEASES) for name in each.needs}
+        pip(venv, "fermut==0.6.1", "ty", "pytest", "coverage", *sorted(needs))
     with tempfile.TemporaryDirectory() as folder:
         root, report = Path(folder, "repo"), Path(folder, "report.json")
         copy_side(home, SIDES["post"], root)

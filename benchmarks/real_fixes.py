@@ -1,9 +1,9 @@
-"""Builds five real fixes from PyPI's source distributions, each as a git repository with a venv beside it.
+"""Builds ten real fixes from PyPI's source distributions, each as a git repository with a venv beside it.
 
     python benchmarks/real_fixes.py WORK [--fixes cachetools tomlkit] [--install]
 
 WORK/NAME/repo has two commits: the earlier release, tagged `base`, and then the later release's version of the fixed
-functions and their tests. No settings are added. A fix that is already built is kept.
+functions and their tests, or the whole later release. No settings are added. A fix that is already built is kept.
 """
 
 import argparse
@@ -31,6 +31,8 @@ class Fix:
     test_class: str | None = None
     """Set where the rest of the later test file needs the rest of the later release."""
     needs: tuple[str, ...] = ()
+    distribution: str | None = None
+    """Set for a whole release, whose `name` also holds its version."""
 
     @property
     def editable(self):
@@ -65,6 +67,58 @@ FIXES = (
         needs=("freezegun",),
     ),
 )
+# Whole releases, each with something that can make the floor slow.
+RELEASES = (
+    # New survivors, in a function that most tests of its file reach.
+    Fix(
+        "marshmallow-4.2.1",
+        ("4.2.0", "4.2.1"),
+        "src/marshmallow/validate.py",
+        ("URL.__call__",),
+        "tests/test_validate.py",
+        needs=("simplejson", "tzdata"),
+        distribution="marshmallow",
+    ),
+    # A function that runs at import.
+    Fix(
+        "marshmallow-4.2.2",
+        ("4.2.1", "4.2.2"),
+        "src/marshmallow/fields.py",
+        ("Constant.__init__",),
+        "tests/test_deserialization.py",
+        needs=("simplejson", "tzdata"),
+        distribution="marshmallow",
+    ),
+    # An edited test, and slow survivors.
+    Fix(
+        "PyJWT-2.15.1",
+        ("2.15.0", "2.15.1"),
+        "jwt/api_jws.py",
+        ("PyJWS._decode_base64url_segment",),
+        "tests/test_api_jws.py",
+        needs=("cryptography",),
+        distribution="PyJWT",
+    ),
+    # An edited table of cases that many tests read.
+    Fix(
+        "w3lib-2.4.1",
+        ("2.4.0", "2.4.1"),
+        "w3lib/url.py",
+        ("safe_url_string",),
+        "tests/test_url.py",
+        distribution="w3lib",
+    ),
+    # Edited data files, a changed constant, and a plugin with an idle thread.
+    Fix(
+        "humanize-4.12.3",
+        ("4.12.2", "4.12.3"),
+        "src/humanize/filesize.py",
+        ("naturalsize",),
+        "tests/test_filesize.py",
+        needs=("freezegun", "pytest-rerunfailures"),
+        distribution="humanize",
+    ),
+)
 
 
 def environment(venv=None):
@@ -91,7 +145,7 @@ def new_venv(venv):
 
 
 def unpack(name, version, downloads, target):
-    pattern = f"{name.replace('-', '?')}-{version}.tar.gz"
+    pattern = f"{name.lower().replace('-', '?')}-{version}.tar.gz"
     if not any(downloads.glob(pattern)):
         command = ["download", "-q", "--no-deps", "--no-binary", name, "-d", downloads, f"{name}=={version}"]
         subprocess.run([sys.executable, "-m", "pip", *command], check=True)
@@ -115,10 +169,24 @@ def transplant(dotted, source, target):
     target.write_text("\n".join(lines), encoding="utf-8")
 
 
+def apply_change(fix, later, repo):
+    if fix.distribution:
+        shutil.copytree(later, repo, dirs_exist_ok=True, copy_function=shutil.copy)
+        return
+    for function in fix.functions:
+        transplant(function, later / fix.source, repo / fix.source)
+    if fix.test_class:
+        transplant(fix.test_class, later / fix.tests, repo / fix.tests)
+    else:
+        shutil.copyfile(later / fix.tests, repo / fix.tests)
+
+
 def build_repo(fix, work):
     repo = work / fix.name / "repo"
     with tempfile.TemporaryDirectory() as folder:
-        earlier, later = (unpack(fix.name, v, work / "sdists", Path(folder, v)) for v in fix.versions)
+        earlier, later = (
+            unpack(fix.distribution or fix.name, v, work / "sdists", Path(folder, v)) for v in fix.versions
+        )
         shutil.copytree(earlier, repo)
         git(repo, "init", "-qb", "main")
         # Source distributions often leave out the project's .gitignore.
@@ -127,12 +195,7 @@ def build_repo(fix, work):
         git(repo, "add", "-A")
         git(repo, "commit", "-qm", f"{fix.name} {fix.versions[0]}")
         git(repo, "tag", "base")
-        for function in fix.functions:
-            transplant(function, later / fix.source, repo / fix.source)
-        if fix.test_class:
-            transplant(fix.test_class, later / fix.tests, repo / fix.tests)
-        else:
-            shutil.copyfile(later / fix.tests, repo / fix.tests)
+        apply_change(fix, later, repo)
         git(repo, "add", "-A")
         git(repo, "commit", "-qm", f"The fix from {fix.versions[1]}")
 
@@ -164,11 +227,11 @@ def floor_command(venv, report, *options):
     return [venv / "bin/python", "-m", "pytest", "-q", *gate, *options]
 
 
-def parser(description):
+def parser(description, usual=(*FIXES, *RELEASES)):
     options = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     options.add_argument("work", type=lambda text: Path(text).resolve(), help="a folder outside the checkout")
-    names = [fix.name for fix in FIXES]
-    options.add_argument("--fixes", nargs="+", choices=names, default=names)
+    names = [fix.name for fix in (*FIXES, *RELEASES)]
+    options.add_argument("--fixes", nargs="+", choices=names, default=[fix.name for fix in usual])
     options.add_argument(
         "--install",
         nargs="?",
@@ -181,7 +244,7 @@ def parser(description):
 
 def prepare(args):
     """The chosen fixes, built."""
-    fixes = [fix for fix in FIXES if fix.name in args.fixes]
+    fixes = [fix for fix in (*FIXES, *RELEASES) if fix.name in args.fixes]
     missing = [fix for fix in fixes if not (args.work / fix.name / "built").exists()]
     if missing or args.install:
         with tempfile.TemporaryDirectory() as folder:
@@ -192,6 +255,7 @@ def prepare(args):
                     build(fix, args.work, wheel)
                 elif args.install:
                     pip(args.work / fix.name / "venv", "--force-reinstall", "--no-deps", wheel)
+                    pip(args.work / fix.name / "venv", wheel)  # for a dependency that is new
     return fixes
 
 
