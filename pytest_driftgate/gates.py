@@ -1,33 +1,35 @@
-"""Runs the gates that are on, in order, and gathers their results into one report."""
+"""Runs the gates that are on, in order, and gathers their results into one report.
+
+Each gate is imported only when it is on, since every pytest run of a project with settings comes through here.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.loosening.edits import loosenings
-from pytest_driftgate.plan.library import PlanLibrary
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.acceptance import AcceptanceResult
 from pytest_driftgate.results.mutation import MutationResult
 from pytest_driftgate.results.report import Loosening, Report
 from pytest_driftgate.results.spec import SkippedPlan, SpecResult
-from pytest_driftgate.rules.paths import clean_path
-from pytest_driftgate.rules.rule import Rule
-from pytest_driftgate.rules.state import Intensity
-from pytest_driftgate.rules.templates import unfilled
 from pytest_driftgate.sandbox.invocation import Invocation
 
 if TYPE_CHECKING:
+    from pytest_driftgate.plan.library import PlanLibrary
     from pytest_driftgate.rules.gate import RulesGate
+    from pytest_driftgate.rules.rule import Rule
 
 
 class Gates:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._library = PlanLibrary(project)
         self._specs: list[SpecResult] = []
         self._skipped: list[SkippedPlan] = []
         self._rules: RulesGate | None = None
@@ -71,7 +73,11 @@ class Gates:
 
     @property
     def hardened(self) -> bool:
-        return self._rules is not None and self._rules.case.state.intensity is Intensity.HARDENED
+        if self._rules is None:
+            return False
+        from pytest_driftgate.rules.state import Intensity
+
+        return self._rules.case.state.intensity is Intensity.HARDENED
 
     def report(self) -> Report:
         return Report(
@@ -90,6 +96,12 @@ class Gates:
             yield
         except MeasureError as error:
             self.errors.append(str(error))
+
+    @cached_property
+    def _library(self) -> PlanLibrary:
+        from pytest_driftgate.plan.library import PlanLibrary
+
+        return PlanLibrary(self._project)
 
     def _check_specs(self, progress: Progress) -> None:
         from pytest_driftgate.drift.gate import check_plans
@@ -112,6 +124,8 @@ class Gates:
     def _check_rules(self, pattern: str, own_rules: Sequence[Rule], invocation: Invocation | None) -> None:
         from pytest_driftgate.rules.gate import RulesGate
         from pytest_driftgate.rules.locate import find_case
+        from pytest_driftgate.rules.paths import clean_path
+        from pytest_driftgate.rules.templates import unfilled
 
         case = find_case(self._project, self._library, pattern)
         if case is None:

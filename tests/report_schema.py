@@ -14,7 +14,7 @@ SIMPLE = {str: "string", int: "integer", float: "number", bool: "boolean", type(
 # A report that the first release wrote lacks these keys, and must stay valid.
 ADDED_LATER = {
     "Report": {"notes"},
-    "MutationResult": {"fence", "scope", "edited"},
+    "MutationResult": {"fence", "scope", "targets", "edited"},
     "MutantResult": {"stopped_by", "origin", "finding", "blocks", "exempt"},
     "LeftOutTest": {"refused", "flaky"},
     "Fate": {"in_edited_statement", "written", "unrun", "in_value"},

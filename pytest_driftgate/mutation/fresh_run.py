@@ -34,7 +34,7 @@ def answer(context: FloorContext, question: Question) -> MutationResult:
             scope = find_scope(sides, settings.scope)
             weakened = _widen(context, scope)
         result, fates = measure(context, question, scope, weakened)
-    result = replace(result, base=question.base, fence=workspace.fence.layers)
+    result = replace(result, base=question.base, fence=workspace.fence.layers, targets=tuple(question.targets))
     if settings.shard and not settings.list_only:
         return _as_shard(result, fates, settings.shard, question, scope)
     return result

@@ -3,7 +3,6 @@
 from functools import cached_property
 
 from pytest_driftgate.mutation.floor import Policy
-from pytest_driftgate.mutation.scope.chosen import from_the_root
 from pytest_driftgate.mutation.store.inputs import Inputs, digest
 from pytest_driftgate.mutation.store.snapshot import read_snapshot
 from pytest_driftgate.mutation.suite import SuiteCommand
@@ -17,7 +16,7 @@ class Question:
         self.policy = policy
         self.snapshot = read_snapshot(project, project.locate(settings.baseline)) if settings.baseline else None
         self.base = self.snapshot.commit if self.snapshot else project.change.base
-        self.targets = [from_the_root(project, name) for name in settings.targets]
+        self.targets = [_from_the_root(project, name) for name in settings.targets]
         self.side_keys = {Side.PRE: digest(inputs.of_commit(self.base), self.snapshot), Side.POST: inputs.of_work_tree}
         approvals = sorted(project.approvals.entries.items())
         self.subject = digest(
@@ -32,3 +31,9 @@ class Question:
     def push_key(self) -> str:
         """Equal for two pushes onto the same base, in the same surroundings."""
         return digest(self.side_keys[Side.PRE], self._inputs.of_surroundings)
+
+
+def _from_the_root(project: Project, name: str) -> str:
+    """One spelling for `./a.py::f`, `src/` and an absolute path."""
+    path, separator, member = name.strip().partition("::")
+    return project.relative(project.locate(path.replace("\\", "/"))) + separator + member

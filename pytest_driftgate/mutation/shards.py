@@ -41,5 +41,6 @@ def merge_shards(results: Mapping[str, MutationResult | None]) -> MutationResult
         fence=min((result.fence for result, _ in in_order), key=len),  # the weakest
         untested=first.untested,
         scope=first.scope,
+        targets=first.targets,
         left_out=tuple(dict.fromkeys(test for result, _ in in_order for test in result.left_out)),
     )

@@ -29,7 +29,7 @@ def mutation_lines(floor: MutationResult, *, verbose: bool = False) -> Iterator[
     yield from _findings(floor, verbose)
     yield from _notes(floor, verbose)
     yield from _advice_without_survivors(floor)
-    yield from _rest_in_full(floor) if verbose else _rest_as_a_count(floor)
+    yield from _rest_in_full(floor) if verbose or floor.targets else _rest_as_a_count(floor)
     yield from _scores(floor)
 
 

@@ -239,6 +239,8 @@ class MutationResult:
     fence: tuple[str, ...] = ()
     """The layers of the fence that were up."""
     scope: tuple[ScopeEntry, ...] = ()
+    targets: tuple[str, ...] = ()
+    """What `--mutation-target` put in place of the scope."""
     edited: Score | None = None
     """The score of the statements that the change wrote or edited, less their old survivors."""
 

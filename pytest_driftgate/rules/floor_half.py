@@ -8,6 +8,7 @@ from pytest_driftgate.results.rules import RuleResult, RulesResult, Status
 FLOOR_RULE = 16
 _MEASURED = (MutationVerdict.PASS, MutationVerdict.WARN, MutationVerdict.NOTHING_TO_MEASURE)
 _NOT_RUN = "The plan's text holds, but the mutation floor did not run. It runs under pytest, after green tests."
+_NARROWED = "The plan's text holds, but the floor measured only some targets. Run it without --mutation-target."
 _LISTED = "The plan's text holds, but the mutation floor was only listed. Run it without --mutation-list."
 
 
@@ -16,6 +17,8 @@ def with_floor(text_half: RuleResult, floor: MutationResult | None) -> RuleResul
         return text_half
     if floor is not None and floor.verdict is MutationVerdict.BLOCK:
         return replace(text_half, status=Status.DRIFT, reasons=(*text_half.reasons, *floor.reasons))
+    if text_half.status is Status.CLEAN and floor is not None and floor.targets:
+        return replace(text_half, status=Status.UNCHECKED, reasons=(_NARROWED,))
     if text_half.status is Status.DRIFT or (floor is not None and floor.verdict in _MEASURED):
         return text_half
     if floor is not None and floor.verdict is MutationVerdict.LISTED:

@@ -128,6 +128,8 @@ def test_the_floor_is_half_of_rule_16(rule, status, verdict, becomes, reasons):
 
 
 def test_with_no_floor_rule_16_is_unchecked():
+    narrowed = replace(floor(MutationVerdict.PASS), targets=("shop/other.py",))
+    assert with_floor(RuleResult(16, "", Status.CLEAN), narrowed).status is Status.UNCHECKED
     result = with_floor(RuleResult(16, "", Status.CLEAN), None)
     assert (result.status, "did not run" in result.reasons[0]) == ("UNCHECKED", True)
 

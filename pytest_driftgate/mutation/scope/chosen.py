@@ -3,13 +3,6 @@
 from pytest_driftgate.errors import InputError, did_you_mean
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function
-from pytest_driftgate.project import Project
-
-
-def from_the_root(project: Project, name: str) -> str:
-    """One spelling for `./a.py::f`, `src/` and an absolute path."""
-    path, separator, member = name.strip().partition("::")
-    return project.relative(project.locate(path.replace("\\", "/"))) + separator + member
 
 
 def chosen_functions(sides: Sides, name: str) -> list[Function]:
