@@ -6,8 +6,8 @@ from functools import partial
 
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.allowance import MOST_PATIENCE
+from pytest_driftgate.mutation.run.request import COLLECTION, Result, Run, Way
 from pytest_driftgate.mutation.run.side_tests import SideTests
-from pytest_driftgate.mutation.run.worker import COLLECTION, Result, Run
 
 
 @dataclass(frozen=True, order=True)
@@ -15,7 +15,14 @@ class Control:
     """Some tests, run without a mutant."""
 
     tests: tuple[str, ...]
-    new_process: bool
+    way: Way
+
+    @classmethod
+    def of(cls, run: Run) -> "Control":
+        """The same again. Where collecting failed, the same files."""
+        if COLLECTION in run.results:
+            return cls(tuple(run.asked or ()) if run.way is Way.OWN_FILES else (), run.way)
+        return cls(tuple(run.results), run.way)
 
 
 class KillProof:
@@ -28,21 +35,22 @@ class KillProof:
         """How the red test of `run` ended when that was repeated. None where it proves nothing.
 
         It is green where the test failed only from reading the mutant's text.
-        `repeated_elsewhere` says that the same test has killed the same mutant twice on the other side.
+        `repeated_elsewhere` says that the same test has already failed twice on this mutant, or on its twin.
         """
         ran = tuple(run.results)
         culprit = ran[-1]
         if culprit in self._tests.flaky:
             return None
-        new_process = not run.forked
         if culprit == COLLECTION:
-            return self._repeat(mutant, culprit, Control((), new_process), patience)
-        alone, after_the_others = Control((culprit,), new_process), Control(ran, new_process)
-        failed_alone = ran == (culprit,) and run.results[culprit].outcome == "failed"
-        if repeated_elsewhere and failed_alone and self.passes(alone):
+            return self._repeat(mutant, culprit, Control.of(run), patience)
+        alone = Control((culprit,), run.way)
+        is_repeated = run.rechecked or (repeated_elsewhere and ran == (culprit,))
+        if is_repeated and run.results[culprit].outcome == "failed" and self.passes(alone):
             self._unaudited.add(alone)
             return run.results[culprit]
-        for control in dict.fromkeys([alone, after_the_others]):
+        with_its_file_alone = [Control((culprit,), Way.OWN_FILES)] if run.way is Way.ALL_FILES else []
+        after_the_others = Control.of(run)
+        for control in dict.fromkeys([*with_its_file_alone, alone, after_the_others]):
             if result := self._repeat(mutant, culprit, control, patience):
                 return result
         return None
@@ -62,19 +70,17 @@ class KillProof:
     def audits(self) -> list[Callable[[], None]]:
         """Repeat each control that a kill rests on: a test may be flaky, or spoilt by state outside the sandbox."""
         controls, self._unaudited = sorted(self._unaudited), set()
-        single_forks = [control for control in controls if len(control.tests) == 1 and not control.new_process]
         tasks: list[Callable[[], None]] = []
-        for control in controls:
-            if control not in single_forks:
-                tasks.append(partial(self._audit, control))
-        if single_forks:
-            tasks.append(partial(self._audit_together, single_forks))
-        return tasks
+        for way in (Way.FORK, Way.OWN_FILES):
+            if singles := [control for control in controls if len(control.tests) == 1 and control.way is way]:
+                tasks.append(partial(self._audit_together, singles))
+                controls = [control for control in controls if control not in singles]
+        return [*(partial(self._audit, control) for control in controls), *tasks]
 
     def _repeat(self, mutant: Mutant, culprit: str, control: Control, patience: int) -> Result | None:
         if not self.passes(control):
             return None
-        repeat = partial(self._tests.run, mutant, control.tests, control.new_process, 2 * patience, final=True)
+        repeat = partial(self._tests.run, mutant, control.tests, control.way, 2 * patience, final=True)
         again = repeat(original_text=True)
         if again.culprit is None and culprit in again.results:
             use = again.results[culprit].source_use
@@ -86,23 +92,25 @@ class KillProof:
             return None
         result = again.results[culprit]
         if result.outcome == "timeout":
-            unmutated = self._tests.run(None, control.tests, control.new_process, patience, final=True)
+            unmutated = self._tests.run(None, control.tests, control.way, patience, final=True)
             if unmutated.culprit:
                 return None  # the machine is slow just now
         self._unaudited.add(control)
         return result
 
     def _audit_together(self, controls: list[Control]) -> None:
-        """One fork for all. A failure there may come from their order, so then each gets its own, twice."""
-        together = Control(tuple(control.tests[0] for control in controls), new_process=False)
+        """One run for all. A failure there may come from their order, so then each gets its own, twice."""
+        together = Control(tuple(control.tests[0] for control in controls), controls[0].way)
         if self._run(together).culprit:
             for control in 2 * controls:
                 self._audit(control)
 
     def _audit(self, control: Control) -> None:
-        if self._run(control).culprit:
+        if culprit := self._run(control).culprit:
             self._passes[control] = False
             self._tests.flaky.add(control.tests[-1] if control.tests else COLLECTION)
+            if culprit == COLLECTION and control.way is Way.OWN_FILES:  # a failed import may have been the kill
+                self._tests.flaky.add(COLLECTION)
 
     def _run(self, control: Control) -> Run:
-        return self._tests.run(None, control.tests, control.new_process, MOST_PATIENCE)
+        return self._tests.run(None, control.tests, control.way, MOST_PATIENCE)

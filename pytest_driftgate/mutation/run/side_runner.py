@@ -2,22 +2,23 @@
 
 import ast
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import accumulate
 
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.allowance import MOST_PATIENCE
 from pytest_driftgate.mutation.run.hidden_paths import find_hidden_paths
 from pytest_driftgate.mutation.run.kill_proof import Control, KillProof
+from pytest_driftgate.mutation.run.request import COLLECTION, Result, Run, Way
 from pytest_driftgate.mutation.run.side_tests import SideTests
-from pytest_driftgate.mutation.run.worker import COLLECTION, Result, Run
 from pytest_driftgate.mutation.source import Value
 from pytest_driftgate.results.mutation import MutantStatus, Side
 
 _SECONDS_PER_FORK = 0.01
-_STARTS_WORTH_A_WORKER = 8
+_STARTS_WORTH_A_WORKER = 4
+_MOST_LIKELY_KILLERS = 3
 _PLAIN_DECORATORS = frozenset(
     {"property", "setter", "deleter", "cached_property", "staticmethod", "classmethod", "abstractmethod", "override"}
     | {"cache", "lru_cache", "contextmanager", "asynccontextmanager", "final"}
@@ -47,6 +48,7 @@ class SideRunner:
         self._proof = KillProof(tests)
         self._verdicts: dict[Mutant, Verdict] = {}
         self._kills: Counter[tuple[ast.stmt, str]] = Counter()
+        self._killers_by_file: dict[str, list[str]] = defaultdict(list)
         self._needs_whole_suite = False
 
     def verdict(self, mutant: Mutant) -> Verdict | None:
@@ -60,19 +62,22 @@ class SideRunner:
 
     def judge(self, mutant: Mutant) -> None:
         reaching = self.tests.reaching(mutant) - self.tests.left_out
-        if isinstance(mutant.function, Value):
-            self._try(mutant, None)  # any test may read it
-        elif reaching:
-            self._try(mutant, sorted(reaching, key=partial(self._cost_of_a_kill, mutant)))
-        elif self.tests.runs_at_import(self.tests.probes_of(mutant)):
-            self._try(mutant, None)
-        else:
+        if not reaching and not self._any_test_may_read(mutant):
             self._verdicts[mutant] = Verdict(MutantStatus.NO_TESTS)
+            return
+        keys = self._likely_killers_first(mutant, reaching) or None
+        way = self.tests.way_for(mutant)
+        verdict = self._quick_kill(mutant, keys or []) if way is Way.ALL_FILES else None
+        verdict = verdict or self._decide(mutant, keys, way)
+        if verdict and self._must_face_all(mutant, verdict):
+            verdict = self._decide(mutant, None, way)
+        self._enter(mutant, verdict)
 
     def confirm(self, mutant: Mutant, keys: list[str] | None = None) -> None:
-        """Try a survivor the plain way: on disk, in a new process, against these tests or the whole suite."""
+        """Try a survivor from disk, with the project imported anew, against these tests or the whole suite."""
         before = self._verdicts[mutant]
-        verdict = self._try(mutant, keys, new_process=True)
+        verdict = self._decide(mutant, keys, self.tests.way_with_import)
+        self._enter(mutant, verdict)
         if verdict and verdict.status.is_survivor:
             self._verdicts[mutant] = replace(before, confirmed=True)
 
@@ -84,19 +89,21 @@ class SideRunner:
         self, survivors: Sequence[Mutant], among: Collection[str] | None = None
     ) -> dict[Mutant, list[str] | None]:
         """Confirm those that no other test depends on. Returns the rest, with the tests that `confirm` should use."""
+        read_by_any = [mutant for mutant in survivors if self._any_test_may_read(mutant)]
+        survivors = [mutant for mutant in survivors if mutant not in read_by_any]
         found = find_hidden_paths(self.tests, survivors, among)
         if any(found.dependents.values()):
             self._needs_whole_suite = self.tests.unmutated.partial  # they may be red in any company
             self.complete_unmutated_run()
-        doubtful: dict[Mutant, list[str] | None] = {}
+        readers = None if among is None else self._in_suite_order(among)
+        doubtful: dict[Mutant, list[str] | None] = dict.fromkeys(read_by_any, readers)
         for mutant in survivors:
             dependents = found.dependents[mutant] - self.tests.left_out
             # A decorator may have read a default and kept it, for a schema that any test can ask for.
             if mutant in found.cached or (mutant.needs_import and _may_be_compiled(mutant)):
                 doubtful[mutant] = None
             elif dependents or (_may_be_compiled(mutant) and self.tests.reaching(mutant)):
-                wanted = dependents | self.tests.reaching(mutant)
-                doubtful[mutant] = [test.key for test in self.tests.collected if test.key in wanted]
+                doubtful[mutant] = self._in_suite_order(dependents | self.tests.reaching(mutant))
             elif among is None:
                 self._verdicts[mutant] = replace(self._verdicts[mutant], confirmed=True)
         return doubtful
@@ -124,17 +131,34 @@ class SideRunner:
         tests = self.tests
         seconds = 0.0
         for mutant in mutants:
-            start = tests.startup_seconds if tests.needs_new_process(mutant) else _SECONDS_PER_FORK
+            start = _SECONDS_PER_FORK if tests.way_for(mutant) is Way.FORK else tests.startup_seconds / 2
             all_its_tests = sum(tests.unmutated.seconds[key] for key in tests.reaching(mutant))
             seconds += 2 * start + all_its_tests / 2  # a kill is repeated, and comes halfway on average
         return max(tests.worker_count, math.ceil(seconds / (_STARTS_WORTH_A_WORKER * tests.startup_seconds)))
 
-    def _cost_of_a_kill(self, mutant: Mutant, key: str) -> tuple[bool, float, str]:
-        """The killer of its twin goes first, then quick tests that have killed nearby."""
-        killed_its_twin = self._known_killers.get(_kind(mutant)) == self.tests.node_id(key)
-        kills_nearby = 4 * self._kills[mutant.statement, key] + self._kills[mutant.function.node, key]
-        seconds = self.tests.unmutated.seconds[key] + _SECONDS_PER_FORK
-        return not killed_its_twin, seconds / (0.2 + kills_nearby), key
+    def _any_test_may_read(self, mutant: Mutant) -> bool:
+        """What an import has computed."""
+        return isinstance(mutant.function, Value) or self.tests.runs_at_import(self.tests.probes_of(mutant))
+
+    def _must_face_all(self, mutant: Mutant, verdict: Verdict) -> bool:
+        """With shortcuts that is left to `clear_of_hidden_paths`, for the survivors that matter."""
+        is_open = verdict.status.is_survivor and not verdict.confirmed
+        return is_open and self._any_test_may_read(mutant) and not self.tests.command.shortcuts
+
+    def _in_suite_order(self, keys: Collection[str]) -> list[str]:
+        wanted = set(keys)
+        return [test.key for test in self.tests.collected if test.key in wanted]
+
+    def _likely_killers_first(self, mutant: Mutant, keys: Collection[str]) -> list[str]:
+        """The killer of its twin, and then quick tests that have killed nearby."""
+        twins_killer = self._known_killers.get(_kind(mutant))
+
+        def cost_of_a_kill(key: str) -> tuple[bool, float, str]:
+            kills_nearby = 4 * self._kills[mutant.statement, key] + self._kills[mutant.function.node, key]
+            seconds = self.tests.unmutated.seconds.get(key, 0) + _SECONDS_PER_FORK
+            return self.tests.node_id(key) != twins_killer, seconds / (0.2 + kills_nearby), key
+
+        return sorted(keys, key=cost_of_a_kill)
 
     def _may_have_an_unheard_killer(self, mutant: Mutant) -> bool:
         tests = self.tests
@@ -148,32 +172,64 @@ class SideRunner:
         entering = tests.command.record.entering([(mutant.function.file.path, mutant.function.first_line)])
         return entering is None or any(tests.node_id(key) in entering for key in tests.fenced_out)
 
-    def _try(self, mutant: Mutant, keys: list[str] | None, *, new_process: bool = False) -> Verdict | None:
-        verdict = self._decide(mutant, keys, new_process or self.tests.needs_new_process(mutant))
+    def _enter(self, mutant: Mutant, verdict: Verdict | None) -> None:
         if verdict is None:
-            return None
+            return
         self._verdicts[mutant] = verdict
         if verdict.killer:
             self._kills[mutant.function.node, verdict.killer] += 1
             self._kills[mutant.statement, verdict.killer] += 1
+            self._killers_by_file[mutant.function.file.path].append(verdict.killer)
             if self.side is Side.POST:
                 self._known_killers[_kind(mutant)] = self.tests.node_id(verdict.killer)
-        return verdict
 
-    def _decide(self, mutant: Mutant, keys: list[str] | None, new_process: bool) -> Verdict | None:
-        """With no keys the whole suite judges. None where it must wait for `complete_unmutated_run`."""
+    def _quick_kill(self, mutant: Mutant, reaching: list[str]) -> Verdict | None:
+        """For a mutant that needs a new import: collect and run just a few likely killers."""
+        scout = self._scout(mutant, reaching)
+        suspect = scout.culprit if scout else None
+        untried = [key for key in reaching if not scout or key not in scout.results]
+        keys = [suspect] if suspect else self._likely_killers(mutant, untried)
+        if not keys:
+            return None
+        run = self.tests.run(mutant, keys, Way.OWN_FILES, patience=1)
+        if run.culprit is None:
+            return None
+        is_repeat = scout is not None and scout.rechecked and suspect == run.culprit
+        result = self._proven_kill(mutant, run, run.culprit, patience=1, is_repeat=is_repeat)
+        return _kill(run.culprit, result) if result and result.is_red else None
+
+    def _scout(self, mutant: Mutant, reaching: list[str]) -> Run | None:
+        """Look for a killer in a fork, for as long as that is cheaper than collecting.
+
+        It proves nothing. There the import ran on the original code, which the mutant may not agree with.
+        """
+        if not reaching or not self.tests.can_swap(mutant):
+            return None
+        spent = accumulate(self.tests.unmutated.seconds[key] for key in reaching)
+        keys = [key for key, seconds in zip(reaching, spent, strict=True) if seconds < self.tests.startup_seconds / 4]
+        return self.tests.run(mutant, keys, Way.FORK, patience=1, recheck=keys, or_not_at_all=True) if keys else None
+
+    def _likely_killers(self, mutant: Mutant, reaching: list[str]) -> list[str]:
+        """Of the tests that reach it, those that killed its twin, and those that have killed in its file."""
+        twins_killer = self.tests.key_of(self._known_killers.get(_kind(mutant)))
+        keys = {twins_killer, *reaching, *self._killers_by_file[mutant.function.file.path]}
+        trusted = keys - self.tests.left_out - {COLLECTION}
+        return self._likely_killers_first(mutant, [key for key in trusted if key])[:_MOST_LIKELY_KILLERS]
+
+    def _decide(self, mutant: Mutant, keys: list[str] | None, way: Way) -> Verdict | None:
+        """With no keys it faces the whole suite. None where it must wait for `complete_unmutated_run`."""
         tests = self.tests
         patience = 1
         readers: set[str] = set()  # tests that fail on the mutant's text alone
         while True:
             is_whole_suite = keys is None
-            run = tests.run(mutant, keys, new_process or is_whole_suite, patience, skip=readers)
+            if is_whole_suite:
+                way = max(way, tests.way_with_import)
+            run = tests.run(mutant, keys, way, patience, skip=readers, recheck=self._worth_a_recheck(keys, way))
             culprit = run.culprit
             if culprit is None:
-                if is_whole_suite or not tests.runs_at_import(tests.probes_of(mutant)):
-                    return Verdict(MutantStatus.SURVIVED, confirmed=is_whole_suite)
-                keys = None  # any test may read what the import computed
-            elif result := self._proven_kill(mutant, run, culprit, patience):
+                return Verdict(MutantStatus.SURVIVED, confirmed=is_whole_suite)
+            if result := self._proven_kill(mutant, run, culprit, patience):
                 if result.is_red:
                     return _kill(culprit, result)
                 readers.add(culprit)
@@ -182,16 +238,29 @@ class SideRunner:
                 return None
             elif run.results[culprit].outcome == "timeout" and patience < MOST_PATIENCE:
                 patience *= 4
+            elif run.way is Way.ALL_FILES and not self._proof.passes(Control.of(run)):
+                way = Way.NEW_PROCESS  # the shortcut may be to blame
             elif culprit == COLLECTION:
                 return Verdict(MutantStatus.INCONCLUSIVE)
-            elif not is_whole_suite and not self._proof.passes(Control(tuple(run.results), not run.forked)):
+            elif not is_whole_suite and not self._proof.passes(Control.of(run)):
                 keys = None  # they need a test that was not selected
             else:
                 tests.flaky.add(culprit)
 
-    def _proven_kill(self, mutant: Mutant, run: Run, culprit: str, patience: int) -> Result | None:
+    def _worth_a_recheck(self, keys: list[str] | None, way: Way) -> list[str]:
+        """A recheck spares a fork, but runs the test once more."""
+        if way is not Way.FORK or not self.tests.command.shortcuts:
+            return []
+        unmutated = self.tests.unmutated
+        most_seconds = 2 * _SECONDS_PER_FORK - unmutated.shared_seconds
+        return [key for key in keys or () if unmutated.seconds[key] < most_seconds]
+
+    def _proven_kill(
+        self, mutant: Mutant, run: Run, culprit: str, patience: int, *, is_repeat: bool = False
+    ) -> Result | None:
         killed_its_twin = self._known_killers.get(_kind(mutant)) == self.tests.node_id(culprit)
-        return self._proof.prove(mutant, run, patience, repeated_elsewhere=self.side is Side.PRE and killed_its_twin)
+        is_repeat = is_repeat or (killed_its_twin and self.side is Side.PRE)
+        return self._proof.prove(mutant, run, patience, repeated_elsewhere=is_repeat)
 
 
 def _kill(killer: str, result: Result) -> Verdict:

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.allowance import MOST_PATIENCE, Allowance
 from pytest_driftgate.mutation.run.probes import Probes
+from pytest_driftgate.mutation.run.request import Request, Run, Way
 from pytest_driftgate.mutation.run.unmutated import UnmutatedRun, UnmutatedRunner
-from pytest_driftgate.mutation.run.worker import Request, Run, Worker
+from pytest_driftgate.mutation.run.worker import Worker
 from pytest_driftgate.mutation.suite import CollectedTest, SuiteCommand
 from pytest_driftgate.sandbox.limits import Usage, limit_over
 
@@ -32,11 +33,13 @@ class SideTests:
         self._idle = [self._first]
         self._lock = threading.Lock()
         self._node_ids: dict[str, str] = {}
+        self._keys: dict[str | None, str] = {}
 
     def collect(self) -> None:
         """Raises `CannotRun`."""
         self._first.start()
         self._node_ids = {test.key: test.node_id for test in self.collected}
+        self._keys = {test.node_id: test.key for test in self.collected}
 
     def adopt(self, unmutated: UnmutatedRun) -> None:
         """A function that a compiler reads, such as numba, fails with probes in it, and so hits none."""
@@ -85,6 +88,9 @@ class SideTests:
     def node_id(self, key: str) -> str:
         return self._node_ids.get(key, key)
 
+    def key_of(self, node_id: str | None) -> str | None:
+        return self._keys.get(node_id)
+
     def refusals(self) -> dict[str, str]:
         """The writes that the fence refused, by the red test or the file that could not be collected."""
         found = {self.node_id(key): self.unmutated.refused[key] for key in self.fenced_out}
@@ -101,23 +107,35 @@ class SideTests:
     def runs_at_import(self, probes: Sequence[int]) -> bool:
         return not self._first.import_hits.isdisjoint(probes)
 
-    def needs_new_process(self, mutant: Mutant) -> bool:
-        if not (self.unmutated.forks and self._first.can_fork):
-            return True
-        if mutant.needs_import or self.runs_at_import(self.probes_of(mutant)):
-            return True  # a fork is made after the import
-        return not self.unmutated.probe_shy.isdisjoint(self.reaching(mutant))
+    def can_swap(self, mutant: Mutant) -> bool:
+        """Whether a fork of the collected process can run the mutant at all."""
+        can_fork = self.unmutated.forks and self._first.can_fork
+        is_probe_shy = self.unmutated.probe_shy and not self.unmutated.probe_shy.isdisjoint(self.reaching(mutant))
+        return can_fork and not mutant.needs_import and not is_probe_shy
+
+    def way_for(self, mutant: Mutant) -> Way:
+        """The cheapest in which the mutant has its whole effect."""
+        if self.can_swap(mutant) and not self.runs_at_import(self.probes_of(mutant)):
+            return Way.FORK
+        return self.way_with_import
+
+    @property
+    def way_with_import(self) -> Way:
+        """The cheapest in which the project is imported anew, and all of its tests are collected."""
+        return Way.ALL_FILES if self.command.shortcuts and self.unmutated.forks else Way.NEW_PROCESS
 
     def run(
         self,
         mutant: Mutant | None,
         keys: Sequence[str] | None,
-        new_process: bool,
+        way: Way,
         patience: int,
         *,
         final: bool = False,
         skip: Collection[str] = (),
         original_text: bool = False,
+        recheck: Collection[str] = (),
+        or_not_at_all: bool = False,
     ) -> Run:
         """With no mutant it is a control, and with no keys the whole suite. It ends at the first red test."""
         allowance = Allowance(self.unmutated, self.command.slowest_seconds, patience, final)
@@ -127,7 +145,9 @@ class SideTests:
             skip=self.left_out.union(skip),
             original_text=original_text,
             mutant=mutant,
-            new_process=new_process,
+            way=way,
+            recheck=recheck,
+            or_not_at_all=or_not_at_all,
             cpu_limit=allowance.cpu_seconds if patience < MOST_PATIENCE else None,
             # A final control has the limits too, so that a test which outgrows them unmutated kills nothing.
             most=self.most_usage if mutant or final else None,

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from pytest_driftgate.mutation.run.worker import COLLECTION, CannotRun, Request, Run, Worker
+from pytest_driftgate.mutation.run.request import COLLECTION, Request, Run, Way
+from pytest_driftgate.mutation.run.worker import CannotRun, Worker
 from pytest_driftgate.sandbox.limits import Usage
 
 
@@ -57,8 +58,9 @@ class UnmutatedRunner:
         """A test that hangs or ends its process is red, and the rest run in another."""
         found = UnmutatedRun(forks=forks)
         waiting = [test.key for test in self._worker.tests] if keys is None else list(keys)
+        way = Way.FORK if forks else Way.NEW_PROCESS
         while waiting:
-            request = Request(waiting, lambda key: self._limit, new_process=not forks, trace=probed, keep_going=True)
+            request = Request(waiting, lambda key: self._limit, way=way, trace=probed, keep_going=True)
             run = self._worker.run(request)
             if COLLECTION in run.results or not run.results:
                 raise CannotRun("The tests that pytest collected once were not collected again.")

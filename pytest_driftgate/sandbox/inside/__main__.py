@@ -17,4 +17,7 @@ if __name__ == "__main__":
 
         redirect_subprocesses()
         sys.argv[1:] = setup["args"]
-        sys.exit(pytest.main(setup["args"], plugins=[neutral_options, Server(channel, setup, usual)]))
+        server = Server(channel, setup, usual)
+        code = pytest.main(setup["args"], plugins=[neutral_options, server])
+        server.leave_early_fork()
+        sys.exit(code)

@@ -7,13 +7,31 @@ import gc
 import inspect
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-Swap = Callable[[], bool]
-"""Puts a mutant into effect. False if it could not."""
 _KIND = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+
+
+class Swap:
+    def __init__(self, functions: list[FunctionType], code: CodeType, arguments: ast.arguments | None) -> None:
+        """`arguments` are given where the mutant changes a default."""
+        self._code = code
+        self._arguments = arguments
+        self._originals = {f: (f.__code__, f.__defaults__, f.__kwdefaults__) for f in functions}
+
+    def apply(self) -> bool:
+        """False if the mutant could not be put into effect."""
+        for function in self._originals:
+            function.__code__ = self._code
+            if self._arguments and not _set_literal_defaults(function, self._arguments):
+                return False
+        return True
+
+    def undo(self) -> None:
+        for function, original in self._originals.items():
+            function.__code__, function.__defaults__, function.__kwdefaults__ = original
 
 
 class LiveFunctions:
@@ -54,13 +72,7 @@ class LiveFunctions:
         new = _compile_like(old, node)
         if new is None or new.co_freevars != old.co_freevars or (new.co_flags ^ old.co_flags) & _KIND:
             return None
-
-        def swap() -> bool:
-            for function in targets:
-                function.__code__ = new
-            return not defaults or all(_set_literal_defaults(function, node.args) for function in targets)
-
-        return swap
+        return Swap(targets, new, node.args if defaults else None)
 
 
 def _set_literal_defaults(function: FunctionType, arguments: ast.arguments) -> bool:

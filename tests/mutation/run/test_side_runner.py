@@ -9,9 +9,10 @@ import pytest
 from pytest_driftgate.mutation.gate import is_repeatable
 from pytest_driftgate.mutation.generate.mutants import identify
 from pytest_driftgate.mutation.run.probes import Probes
+from pytest_driftgate.mutation.run.request import Result, Run, Way
 from pytest_driftgate.mutation.run.side_runner import SideRunner
 from pytest_driftgate.mutation.run.side_tests import SideTests
-from pytest_driftgate.mutation.run.worker import AssertMode, Result, Run
+from pytest_driftgate.mutation.run.worker import AssertMode
 from pytest_driftgate.mutation.source import SourceFile
 from pytest_driftgate.mutation.suite import CollectedTest, SuiteCommand
 from pytest_driftgate.results.mutation import Cause, MutationResult, MutationVerdict, Side, Unmeasured
@@ -30,6 +31,7 @@ class Moment:
     mutated: bool
     earlier: list[str]
     seconds_allowed: float
+    way: Way
 
 
 @dataclass
@@ -48,20 +50,21 @@ class FakeWorker:
 
     def run(self, request, imported=False):
         self.requests.append(request)
-        run = Run(forked=not request.new_process)
+        run = Run(request.way, request.tests)
         for key in self.script if request.tests is None else request.tests:
             if key in request.skip:
                 continue
-            result = self.script[key](Moment(request.mutant is not None, list(run.results), request.limit(key)))
+            moment = Moment(request.mutant is not None, list(run.results), request.limit(key), request.way)
+            result = self.script[key](moment)
             run.results[key] = Result(result, 0.01, HITS) if isinstance(result, str) else result
             if run.results[key].is_red and not request.keep_going:
                 break
         return run
 
 
-def start(script, side=Side.POST, killers=None, **traits):
+def start(script, side=Side.POST, killers=None, shortcuts=True, **traits):
     worker = FakeWorker(script, **traits)
-    command = SuiteCommand(Path(), (), (), True, (), slowest_seconds=0.01)
+    command = SuiteCommand(Path(), (), (), True, (), slowest_seconds=0.01, shortcuts=shortcuts)
     tests = SideTests(lambda traces: worker, command, PROBES, Usage())
     tests.collect()
     tests.unmutated = tests.unmutated_runner.trace()
@@ -160,11 +163,39 @@ def test_the_base_takes_the_work_trees_killer_first_and_does_not_repeat_it():
     assert sum(request.mutant is not None for request in worker.requests) == 1
 
 
-def test_what_runs_at_import_faces_the_whole_suite_in_a_new_process():
-    def reads_a_table(moment):
-        return Result(kills(moment))
+def reads_a_table(moment):
+    return Result(kills(moment))
 
-    assert judged({"a": notices_nothing, "b": reads_a_table}, import_hits=frozenset(HITS))[:2] == ("killed", "b")
+
+def test_without_shortcuts_what_runs_at_import_faces_the_whole_suite_in_a_new_process():
+    runner, worker = start({"a": notices_nothing, "b": reads_a_table}, shortcuts=False, import_hits=frozenset(HITS))
+    runner.judge(MUTANT)
+    assert runner.verdict(MUTANT).killer == "b"
+    assert {request.way for request in worker.requests} == {Way.NEW_PROCESS}
+
+
+@pytest.mark.parametrize(("among", "faced"), [(None, None), (["b"], ["b"])])
+def test_a_survivor_that_runs_at_import_faces_the_other_tests_when_asked(among, faced):
+    runner, _ = start({"a": notices_nothing, "b": reads_a_table}, import_hits=frozenset(HITS))
+    runner.judge(MUTANT)
+    assert not runner.is_confirmed(MUTANT)
+    assert runner.clear_of_hidden_paths([MUTANT], among) == {MUTANT: faced}
+    runner.confirm(MUTANT, faced)
+    assert runner.verdict(MUTANT).killer == "b"
+
+
+def test_a_swap_alone_does_not_kill_what_runs_at_import():
+    def disagrees_with_the_table(moment):
+        return kills(moment) if moment.way is Way.FORK else "passed"
+
+    assert judged({"a": disagrees_with_the_table}, import_hits=frozenset(HITS)) == ("survived", None, set())
+
+
+def test_a_test_that_fails_in_every_early_fork_gets_a_new_process():
+    def dislikes_early_forks(moment):
+        return "failed" if moment.way in (Way.OWN_FILES, Way.ALL_FILES) else kills(moment)
+
+    assert judged({"a": dislikes_early_forks}, import_hits=frozenset(HITS)) == ("killed", "a", set())
 
 
 @pytest.mark.parametrize("seconds_of_a_bystander", [0.01, 500])

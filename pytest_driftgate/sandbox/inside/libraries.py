@@ -1,0 +1,44 @@
+"""The modules from outside the project that collecting imports. Importing them once spares each fork that work."""
+
+import importlib
+import os
+import sys
+
+from .reach import is_project_file, names_of
+
+
+class LibraryImports:
+    """Make it before the first conftest is loaded."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._before = set(sys.modules)
+        self._environment = dict(os.environ)
+
+    def since(self) -> dict[str, str]:
+        """The file of each, in the order of import. None at all if they may have read what the project has set."""
+        if self._environment != dict(os.environ):
+            return {}
+        return {name: file for name, file in self._new().items() if not is_project_file(file, self._root)}
+
+    def repeat(self, libraries: dict[str, str]) -> bool:
+        """Import what `since` gave in another process. False unless the very same files came of it, and no more."""
+        try:
+            for name in libraries:
+                importlib.import_module(name)
+        except Exception:  # it needs what the project sets up
+            return False
+        return self._new() == libraries
+
+    def _new(self) -> dict[str, str]:
+        return {name: file for name, file in module_files().items() if name not in self._before}
+
+
+def module_files() -> dict[str, str]:
+    """Of the modules that were imported under their own name."""
+    files = {}
+    for name, module in list(sys.modules.items()):
+        names = names_of(module)
+        if isinstance(names.get("__file__"), str) and names.get("__name__") == name:
+            files[name] = names["__file__"]
+    return files

@@ -1,0 +1,133 @@
+"""Run the tests of one request, and tell the controller of each as it starts and ends."""
+
+import signal
+import sys
+from contextlib import suppress
+from time import perf_counter
+
+import pytest
+
+from .channel import Channel
+from .forks import Request
+from .reach import Reach
+from .refusals import Refusals
+from .source_reads import OriginalText
+from .swap import Swap
+
+_SPARE_FILE_BYTES = 2**32
+
+
+class Outcome:
+    """A plugin. It sums up the reports of the running test."""
+
+    def __init__(self) -> None:
+        self.word = "passed"
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        is_a_subtest = hasattr(report, "context")
+        if report.failed:
+            self.word = "failed"
+        elif report.skipped and self.word == "passed" and not is_a_subtest:
+            self.word = "skipped"
+
+
+class TestLoop:
+    def __init__(self, session: pytest.Session, items: dict[str, pytest.Item], channel: Channel, refusals: Refusals):
+        self._session = session
+        self._items = items
+        self._channel = channel
+        self._refusals = refusals
+        self._outcome = Outcome()
+        session.config.pluginmanager.register(self._outcome)
+
+    def run(self, request: Request, reach: Reach | None = None, swap: Swap | None = None) -> None:
+        """`swap` is the mutant that is in effect, if it can be taken out again."""
+        keys = self._keys(request)
+        if request["written"]:
+            _limit_file_size(request["written"] + _SPARE_FILE_BYTES)
+        if reach:
+            self._session.config.pluginmanager.register(reach)
+        original_text = OriginalText(*request["texts"]) if request["texts"] else None
+        for number, key in enumerate(keys):
+            following = keys[number + 1] if number + 1 < len(keys) else None
+            cpu_seconds = request["cpu"].get(key)
+            self._channel.send("start", test=key)
+            self._refusals.begin()
+            if reach:
+                reach.begin(number)
+            started = perf_counter()
+            outcome = self._run_one(key, following, cpu_seconds)
+            # It goes out with the next event, as each write wakes the controller.
+            self._channel.hold(
+                "result",
+                outcome=outcome,
+                seconds=perf_counter() - started,
+                hits=reach.end() if reach else [],
+                refused=self._refusals.latest() if outcome == "failed" else None,
+                source_use=original_text.take() if original_text else None,
+            )
+            if outcome == "failed" and not request["keep_going"]:
+                self._channel.flush()
+                self._tear_down()
+                if swap and key in request["recheck"] and self._follows_the_mutant(key, swap, cpu_seconds):
+                    self._channel.send("rechecked")
+                break
+        self._channel.flush()
+        if reach:
+            shared = [(probes, [keys[number] for number in users]) for probes, users in reach.shared()]
+            self._channel.send("shared", fixtures=shared, seconds=reach.shared_seconds, peak=peak_memory())
+
+    def _keys(self, request: Request) -> list[str]:
+        asked = self._items if request["tests"] is None else request["tests"]
+        skip = set(request["skip"])
+        return [key for key in asked if key in self._items and key not in skip]
+
+    def _run_one(self, key: str, following: str | None, cpu_seconds: float | None) -> str:
+        item = self._items[key]
+        next_item = self._items[following] if following else None
+        item.repr_failure = item._repr_failure_py = _no_traceback  # type: ignore[method-assign,assignment]
+        if cpu_seconds:  # the signal ends the process, so no `except` in the mutant can swallow it
+            signal.setitimer(signal.ITIMER_VIRTUAL, cpu_seconds)
+        self._outcome.word = "passed"
+        self._session.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
+        return self._outcome.word
+
+    def _follows_the_mutant(self, key: str, swap: Swap, cpu_seconds: float | None) -> bool:
+        """Whether a test that has just failed passes on the original code, and then fails again on the mutant.
+
+        The file on disk holds the mutant throughout. So a test that fails on its text alone does not pass here.
+        """
+        swap.undo()
+        if self._run_one(key, None, cpu_seconds) != "passed":
+            return False
+        swap.apply()
+        return self._run_one(key, None, cpu_seconds) == "failed"
+
+    def _tear_down(self) -> None:
+        """The wide fixtures, which were kept for the next test."""
+        with suppress(Exception):
+            self._session._setupstate.teardown_exact(None)
+
+
+def peak_memory() -> int:
+    """The most that this process, or one that it waited for, has held."""
+    if sys.platform != "linux":
+        return 0
+    import resource
+
+    return 1024 * max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+
+def _no_traceback(excinfo: pytest.ExceptionInfo[BaseException], *args: object, **options: object) -> str:
+    """Nobody reads it, and making one costs more than most tests."""
+    return excinfo.typename
+
+
+def _limit_file_size(most: int) -> None:
+    """The controller counts the bytes that are written. This stops one call that takes the whole disk at once."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
+        if soft == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (most, hard))
