@@ -16,9 +16,9 @@ from pytest_driftgate.mutation.exempt.table import Exemptions
 from pytest_driftgate.mutation.floor import conclude
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.match.trace import trace_origins
-from pytest_driftgate.mutation.match.values import value_changes
 from pytest_driftgate.mutation.question import Question
 from pytest_driftgate.mutation.scope.targets import Scope
+from pytest_driftgate.mutation.scope.values import value_changes
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.results.mutation import Fate, MutationResult, MutationVerdict, ScopeEntry, Side
 

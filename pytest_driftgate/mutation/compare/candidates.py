@@ -11,8 +11,8 @@ from pytest_driftgate.mutation.generate.generator import MutantGenerator
 from pytest_driftgate.mutation.generate.mutants import Mutant, identify
 from pytest_driftgate.mutation.match.alteration import Alteration, alteration
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.match.values import has_logic
 from pytest_driftgate.mutation.scope.targets import Target
+from pytest_driftgate.mutation.scope.values import has_logic
 from pytest_driftgate.mutation.source import Value, children
 from pytest_driftgate.results.mutation import Finding, Origin
 
@@ -150,13 +150,18 @@ class Candidates:
         candidates = [traced[mutant] for mutant in _spread(inherited, _MOST_FOR_LOGIC)]
         if self._origins.is_kept(value.node.body[0]):
             return [], candidates
-        if target.pre:  # the one question that matters: would a test notice the old value?
-            written = list(identify(value, [own_edits.reverted(value, target.pre)], Origin.DRIFTGATE))
+        written = [mutant for mutant, candidate in traced.items() if candidate.written and not inherited]
+        telling = [mutant for mutant in written if alteration(mutant.statement, mutant.mutated).holder is None]
+        if has_logic(value):
+            written = _spread(telling or written, _MOST_FOR_LOGIC)
         else:
-            written = [mutant for mutant, candidate in traced.items() if candidate.written and not inherited]
-            telling = [mutant for mutant in written if alteration(mutant.statement, mutant.mutated).holder is None]
-            written = _spread(telling or written, _MOST_FOR_LOGIC if has_logic(value) else _MOST_FOR_DATA)
-        return [], [*candidates, *(Candidate(mutant, written=True) for mutant in written)]
+            written = [] if target.pre else _spread(telling or written, _MOST_FOR_DATA)
+        if target.pre:  # would a test notice the old value?
+            written += identify(value, [own_edits.reverted(value, target.pre)], Origin.DRIFTGATE)
+        return [], [
+            *candidates,
+            *(Candidate(mutant, written=True) for mutant in {one.change: one for one in written}.values()),
+        ]
 
 
 def _spread(mutants: list[Mutant], most: int) -> list[Mutant]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from pytest_driftgate.mutation.match.values import ValueChanges, has_logic, values_of
 from pytest_driftgate.mutation.scope.targets import Scope, Target
+from pytest_driftgate.mutation.scope.values import ValueChanges, has_logic, values_of
 from pytest_driftgate.mutation.source import Value
 from pytest_driftgate.results.mutation import Unmeasured
 

@@ -10,6 +10,7 @@ from pytest_driftgate.mutation.scope.names import bindings, bound, classes_of, m
 from pytest_driftgate.mutation.scope.readers import readers_of
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.type_hints import looks_like_an_alias, loose_without_types
+from pytest_driftgate.mutation.scope.values import value_name
 from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, header
 from pytest_driftgate.results.mutation import Unmeasured
 
@@ -102,6 +103,8 @@ def _unread_addition(before: SourceFile, after: SourceFile, added: list[Loose], 
     old_classes = {node.name for node in classes_of(before).values()}
     lines = []
     for loose in _working(added, after):
+        if value_name(loose, after):
+            continue  # it gets mutants of its own
         names = {name for name, _ in bound(loose)}
         is_new_class = isinstance(loose.node, ast.ClassDef) and loose.node.name not in old_classes
         is_label = any(_METADATA.fullmatch(name) or (_VERSION.fullmatch(name) and not loose.owner) for name in names)

@@ -11,8 +11,8 @@ from pytest_driftgate.mutation.compare.unrun import UnrunCode
 from pytest_driftgate.mutation.generate.generator import MutantGenerator
 from pytest_driftgate.mutation.generate.mutmut_config import MutmutConfig
 from pytest_driftgate.mutation.match.trace import trace_origins
-from pytest_driftgate.mutation.match.values import value_changes
 from pytest_driftgate.mutation.scope.targets import Target
+from pytest_driftgate.mutation.scope.values import value_changes
 from pytest_driftgate.mutation.source import SourceFile
 from pytest_driftgate.mutation.store.outcomes import Entry
 from pytest_driftgate.results.mutation import MutantStatus
@@ -201,3 +201,9 @@ def test_code_that_no_test_runs(findings, before, after, expected):
 def test_a_changed_value_must_be_pinned(findings, before, after, unpinned):
     assert findings(before, after) == {unpinned: "unpinned_value"}
     assert findings(before, after, killed_now=[unpinned]) == {}
+
+
+def test_edited_logic_in_a_value_gets_the_mutants_that_the_change_wrote(findings):
+    found = findings("fee = lambda n: n + 1", "fee = lambda n: n + 1 if n > 0 else n")
+    assert {"fee = lambda n: n + 1", "fee = lambda n: n + 1 if n >= 0 else n"} <= found.keys()
+    assert "fee = lambda n: n + 2 if n > 0 else n" not in found

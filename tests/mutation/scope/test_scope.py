@@ -91,7 +91,7 @@ def change(tmp_path):
         (("shop/limits.py", "LIMIT = 10", "LIMIT = 11"), {"cap"}, 0),
         (("shop/core.py", "rate = 2", "rate = 3"), {"Cart.price"}, 0),
         (("shop/core.py", "from shop.limits", "from shop.other"), {"cap"}, 0),
-        (("shop/limits.py", "UNREAD = 1", "UNREAD = 2"), set(), 1),
+        (("shop/limits.py", "UNREAD = 1", "UNREAD = 2"), set(), 0),  # a value gets mutants of its own
         (("shop/core.py", "class Cart:", "class Cart(dict):"), set(), 1),
         (("shop/core.py", "n + 1", "n + 1  # pragma: no mutate"), set(), 1),
         (("shop/new.py", "", "def broken(:"), set(), 1),

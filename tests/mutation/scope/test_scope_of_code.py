@@ -110,7 +110,7 @@ def test_other_code_is_changed_code(scope_of, source, old, new):
             {},
             1,
         ),
-        ("fee = lambda n: n + 1\n" + CALLER, "fee = lambda n: n + 2\n" + CALLER, {"total": "required"}, 1),
+        ("fee = lambda n: n + 1\n" + CALLER, "fee = lambda n: n + 2\n" + CALLER, {"total": "required"}, 0),
         ("try:\n    go()\nexcept OSError:\n    pass\n", "try:\n    go()\nexcept Exception:\n    pass\n", {}, 1),
         (
             "ONE = 1\n" + BASE.replace("= 1", "= ONE"),
