@@ -3,6 +3,11 @@
 from fnmatch import fnmatchcase
 
 _TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "test_data"})
+AUXILIARY_FOLDERS = frozenset(
+    {"examples", "example", "samples", "demo", "demos", "scripts", "tools", "benchmarks", "benchmark", "bench"}
+    | {"docs", "doc", "ci", ".github"}
+)
+"""At the top of a project, these mostly hold code that is not shipped."""
 _CODE_SUFFIXES = frozenset(
     """
     .py .pyi .pyx .pxd .c .h .cc .cpp .hpp .cu .rs .go .java .kt .scala .cs .swift .rb .php .js .jsx .mjs .cjs .ts

@@ -9,7 +9,7 @@ from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.pool import RunnerPool
 from pytest_driftgate.mutation.run.side_runner import SideRunner
 from pytest_driftgate.mutation.run.side_tests import SideTests
-from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.mutation.source import Function, Value
 from pytest_driftgate.mutation.store.outcomes import Entry, SideOutcomes, Suite
 from pytest_driftgate.results.mutation import MutantStatus, Side
 
@@ -87,6 +87,8 @@ class CachedRunner:
             return None
         killer = verdict.killer and runner.tests.node_id(verdict.killer)
         entry = Entry(verdict.status, killer, confirmed=verdict.confirmed, stopped_by=verdict.stopped_by)
+        if isinstance(mutant.function, Value):  # no test reaches it, though any may read it
+            return entry
         return entry if verdict.status.is_kill else with_reaching_tests(entry, runner.tests, mutant)
 
     def suite(self, side: Side) -> Suite:

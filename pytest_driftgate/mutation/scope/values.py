@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from pytest_driftgate.mutation.source import Loose, SourceFile, Value, code_of
 
 _LABEL = re.compile(r"__\w+__|_*(version(_info|_tuple)?|release)", re.IGNORECASE)
-_MAKES_NO_DATA = re.compile(r"\b(TypeVar|TypeVarTuple|ParamSpec|NewType|TypedDict|getLogger|get_logger|object)\(")
+_MAKES_NO_DATA = re.compile(
+    r"\b(TypeVar|TypeVarTuple|ParamSpec|NewType|TypedDict|namedtuple|NamedTuple|getLogger|get_logger|object)\("
+)
 _LOGIC = (ast.Lambda, ast.IfExp, ast.comprehension, ast.Compare, ast.BoolOp)
 
 
