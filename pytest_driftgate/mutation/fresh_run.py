@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
-from pytest_driftgate.mutation.compare.schedule import Weakened
+from pytest_driftgate.mutation.compare.widened import Weakened
 from pytest_driftgate.mutation.context import FloorContext
 from pytest_driftgate.mutation.measure import measure
 from pytest_driftgate.mutation.question import Question

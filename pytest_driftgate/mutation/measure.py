@@ -9,8 +9,9 @@ from pytest_driftgate.mutation.compare.blind_spots import blind_spots, left_out,
 from pytest_driftgate.mutation.compare.comparison import Comparison
 from pytest_driftgate.mutation.compare.describe import SurvivorExemptions, describe
 from pytest_driftgate.mutation.compare.earlier_push import EarlierPush
-from pytest_driftgate.mutation.compare.schedule import Schedule, Weakened
+from pytest_driftgate.mutation.compare.schedule import Schedule
 from pytest_driftgate.mutation.compare.value_targets import add_logic_under_weaker_tests, add_written_values
+from pytest_driftgate.mutation.compare.widened import Weakened
 from pytest_driftgate.mutation.context import FloorContext
 from pytest_driftgate.mutation.exempt.table import Exemptions
 from pytest_driftgate.mutation.floor import conclude
@@ -70,8 +71,8 @@ def _result(
     unmeasured = tuple(dict.fromkeys([*scope.unmeasured, *blind_spots(scope, comparison, weakened.tests)]))
     fates = [pair.fate for pair in pairs if not exemptions.cover(pair)]
     mutants = tuple(row for pair in pairs for row in describe(pair, exemptions))
-    # What only the wider scope lacks is listed as not measured, and holds up no verdict.
-    lacks_required = any(target.required for target in comparison.unfinished())
+    # A search for lost kills that was cut short is listed as not measured, and holds up no verdict.
+    lacks_required = schedule.needs_all_changed_code and any(target.required for target in comparison.unfinished())
     is_cut_short = lacks_required or (not schedule.is_confirmed and any(fate.finding for fate in fates))
     result = conclude(fates, mutants, unmeasured, schedule.policy_for_a_part if is_cut_short else schedule.policy)
     if is_cut_short and not schedule.is_blocked():

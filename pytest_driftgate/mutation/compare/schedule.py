@@ -1,32 +1,24 @@
 """The order in which mutants are judged, what a large scope may skip, and what stands when the budget ends."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pytest_driftgate.mutation.budget import OutOfTime
 from pytest_driftgate.mutation.compare.comparison import Comparison
 from pytest_driftgate.mutation.compare.confirmation import Confirmation
 from pytest_driftgate.mutation.compare.describe import SurvivorExemptions
 from pytest_driftgate.mutation.compare.families import Family
+from pytest_driftgate.mutation.compare.widened import Weakened, WidenedScope
 from pytest_driftgate.mutation.floor import Policy, needs_the_totals
-from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.results.mutation import Finding, Side
 
 SMALL_SCOPE = 100
 """Up to this many mutants outside the edited statements, all are run on both sides, which gives both scores."""
 _BATCH = 50
 _ENOUGH_LOST_KILLS = 3
-_SHARE_FOR_WIDE_SCOPE = 0.7  # the rest is kept for confirming survivors
+_SHARE_BEFORE_CONFIRMING = 0.8
 _EDITED, _OLD, _WIDE = "mutants of the edited lines", "other mutants of the changed code", "mutants of the wider scope"
-
-
-@dataclass(frozen=True)
-class Weakened:
-    tests: Collection[str] = ()
-    """The keys of the base's tests that the change may have weakened."""
-    functions: Collection[Function] = ()
-    """Those that are in scope only because such a test ran them."""
 
 
 class Schedule:
@@ -45,7 +37,10 @@ class Schedule:
         self._exemptions = exemptions
         self._weakened = weakened
         self._confirmation = Confirmation(comparison, exemptions, in_shard=in_shard)
+        self._widened = WidenedScope(comparison.cached, weakened)
         self._edited_are_done = False
+        self.needs_all_changed_code = True
+        """Until the edited lines are settled, and where the verdict turns on the totals."""
         self.stopped_early = False
         """A block was certain, so the rest of a large scope was left."""
         self.is_confirmed = False
@@ -61,19 +56,25 @@ class Schedule:
         self._edited_are_done = True
         self._confirmation.confirm(self.policy_for_a_part)
         # The verdict may turn on whether the total fell, and then every mutant counts.
-        screen = is_large and not needs_the_totals(self._confirmation.fates(), self._policy)
+        self.needs_all_changed_code = needs_the_totals(self._confirmation.fates(), self._policy)
+        screen = is_large and not self.needs_all_changed_code
         if screen:
-            self._pass_over(self._cannot_be_lost(others))
+            self._pass_over([family for family in others if not family.candidates])  # their code has gone
+            self._pass_over(self._widened.never_reached(others))
             others = [family for family in others if family not in comparison.passed_over]
         required = [family for family in others if family.is_required]
         # Values that the change wrote come before the code that it did not touch.
         wide = sorted((family for family in others if not family.is_required), key=lambda one: not one.is_edited)
-        self._judge_in_batches(_OLD, required, screen=screen)
-        with suppress(OutOfTime), self._cached.pool.budget.share(_SHARE_FOR_WIDE_SCOPE):
+        settled = [*edited, *required] if self.needs_all_changed_code else edited
+        if self.needs_all_changed_code:
+            self._judge_in_batches(_OLD, required, screen=False)
+            required = []
+        with suppress(OutOfTime), self._cached.pool.budget.share(_SHARE_BEFORE_CONFIRMING):
+            self._judge_in_batches(_OLD, required, screen=screen)
             self._judge_in_batches(_WIDE, wide, screen=screen)
         self._confirmation.follow_weakened_tests(self._weakened.tests)
         # A test found flaky just now may have voided a verdict that the budget must not excuse.
-        comparison.judge(_OLD, [family for family in (*edited, *required) if family not in comparison.passed_over])
+        comparison.judge(_OLD, settled)
         self._confirmation.confirm(self.policy)
         self.is_confirmed = True
 
@@ -83,7 +84,8 @@ class Schedule:
 
     @property
     def policy(self) -> Policy:
-        return self._policy if self.has_both_scores else self.policy_for_a_part
+        is_whole = self.needs_all_changed_code or not any(target.required for target in self._comparison.unfinished())
+        return self._policy if self.has_both_scores and is_whole else self.policy_for_a_part
 
     @property
     def policy_for_a_part(self) -> Policy:
@@ -102,6 +104,8 @@ class Schedule:
                 return
             batch = families[start : start + _BATCH]
             if screen:
+                self._pass_over(self._widened.never_killed(label, batch))
+                batch = [family for family in batch if family not in self._comparison.passed_over]
                 self._screen(label, batch)
             self._comparison.judge(label, batch)
 
@@ -126,38 +130,6 @@ class Schedule:
         if findings.count(Finding.LOST_KILL) >= _ENOUGH_LOST_KILLS:
             self._confirmation.confirm(self.policy_for_a_part)
         return self.is_blocked()
-
-    def _cannot_be_lost(self, families: Sequence[Family]) -> list[Family]:
-        """Those whose code has gone, and those that are in scope for weakened tests which never ran their statement."""
-        gone = [family for family in families if not family.candidates]
-        widened = [
-            family
-            for family in families
-            if family.candidates
-            and not family.is_edited
-            and all(target.post in self._weakened.functions for target in family.targets)
-        ]
-        if not widened or len(self._cached.sides) < len(Side):
-            return gone
-        pre, post = self._cached.runner(Side.PRE), self._cached.runner(Side.POST)
-        if pre is None or post is None:
-            return gone
-        base, current = pre.tests, post.tests
-        # By themselves, so that no other test fills a cache for them.
-        keys = [test.key for test in base.collected if test.key in self._weakened.tests]
-        alone = base.unmutated_runner.trace(keys, forks=base.unmutated.forks)
-        if alone.red - base.left_out:
-            return gone
-
-        def keeps_its_tests(family: Family) -> bool:
-            probes = [probe for mutant in family.on(Side.PRE) for probe in base.probes_of(mutant)]
-            if base.runs_at_import(probes) or alone.tests_reaching(probes):
-                return False
-            before = base.unmutated.tests_reaching(probes)
-            after = set[str]().union(*map(current.reaching, family.on(Side.POST)))
-            return before.isdisjoint(self._weakened.tests) and before <= after
-
-        return [*gone, *filter(keeps_its_tests, widened)]
 
     def _pass_over(self, families: Sequence[Family]) -> None:
         self._comparison.passed_over.update(families)

@@ -1,6 +1,7 @@
 """Read a test, a doctest or pytest's settings, to tell whether an edit can have made it weaker."""
 
 import ast
+import copy
 import re
 from collections.abc import Iterator
 
@@ -18,6 +19,8 @@ def is_kept(old: list[Function], new: list[Function]) -> bool:
     if len(old) != 1 or len(new) != 1 or not old[0].node.name.startswith("test") or is_fixture(old[0]):
         return False
     was, now = without_types(old[0]).node, without_types(new[0]).node
+    if _with_plain_locals(without_types(old[0])) == _with_plain_locals(without_types(new[0])):
+        return True
     # What is appended to a test runs after all of its old checks.
     before, after = ([node.args, *(part for part in node.body if not is_prose(part))] for node in (was, now))
     return (
@@ -26,6 +29,20 @@ def is_kept(old: list[Function], new: list[Function]) -> bool:
         and len(was.decorator_list) == len(now.decorator_list)
         and all(map(_keeps_its_cases, was.decorator_list, now.decorator_list))
     )
+
+
+def _with_plain_locals(test: Function) -> str:
+    """Its code, but for the names of its variables and the causes of its errors. An argument names a fixture."""
+    node = copy.deepcopy(test.node)
+    parts = list(ast.walk(node))
+    variables = test.local_names - {part.arg for part in parts if isinstance(part, ast.arg)}
+    read = {part.id for part in parts if isinstance(part, ast.Name) and not isinstance(part.ctx, ast.Store)}
+    for part in parts:
+        if isinstance(part, ast.Name) and part.id in variables - read:
+            part.id = "_"
+        elif isinstance(part, ast.Raise):
+            part.cause = None
+    return type(node).__name__ + code_of([*node.decorator_list, node.args, *node.body], variables - {"_"})
 
 
 def _keeps_its_cases(old: ast.expr, new: ast.expr) -> bool:

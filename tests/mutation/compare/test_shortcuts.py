@@ -43,7 +43,7 @@ def test_shortcuts_find_the_same_lost_kill_as_the_plain_way(table):
     assert (short["verdict"], findings(short)) == (plain["verdict"], findings(plain))
     assert (short["verdict"], {finding for _, finding in findings(short)}) == ("BLOCK", {"lost_kill"})
     assert (short["pre"], plain["pre"]["killed"]) == (None, plain["pre"]["total"])
-    assert len(short["mutants"]) < 0.6 * len(plain["mutants"])
+    assert len(short["mutants"]) < 0.25 * len(plain["mutants"])
 
 
 def test_statements_that_no_weakened_test_ran_are_not_mutated(table):
@@ -52,7 +52,7 @@ def test_statements_that_no_weakened_test_ran_are_not_mutated(table):
     assert (result["verdict"], {mutant["line"] for mutant in result["mutants"]}) == ("PASS", {2, 3})
 
 
-@pytest.mark.parametrize(("is_tested", "verdict"), [(False, "BLOCK"), (True, "ERROR")])
+@pytest.mark.parametrize(("is_tested", "verdict"), [(False, "BLOCK"), (True, "WARN")])
 def test_when_the_budget_ends_what_was_found_stands(shop, tmp_path, is_tested, verdict):
     late = tmp_path / "outside/late"
     late.parent.mkdir()

@@ -4,9 +4,11 @@ from textwrap import dedent
 
 import pytest
 
+from pytest_driftgate.mutation.scope.edits import is_kept
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.targets import find_scope
 from pytest_driftgate.mutation.scope.weakened_tests import find_weakened_tests
+from pytest_driftgate.mutation.source import SourceFile
 from pytest_driftgate.mutation.suite import CollectedTest
 from pytest_driftgate.repo.change import ChangedFile
 
@@ -170,3 +172,17 @@ def test_a_script_outside_the_package_is_measured_only_if_a_test_names_it(change
     script = ("benchmarks/timing.py", "", "def twice(n):\n    return 2 * n\nprint(twice(2))\n")
     scope = find_scope(change(script, *more), "changed")
     assert (bool(scope.targets), bool(scope.unmeasured)) == (is_measured, is_measured)
+
+
+@pytest.mark.parametrize(
+    ("after", "kept"),
+    [
+        ("for _ in cart:\n  sum = fee(1)\n assert sum == 2", True),
+        ("for _ in shelf:\n  total = fee(1)\n assert total == 2", False),
+        ("for total in cart:\n  _ = fee(1)\n assert total == 2", False),
+    ],
+)
+def test_renaming_a_tests_variables_weakens_nothing(after, kept):
+    before = "for item in cart:\n  total = fee(1)\n assert total == 2"
+    old, new = (SourceFile("t.py", f"def test(cart, shelf):\n {body}".encode()).functions for body in (before, after))
+    assert is_kept(old, new) is kept

@@ -1,0 +1,98 @@
+"""Functions that are in scope only because a weakened test ran them: ask only what that test could have lost."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from pytest_driftgate.mutation.compare.families import Family
+from pytest_driftgate.mutation.generate.mutants import Mutant
+from pytest_driftgate.mutation.run.cached_runner import CachedRunner
+from pytest_driftgate.mutation.run.side_runner import SideRunner
+from pytest_driftgate.mutation.run.threads import Queue
+from pytest_driftgate.mutation.run.unmutated import UnmutatedRun
+from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.results.mutation import Side
+
+
+@dataclass(frozen=True)
+class Weakened:
+    tests: Collection[str] = ()
+    """The keys of the base's tests that the change may have weakened."""
+    functions: Collection[Function] = ()
+    """Those that are in scope only because such a test ran them."""
+
+
+class WidenedScope:
+    """A mutant that the weakened tests did not kill at the base has no kill to lose by them."""
+
+    def __init__(self, cached: CachedRunner, weakened: Weakened) -> None:
+        self._cached = cached
+        self._weakened = weakened
+
+    def never_reached(self, families: Sequence[Family]) -> list[Family]:
+        """Those whose statements no weakened test ran."""
+        return [family for family in families if self._tests_to_ask(family) == {}]
+
+    def never_killed(self, label: str, families: Sequence[Family]) -> list[Family]:
+        """Those that the weakened tests, in their old form, let live. Any red test is taken for a kill."""
+        # A stored verdict costs nothing, and must not be asked again when a run goes on.
+        waiting = [one for one in families if not all(self._cached.entry(Side.POST, m) for m in one.on(Side.POST))]
+        asked = {family: tests for family in waiting if (tests := self._tests_to_ask(family))}
+        if not asked or self._runners is None:
+            return []
+        base, _ = self._runners
+        alive: set[Family] = set()
+
+        def ask(family: Family) -> None:
+            runs = (
+                base.tests.run(mutant, keys, base.tests.way_for(mutant), 1) for mutant, keys in asked[family].items()
+            )
+            if all(run.results and run.culprit is None for run in runs):
+                alive.add(family)
+
+        workers = base.useful_workers([mutant for tests in asked.values() for mutant in tests])
+        self._cached.pool.run(label, [Queue([partial(ask, family) for family in asked], workers)])
+        return [family for family in asked if family in alive]
+
+    def _tests_to_ask(self, family: Family) -> dict[Mutant, list[str]] | None:
+        """For each mutant of the base, the weakened tests that reach it. None where that is not all that matters."""
+        if family.is_edited or not family.candidates:
+            return None
+        if any(target.post not in self._weakened.functions for target in family.targets):
+            return None
+        if self._runners is None or self._alone is None:
+            return None
+        base, current = (runner.tests for runner in self._runners)
+        still_reaching = set[str]().union(*map(current.reaching, family.on(Side.POST)))
+        found = {}
+        for mutant in family.on(Side.PRE):
+            probes = base.probes_of(mutant)
+            if mutant.needs_import or base.runs_at_import(probes):
+                return None  # any test may read what it computed
+            reaching = base.reaching(mutant)
+            if not reaching.difference(self._weakened.tests) <= still_reaching:
+                return None  # another test has lost its way there
+            weakened = reaching.intersection(self._weakened.tests) | self._alone.tests_reaching(probes)
+            if weakened - base.left_out:
+                found[mutant] = [key for key in self._keys if key in weakened]
+        return found
+
+    @cached_property
+    def _runners(self) -> tuple[SideRunner, SideRunner] | None:
+        if len(self._cached.sides) < len(Side):
+            return None
+        base, current = self._cached.runner(Side.PRE), self._cached.runner(Side.POST)
+        return (base, current) if base and current else None
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        assert self._runners
+        return [test.key for test in self._runners[0].tests.collected if test.key in self._weakened.tests]
+
+    @cached_property
+    def _alone(self) -> UnmutatedRun | None:
+        """The weakened tests by themselves, so that no other fills a cache for them. None if they need another."""
+        assert self._runners
+        base = self._runners[0].tests
+        run = base.unmutated_runner.trace(self._keys, forks=base.unmutated.forks)
+        return None if run.red - base.left_out else run
