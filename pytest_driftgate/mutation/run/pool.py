@@ -7,8 +7,9 @@ from functools import partial
 from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.preselect.select_tests import select_tests
+from pytest_driftgate.mutation.run.killer_order import Killers
 from pytest_driftgate.mutation.run.probes import Probes
-from pytest_driftgate.mutation.run.side_runner import Killers, SideRunner
+from pytest_driftgate.mutation.run.side_runner import SideRunner
 from pytest_driftgate.mutation.run.side_tests import SideTests
 from pytest_driftgate.mutation.run.threads import Queue, Task, run_queues
 from pytest_driftgate.mutation.run.worker import AssertMode, CannotRun, Worker

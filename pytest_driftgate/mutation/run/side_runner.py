@@ -2,7 +2,6 @@
 
 import ast
 import math
-from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -11,21 +10,17 @@ from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.allowance import MOST_PATIENCE
 from pytest_driftgate.mutation.run.hidden_paths import find_hidden_paths
 from pytest_driftgate.mutation.run.kill_proof import Control, KillProof
+from pytest_driftgate.mutation.run.killer_order import SECONDS_PER_FORK, KillerOrder, Killers
 from pytest_driftgate.mutation.run.request import COLLECTION, Result, Run, Way
 from pytest_driftgate.mutation.run.side_tests import SideTests
 from pytest_driftgate.mutation.source import Value
 from pytest_driftgate.results.mutation import MutantStatus, Side
 
-_SECONDS_PER_FORK = 0.01
 _STARTS_WORTH_A_WORKER = 4
-_MOST_LIKELY_KILLERS = 3
 _PLAIN_DECORATORS = frozenset(
     {"property", "setter", "deleter", "cached_property", "staticmethod", "classmethod", "abstractmethod", "override"}
     | {"cache", "lru_cache", "contextmanager", "asynccontextmanager", "final"}
 )
-
-Killers = dict[tuple[str, str, str], str]
-"""For a kind of mutant, the node id of the test that killed it in the work tree. Added parameters shift the keys."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +39,9 @@ class SideRunner:
         """`known_killers` is shared by both sides."""
         self.side = side
         self.tests = tests
-        self._known_killers = known_killers
+        self._order = KillerOrder(tests, known_killers, shares_its_kills=side is Side.POST)
         self._proof = KillProof(tests)
         self._verdicts: dict[Mutant, Verdict] = {}
-        self._kills: Counter[tuple[ast.stmt, str]] = Counter()
-        self._killers_by_file: dict[str, list[str]] = defaultdict(list)
         self._needs_whole_suite = False
 
     def verdict(self, mutant: Mutant) -> Verdict | None:
@@ -65,7 +58,7 @@ class SideRunner:
         if not reaching and not self._any_test_may_read(mutant):
             self._verdicts[mutant] = Verdict(MutantStatus.NO_TESTS)
             return
-        keys = self._likely_killers_first(mutant, reaching) or None
+        keys = self._order.best_first(mutant, reaching) or None
         way = self.tests.way_for(mutant)
         verdict = self._quick_kill(mutant, keys or []) if way is Way.ALL_FILES else None
         verdict = verdict or self._decide(mutant, keys, way)
@@ -95,7 +88,7 @@ class SideRunner:
         if any(found.dependents.values()):
             self._needs_whole_suite = self.tests.unmutated.partial  # they may be red in any company
             self.complete_unmutated_run()
-        readers = None if among is None else self._in_suite_order(among)
+        readers = None if among is None else self.tests.in_suite_order(among)
         doubtful: dict[Mutant, list[str] | None] = dict.fromkeys(read_by_any, readers)
         for mutant in survivors:
             dependents = found.dependents[mutant] - self.tests.left_out
@@ -103,7 +96,7 @@ class SideRunner:
             if mutant in found.cached or (mutant.needs_import and _may_be_compiled(mutant)):
                 doubtful[mutant] = None
             elif dependents or (_may_be_compiled(mutant) and self.tests.reaching(mutant)):
-                doubtful[mutant] = self._in_suite_order(dependents | self.tests.reaching(mutant))
+                doubtful[mutant] = self.tests.in_suite_order(dependents | self.tests.reaching(mutant))
             elif among is None:
                 self._verdicts[mutant] = replace(self._verdicts[mutant], confirmed=True)
         return doubtful
@@ -131,7 +124,7 @@ class SideRunner:
         tests = self.tests
         seconds = 0.0
         for mutant in mutants:
-            start = _SECONDS_PER_FORK if tests.way_for(mutant) is Way.FORK else tests.startup_seconds / 2
+            start = SECONDS_PER_FORK if tests.way_for(mutant) is Way.FORK else tests.startup_seconds / 2
             all_its_tests = sum(tests.unmutated.seconds[key] for key in tests.reaching(mutant))
             seconds += 2 * start + all_its_tests / 2  # a kill is repeated, and comes halfway on average
         return max(tests.worker_count, math.ceil(seconds / (_STARTS_WORTH_A_WORKER * tests.startup_seconds)))
@@ -144,21 +137,6 @@ class SideRunner:
         """With shortcuts that is left to `clear_of_hidden_paths`, for the survivors that matter."""
         is_open = verdict.status.is_survivor and not verdict.confirmed
         return is_open and self._any_test_may_read(mutant) and not self.tests.command.shortcuts
-
-    def _in_suite_order(self, keys: Collection[str]) -> list[str]:
-        wanted = set(keys)
-        return [test.key for test in self.tests.collected if test.key in wanted]
-
-    def _likely_killers_first(self, mutant: Mutant, keys: Collection[str]) -> list[str]:
-        """The killer of its twin, and then quick tests that have killed nearby."""
-        twins_killer = self._known_killers.get(_kind(mutant))
-
-        def cost_of_a_kill(key: str) -> tuple[bool, float, str]:
-            kills_nearby = 4 * self._kills[mutant.statement, key] + self._kills[mutant.function.node, key]
-            seconds = self.tests.unmutated.seconds.get(key, 0) + _SECONDS_PER_FORK
-            return self.tests.node_id(key) != twins_killer, seconds / (0.2 + kills_nearby), key
-
-        return sorted(keys, key=cost_of_a_kill)
 
     def _may_have_an_unheard_killer(self, mutant: Mutant) -> bool:
         tests = self.tests
@@ -177,18 +155,14 @@ class SideRunner:
             return
         self._verdicts[mutant] = verdict
         if verdict.killer:
-            self._kills[mutant.function.node, verdict.killer] += 1
-            self._kills[mutant.statement, verdict.killer] += 1
-            self._killers_by_file[mutant.function.file.path].append(verdict.killer)
-            if self.side is Side.POST:
-                self._known_killers[_kind(mutant)] = self.tests.node_id(verdict.killer)
+            self._order.note_kill(mutant, verdict.killer)
 
     def _quick_kill(self, mutant: Mutant, reaching: list[str]) -> Verdict | None:
         """For a mutant that needs a new import: collect and run just a few likely killers."""
         scout = self._scout(mutant, reaching)
         suspect = scout.culprit if scout else None
         untried = [key for key in reaching if not scout or key not in scout.results]
-        keys = [suspect] if suspect else self._likely_killers(mutant, untried)
+        keys = [suspect] if suspect else self._order.best_few(mutant, untried)
         if not keys:
             return None
         run = self.tests.run(mutant, keys, Way.OWN_FILES, patience=1)
@@ -208,13 +182,6 @@ class SideRunner:
         spent = accumulate(self.tests.unmutated.seconds[key] for key in reaching)
         keys = [key for key, seconds in zip(reaching, spent, strict=True) if seconds < self.tests.startup_seconds / 4]
         return self.tests.run(mutant, keys, Way.FORK, patience=1, recheck=keys, or_not_at_all=True) if keys else None
-
-    def _likely_killers(self, mutant: Mutant, reaching: list[str]) -> list[str]:
-        """Of the tests that reach it, those that killed its twin, and those that have killed in its file."""
-        twins_killer = self.tests.key_of(self._known_killers.get(_kind(mutant)))
-        keys = {twins_killer, *reaching, *self._killers_by_file[mutant.function.file.path]}
-        trusted = keys - self.tests.left_out - {COLLECTION}
-        return self._likely_killers_first(mutant, [key for key in trusted if key])[:_MOST_LIKELY_KILLERS]
 
     def _decide(self, mutant: Mutant, keys: list[str] | None, way: Way) -> Verdict | None:
         """With no keys it faces the whole suite. None where it must wait for `complete_unmutated_run`."""
@@ -252,13 +219,13 @@ class SideRunner:
         if way is not Way.FORK or not self.tests.command.shortcuts:
             return []
         unmutated = self.tests.unmutated
-        most_seconds = 2 * _SECONDS_PER_FORK - unmutated.shared_seconds
+        most_seconds = 2 * SECONDS_PER_FORK - unmutated.shared_seconds
         return [key for key in keys or () if unmutated.seconds[key] < most_seconds]
 
     def _proven_kill(
         self, mutant: Mutant, run: Run, culprit: str, patience: int, *, is_repeat: bool = False
     ) -> Result | None:
-        killed_its_twin = self._known_killers.get(_kind(mutant)) == self.tests.node_id(culprit)
+        killed_its_twin = culprit == self._order.twins_killer(mutant)
         is_repeat = is_repeat or (killed_its_twin and self.side is Side.PRE)
         return self._proof.prove(mutant, run, patience, repeated_elsewhere=is_repeat)
 
@@ -277,8 +244,3 @@ def _may_be_compiled(mutant: Mutant) -> bool:
         if name.rpartition(".")[2] not in _PLAIN_DECORATORS:
             return True
     return False
-
-
-def _kind(mutant: Mutant) -> tuple[str, str, str]:
-    """Equal for a mutant and its twin on the other side."""
-    return mutant.function.name, mutant.context, mutant.change

@@ -91,6 +91,10 @@ class SideTests:
     def key_of(self, node_id: str | None) -> str | None:
         return self._keys.get(node_id)
 
+    def in_suite_order(self, keys: Collection[str]) -> list[str]:
+        wanted = set(keys)
+        return [test.key for test in self.collected if test.key in wanted]
+
     def refusals(self) -> dict[str, str]:
         """The writes that the fence refused, by the red test or the file that could not be collected."""
         found = {self.node_id(key): self.unmutated.refused[key] for key in self.fenced_out}

@@ -203,6 +203,7 @@ class Worker:
             "root": str(box.root),
             "files": [str(box.root / file.path) for file in self._probes.files],
             "libraries": self._libraries if role == "early" else {},
+            "lean": self._suite_command.shortcuts and role != "plain",
             "confine_signals": SIGNALS in box.fence.layers,
         }
         safe_path = () if self._suite_command.cwd_is_importable else ("-P",)

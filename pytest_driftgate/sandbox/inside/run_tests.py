@@ -9,6 +9,7 @@ import pytest
 
 from .channel import Channel
 from .forks import Request
+from .lean import skip_location, stop_reporting
 from .reach import Reach
 from .refusals import Refusals
 from .source_reads import OriginalText
@@ -32,13 +33,18 @@ class Outcome:
 
 
 class TestLoop:
-    def __init__(self, session: pytest.Session, items: dict[str, pytest.Item], channel: Channel, refusals: Refusals):
+    def __init__(
+        self, session: pytest.Session, items: dict[str, pytest.Item], channel: Channel, refusals: Refusals, lean: bool
+    ) -> None:
+        self._lean = lean
         self._session = session
         self._items = items
         self._channel = channel
         self._refusals = refusals
         self._outcome = Outcome()
         session.config.pluginmanager.register(self._outcome)
+        if lean:
+            stop_reporting(session)
 
     def run(self, request: Request, reach: Reach | None = None, swap: Swap | None = None) -> None:
         """`swap` is the mutant that is in effect, if it can be taken out again."""
@@ -86,6 +92,8 @@ class TestLoop:
         item = self._items[key]
         next_item = self._items[following] if following else None
         item.repr_failure = item._repr_failure_py = _no_traceback  # type: ignore[method-assign,assignment]
+        if self._lean:
+            skip_location(item)
         if cpu_seconds:  # the signal ends the process, so no `except` in the mutant can swallow it
             signal.setitimer(signal.ITIMER_VIRTUAL, cpu_seconds)
         self._outcome.word = "passed"

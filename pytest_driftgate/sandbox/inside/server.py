@@ -64,7 +64,7 @@ class Server:
         self._report_collection(items)
         if gc.get_threshold() == self._our_threshold:  # else the project has set its own
             gc.set_threshold(*self._usual_threshold)
-        loop = TestLoop(session, items, self._channel, self._refusals)
+        loop = TestLoop(session, items, self._channel, self._refusals, lean=self._setup["lean"])
         if self._early_request:
             sys.dont_write_bytecode = self._usual_dont_write_bytecode
             loop.run(self._early_request)
