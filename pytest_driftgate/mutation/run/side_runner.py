@@ -58,9 +58,11 @@ class SideRunner:
         if not reaching and not self._any_test_may_read(mutant):
             self._verdicts[mutant] = Verdict(MutantStatus.NO_TESTS)
             return
-        keys = self._order.best_first(mutant, reaching) or None
+        likely_first = self._order.best_first(mutant, reaching)
+        # No probe shows which tests read a value.
+        keys = likely_first if likely_first and not isinstance(mutant.function, Value) else None
         way = self.tests.way_for(mutant)
-        verdict = self._quick_kill(mutant, keys or []) if way is Way.ALL_FILES else None
+        verdict = self._quick_kill(mutant, likely_first) if way is Way.ALL_FILES else None
         verdict = verdict or self._decide(mutant, keys, way)
         if verdict and self._must_face_all(mutant, verdict):
             verdict = self._decide(mutant, None, way)

@@ -3,8 +3,12 @@
 import importlib
 import os
 import sys
+import traceback
+from typing import Any
 
 from .reach import is_project_file, names_of
+
+_FILES_OF_ENVIRON = (os.getenv.__code__.co_filename, os.environ.update.__code__.co_filename)
 
 
 class LibraryImports:
@@ -14,10 +18,13 @@ class LibraryImports:
         self._root = root
         self._before = set(sys.modules)
         self._environment = dict(os.environ)
+        self._project_set_a_variable = False
+        self._putenv = os.putenv
+        os.putenv = self._watched_putenv  # what `os.environ` calls
 
     def since(self) -> dict[str, str]:
         """The file of each, in the order of import. None at all if they may have read what the project has set."""
-        if self._environment != dict(os.environ):
+        if self._project_set_a_variable or self._environment != dict(os.environ):
             return {}
         return {name: file for name, file in self._new().items() if not is_project_file(file, self._root)}
 
@@ -29,6 +36,17 @@ class LibraryImports:
         except Exception:  # it needs what the project sets up
             return False
         return self._new() == libraries
+
+    def stop_watching(self) -> None:
+        if os.putenv == self._watched_putenv:
+            os.putenv = self._putenv
+
+    def _watched_putenv(self, name: Any, value: Any, /) -> None:
+        """The variable may have this value already, from the user's own run. A mutant could set another."""
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1)))
+        caller = next((file for file in files if file not in _FILES_OF_ENVIRON), "")
+        self._project_set_a_variable |= is_project_file(caller, self._root)
+        self._putenv(name, value)
 
     def _new(self) -> dict[str, str]:
         return {name: file for name, file in module_files().items() if name not in self._before}

@@ -61,6 +61,7 @@ class Server:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         items = self._collection.by_key(session)
         self._threads.stop_watching()
+        self._libraries.stop_watching()
         self._report_collection(items)
         if gc.get_threshold() == self._our_threshold:  # else the project has set its own
             gc.set_threshold(*self._usual_threshold)

@@ -42,6 +42,7 @@ class FakeWorker:
     asserts: AssertMode = field(default_factory=AssertMode)
     import_hits: frozenset = frozenset()
     can_fork: bool = True
+    rechecks: bool = False
     startup_seconds: float = 1.0
     peak: Usage = field(default_factory=Usage)
 
@@ -58,6 +59,7 @@ class FakeWorker:
             result = self.script[key](moment)
             run.results[key] = Result(result, 0.01, HITS) if isinstance(result, str) else result
             if run.results[key].is_red and not request.keep_going:
+                run.rechecked = self.rechecks and key in request.recheck
                 break
         return run
 
@@ -106,6 +108,23 @@ def test_a_kill_is_repeated_and_has_a_control():
     assert runner.verdict(MUTANT).killer == "b"
     runs = [(request.mutant is not None, list(request.tests)) for request in worker.requests]
     assert runs == [(True, ["a", "b"]), (False, ["b"]), (True, ["b"])]
+
+
+def test_a_kill_that_its_own_fork_has_rechecked_needs_only_the_control():
+    runner, worker = start({"b": kills}, rechecks=True)
+    runner.judge(MUTANT)
+    assert runner.verdict(MUTANT).killer == "b"
+    assert [request.mutant is not None for request in worker.requests] == [True, False]
+
+
+def test_a_recheck_does_not_outweigh_a_failed_control():
+    assert judged({"a": in_turn("passed", "failed")}, rechecks=True) == ("inconclusive", None, {"a"})
+
+
+def test_another_test_comes_before_a_second_row_of_the_same():
+    runner, worker = start(dict.fromkeys(["a#0", "a#1", "a#2", "b#0"], notices_nothing))
+    runner.judge(MUTANT)
+    assert worker.requests[0].tests == ["a#0", "b#0", "a#1", "a#2"]
 
 
 def test_a_mutant_that_no_test_reaches_is_not_run():

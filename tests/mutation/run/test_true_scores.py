@@ -174,7 +174,7 @@ def test_flaky_test_kills_nothing(shop, tmp_path):
     assert "tests/test_core.py::test_fee is flaky" in shop.outcome.output
 
 
-def test_thread_started_at_import_takes_the_new_process_path(shop):
+def test_thread_started_at_import_is_not_lost_to_a_fork(shop):
     tests = """
         from concurrent.futures import ThreadPoolExecutor
         from shop.tax import tax

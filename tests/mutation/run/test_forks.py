@@ -1,0 +1,145 @@
+"""Forks spare work, and must give the verdicts of a new process."""
+
+import pytest
+
+TRIPLE = "def triple(n):\n    return 3 * n\n"
+
+
+@pytest.fixture
+def library(tmp_path):
+    """A folder on the import path, outside the project."""
+    folder = tmp_path / "library"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def starts(shop, tmp_path):
+    """Code that notes each time that it runs in a sandbox, and a function that gives the count."""
+    file = tmp_path / "starts"
+    file.touch()
+    shop.repo.set_mutation(writable=[str(file)])
+    code = f"import os\nif 'DRIFTGATE_INNER' in os.environ:\n    with open({str(file)!r}, 'a') as f: f.write('x')\n"
+    return code, lambda: len(file.read_text())
+
+
+def add(shop, code, test):
+    shop.start()
+    shop.repo.write({"shop/new.py": code, "tests/test_new.py": test})
+
+
+def test_a_test_that_only_reads_the_source_kills_nothing(shop):
+    test = """
+        import inspect
+        from shop import new
+
+        def test_text():
+            new.triple(1)
+            assert "3 * n" in inspect.getsource(new)
+    """
+    add(shop, TRIPLE, test)
+    shop.floor()
+    assert shop.statuses() == ["survived", "survived"]
+
+
+def test_a_cache_on_an_instance_hides_no_killer(shop):
+    code = """
+        class Prices:
+            def __init__(self):
+                self.known = {}
+
+            def of(self, n):
+                if n not in self.known:
+                    self.known[n] = 3 * n
+                return self.known[n]
+    """
+    test = """
+        from shop.new import Prices
+        PRICES = Prices()
+
+        def test_warm(): PRICES.of(2)
+        def test_price(): assert PRICES.of(2) == 6
+    """
+    add(shop, code, test)
+    shop.floor()
+    assert set(shop.statuses()) == {"killed"}
+
+
+def test_pythonoptimize_hides_no_lost_kill(shop):
+    shop.start()
+    shop.repo.edit("tests/test_core.py", "assert fee(11) == 22", "fee(11)")
+    result = shop.floor(env={"PYTHONOPTIMIZE": "1"})
+    assert result["verdict"] == "BLOCK"
+    assert result["pre"]["killed"] > result["post"]["killed"]
+
+
+def test_a_mutant_that_agrees_with_its_own_import_survives(shop):
+    test = """
+        from shop.new import triple
+        SLOTS = {triple(2): "two"}
+
+        def test_slot():
+            assert SLOTS[triple(2)] == "two"
+    """
+    add(shop, TRIPLE, test)
+    shop.floor()
+    assert shop.statuses() == ["survived", "survived"]
+
+
+def test_a_kill_by_what_the_import_computed_is_not_lost_unseen(shop):
+    tests = """
+        from shop.new import TABLE, triple
+
+        def test_call(): triple(1)
+        def test_table(): assert TABLE == [6]
+    """
+    shop.start({"shop/new.py": TRIPLE + "TABLE = [triple(2)]\n", "tests/test_new.py": tests})
+    shop.repo.edit("shop/new.py", "    return", "    n = int(n)\n    return")
+    shop.repo.edit("tests/test_new.py", "assert TABLE == [6]", "assert TABLE")
+    assert shop.floor()["verdict"] == "BLOCK"
+    assert shop.statuses("pre") == ["killed", "killed"]
+
+
+@pytest.mark.parametrize("conftest", ["", "import os\nos.environ['RATE'] = '3'\n"], ids=["plain", "sets a variable"])
+def test_a_library_is_imported_once_unless_it_may_read_what_the_project_sets(shop, library, starts, conftest):
+    note_start, count = starts
+    (library / "rates.py").write_text(note_start + "RATE = int(os.environ.get('RATE', 2))\n")
+    test = f"""
+        import rates
+        from shop.new import triple
+        PRICE = triple(rates.RATE)
+
+        def test_price():
+            assert PRICE == {9 if conftest else 6}
+    """
+    shop.repo.write({"conftest.py": conftest})
+    add(shop, TRIPLE, test)
+    shop.floor("--mutation-jobs=1", env={"PYTHONPATH": str(library)})
+    assert shop.statuses() == ["killed", "killed"]
+    to_collect_and_to_fork_early = 2
+    assert (count() > to_collect_and_to_fork_early) is bool(conftest)
+
+
+def test_an_idle_thread_of_a_plugin_does_not_cost_the_forks(shop, library, starts):
+    plugin = "import threading\nthreading.Thread(target=threading.Event().wait, daemon=True).start()\n"
+    (library / "idle_plugin.py").write_text(plugin)
+    note_start, count = starts
+    shop.repo.write({"conftest.py": note_start})
+    add(shop, TRIPLE, "from shop.new import triple\ndef test_triple():\n    assert triple(2) == 6\n")
+    shop.floor("-p", "idle_plugin", "--mutation-jobs=1", env={"PYTHONPATH": str(library)})
+    assert (shop.statuses(), count()) == (["killed", "killed"], 1)
+
+
+def test_a_fork_that_waits_for_a_thread_of_a_plugin_is_given_up(shop, library):
+    plugin = "import concurrent.futures as f\nPOOL = f.ThreadPoolExecutor(1)\nPOOL.submit(int).result()\n"
+    (library / "pool_plugin.py").write_text(plugin)
+    test = """
+        from pool_plugin import POOL
+        from shop.new import triple
+
+        def test_triple():
+            assert POOL.submit(triple, 0).result() == 0
+    """
+    add(shop, TRIPLE, test)
+    shop.floor("-p", "pool_plugin", "--mutation-jobs=1", env={"PYTHONPATH": str(library)})
+    assert sorted(shop.statuses()) == ["killed", "survived"]
