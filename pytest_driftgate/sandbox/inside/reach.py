@@ -65,6 +65,7 @@ class Reach:
         self._modules = set(sys.modules)
         self._caches: dict[Any, tuple[Any, set[int]]] = {}
         self._number = 0
+        self._ends_wide_fixtures = False
         self._find_caches(caches)
         hits.take()
 
@@ -102,13 +103,17 @@ class Reach:
             self._by_fixture[fixturedef.argname] |= self._drain()
 
     def pytest_fixture_post_finalizer(self, fixturedef: pytest.FixtureDef[object]) -> None:
-        probes = self._drain()
         if fixturedef.scope != "function":
-            self._by_fixture[fixturedef.argname] |= probes
+            self._by_fixture[fixturedef.argname] |= self._drain()
+        elif self._ends_wide_fixtures:
+            self._drain()
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
-        self._drain()
+    def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
+        # Asking for the hits is dear, so the test's own are set apart only where a wide fixture may end.
+        self._ends_wide_fixtures = nextitem is None or nextitem.parent is not item.parent
+        if self._ends_wide_fixtures:
+            self._drain()
         # The request also knows the fixtures that were asked for by getfixturevalue.
         for name in getattr(getattr(item, "_request", None) or item, "fixturenames", ()):
             self._users[name].append(self._number)
