@@ -43,6 +43,7 @@ class SideRunner:
         self._proof = KillProof(tests)
         self._verdicts: dict[Mutant, Verdict] = {}
         self._needs_whole_suite = False
+        self._seconds_of_work = 0.0
 
     def verdict(self, mutant: Mutant) -> Verdict | None:
         """None until judged, and again if its killer has since proved flaky."""
@@ -122,14 +123,17 @@ class SideRunner:
         self._proof.forget_controls()
 
     def useful_workers(self, mutants: Sequence[Mutant]) -> int:
-        """Another worker pays for a copy and a collection, so it must have more than that to do."""
+        """Another worker pays for a copy and a collection, so there must be more than that to do.
+
+        Mutants come in batches, so the work of earlier ones counts too: it is a sign of more to come.
+        """
         tests = self.tests
-        seconds = 0.0
         for mutant in mutants:
             start = SECONDS_PER_FORK if tests.way_for(mutant) is Way.FORK else tests.startup_seconds / 2
             all_its_tests = sum(tests.unmutated.seconds[key] for key in tests.reaching(mutant))
-            seconds += 2 * start + all_its_tests / 2  # a kill is repeated, and comes halfway on average
-        return max(tests.worker_count, math.ceil(seconds / (_STARTS_WORTH_A_WORKER * tests.startup_seconds)))
+            self._seconds_of_work += 2 * start + all_its_tests / 2  # a kill is checked, and comes halfway on average
+        worthwhile = math.ceil(self._seconds_of_work / (_STARTS_WORTH_A_WORKER * tests.startup_seconds))
+        return max(tests.worker_count, worthwhile)
 
     def _any_test_may_read(self, mutant: Mutant) -> bool:
         """What an import has computed."""

@@ -127,6 +127,12 @@ def test_another_test_comes_before_a_second_row_of_the_same():
     assert worker.requests[0].tests == ["a#0", "b#0", "a#1", "a#2"]
 
 
+def test_many_small_batches_earn_a_second_worker():
+    runner, _ = start({"a": kills})
+    workers = [runner.useful_workers([MUTANT] * 20) for _ in range(10)]
+    assert (workers[0], workers[-1]) == (1, 2)
+
+
 def test_a_mutant_that_no_test_reaches_is_not_run():
     runner, worker = start({"a": elsewhere})
     runner.judge(MUTANT)
