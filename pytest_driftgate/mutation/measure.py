@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pytest_driftgate.mutation.budget import OutOfTime, out_of_time
-from pytest_driftgate.mutation.compare.blind_spots import blind_spots, left_out, untested_lines
+from pytest_driftgate.mutation.compare.blind_spots import blind_spots, left_out, left_to_skipped_tests, untested_lines
 from pytest_driftgate.mutation.compare.comparison import Comparison
 from pytest_driftgate.mutation.compare.describe import SurvivorExemptions, describe
 from pytest_driftgate.mutation.compare.earlier_push import EarlierPush
@@ -18,6 +18,7 @@ from pytest_driftgate.mutation.floor import conclude
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.match.trace import trace_origins
 from pytest_driftgate.mutation.question import Question
+from pytest_driftgate.mutation.scope.skipped_additions import new_tests_for_elsewhere
 from pytest_driftgate.mutation.scope.targets import Scope
 from pytest_driftgate.mutation.scope.values import value_changes
 from pytest_driftgate.mutation.source import Function
@@ -36,7 +37,12 @@ def measure(
     if not scope.targets and not settings.list_only:
         return conclude([], (), tuple(scope.unmeasured), policy), []
     table = Exemptions(scope.sides.post.root)
-    exemptions = SurvivorExemptions(project.approvals.approves, table, strict=policy.strict_ratchet)
+    exemptions = SurvivorExemptions(
+        project.approvals.approves,
+        table,
+        strict=policy.strict_ratchet,
+        tested_elsewhere=bool(new_tests_for_elsewhere(scope.sides, context.observed)),
+    )
     # Whoever asks for a wider scope, or for a shard, wants every mutant.
     shortcuts = settings.shortcuts and settings.scope == "changed" and not (settings.targets or settings.shard)
     with context.judging(_functions(scope, origins), question.side_keys, known) as (cached, generator):
@@ -68,9 +74,10 @@ def _result(
     budget: float,
 ) -> tuple[MutationResult, list[Fate]]:
     cached, pairs = comparison.cached, comparison.pairs()
-    unmeasured = tuple(dict.fromkeys([*scope.unmeasured, *blind_spots(scope, comparison, weakened.tests)]))
     fates = [pair.fate for pair in pairs if not exemptions.cover(pair)]
     mutants = tuple(row for pair in pairs for row in describe(pair, exemptions))
+    places = [*scope.unmeasured, *blind_spots(scope, comparison, weakened.tests), *left_to_skipped_tests(mutants)]
+    unmeasured = tuple(dict.fromkeys(places))
     # A search for lost kills that was cut short is listed as not measured, and holds up no verdict.
     lacks_required = schedule.needs_all_changed_code and any(target.required for target in comparison.unfinished())
     is_cut_short = lacks_required or (not schedule.is_confirmed and any(fate.finding for fate in fates))

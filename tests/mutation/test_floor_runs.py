@@ -132,3 +132,19 @@ def test_signal_leaves_no_process_and_no_copy(shop, tmp_path, number):
     for pid in (pid for file in pids.iterdir() for pid in file.name.split("-")):
         with suppress(FileNotFoundError):
             assert Path("/proc", pid, "stat").read_text().rpartition(") ")[2][0] in "ZX"
+
+
+@pytest.mark.parametrize(("condition", "verdict"), [("sys.version_info < (4,)", "WARN"), ("True", "BLOCK")])
+def test_new_code_whose_tests_need_another_python_is_not_measured(shop, condition, verdict):
+    test = f"""
+        import sys, pytest
+        from shop.new import twice
+
+        @pytest.mark.skipif({condition}, reason="not here")
+        def test_twice():
+            assert twice(2) == 4
+    """
+    shop.start()
+    shop.repo.write({"shop/new.py": "def twice(n):\n    return 2 * n\n", "tests/test_new.py": test})
+    result = shop.floor()
+    assert (result["verdict"], len(result["unmeasured"])) == (verdict, verdict == "WARN")

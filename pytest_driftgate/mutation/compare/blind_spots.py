@@ -1,15 +1,24 @@
 """What a comparison could not see, so that none of it passes in silence."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from pytest_driftgate.mutation.compare.comparison import Comparison
+from pytest_driftgate.mutation.compare.describe import FOR_SKIPPED_TESTS
 from pytest_driftgate.mutation.run.cached_runner import CachedRunner
 from pytest_driftgate.mutation.scope.sides import outline
 from pytest_driftgate.mutation.scope.targets import Scope, Target
 from pytest_driftgate.mutation.source import SourceFile, Value, code_of, does_nothing, header
 from pytest_driftgate.mutation.unreached import reportable_lines
-from pytest_driftgate.results.mutation import Cause, LeftOutTest, Side, Unmeasured, UntestedLines, refusal_advice
+from pytest_driftgate.results.mutation import (
+    Cause,
+    LeftOutTest,
+    MutantResult,
+    Side,
+    Unmeasured,
+    UntestedLines,
+    refusal_advice,
+)
 
 
 def blind_spots(scope: Scope, comparison: Comparison, followed: Collection[str]) -> Iterator[Unmeasured]:
@@ -39,6 +48,16 @@ def blind_spots(scope: Scope, comparison: Comparison, followed: Collection[str])
             yield Unmeasured(path, 1, f"its tests cannot be collected {where}{why}", Cause.TESTS_CANNOT_RUN)
     if len(cached.sides) == len(Side):
         yield from _silenced_tests(scope, cached, followed)
+
+
+def left_to_skipped_tests(mutants: Sequence[MutantResult]) -> Iterator[Unmeasured]:
+    """Whether those tests reach this code is only a guess, so it must not pass in silence."""
+    first_lines: dict[tuple[str, str], int] = {}
+    for mutant in mutants:
+        if mutant.side is Side.POST and mutant.exempt == FOR_SKIPPED_TESTS.reason:
+            first_lines.setdefault((mutant.path, mutant.function), mutant.line)
+    for (path, _), line in first_lines.items():
+        yield Unmeasured(path, line, FOR_SKIPPED_TESTS.reason)
 
 
 def left_out(cached: CachedRunner) -> Iterator[LeftOutTest]:

@@ -98,7 +98,10 @@ class Candidates:
         own = []
         for mutant in identify(function, edits, Origin.DRIFTGATE):
             # A statement that was only reworded or respelled has no ancestor to excuse it.
-            is_new = self._origins.wrote(alteration(mutant.statement, mutant.mutated))
+            altered = alteration(mutant.statement, mutant.mutated)
+            is_new = self._origins.wrote(altered)
+            if isinstance(mutant.statement, ast.If | ast.While):  # a condition is new with any of its parts
+                is_new = not all(map(self._origins.of, self._origins.parts(altered.node)))
             if is_new and not mutant.cosmetic and not self._generator.is_off_limits(function, mutant.line):
                 own.append(Candidate(mutant, written=True, in_edited_statement=True))
         return own

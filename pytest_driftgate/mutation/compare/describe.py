@@ -7,14 +7,21 @@ from pytest_driftgate.mutation.exempt.table import Exemption, Exemptions, Kind
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.results.mutation import Finding, MutantResult, MutantStatus, Origin, Side
 
+FOR_SKIPPED_TESTS = Exemption(Kind.EXCLUDED, "no test runs it here, but the change adds tests that are skipped here")
 _UNDER_A_PRAGMA = Exemption(Kind.EXCLUDED, "it lies under '# pragma: no mutate'")
 
 
 class SurvivorExemptions:
     """The survivors that leave both scores."""
 
-    def __init__(self, approves: Callable[[str], bool], table: Exemptions, *, strict: bool) -> None:
-        """Under the `strict` ratchet, only an approval excuses a survivor of mutmut's."""
+    def __init__(
+        self, approves: Callable[[str], bool], table: Exemptions, *, strict: bool, tested_elsewhere: bool = False
+    ) -> None:
+        """Under the `strict` ratchet, only an approval excuses a survivor of mutmut's.
+
+        `tested_elsewhere` says that the change adds tests which this platform or Python skips.
+        """
+        self._tested_elsewhere = tested_elsewhere and not strict
         self._approves = approves
         self._table = table
         self._strict = strict
@@ -54,7 +61,8 @@ class SurvivorExemptions:
         carries_a_finding = pair.candidate is not None and pair.candidate.unrun is not None
         if exemption and exemption.kind is Kind.EQUIVALENT and carries_a_finding:
             exemption = None
-        return exemption or self._table.of_unrun(pair.latest.function, pair.latest.statement)
+        exemption = exemption or self._table.of_unrun(pair.latest.function, pair.latest.statement)
+        return exemption or (FOR_SKIPPED_TESTS if self._tested_elsewhere and pair.fate.finding else None)
 
 
 def describe(pair: Pair, exemptions: SurvivorExemptions) -> Iterator[MutantResult]:

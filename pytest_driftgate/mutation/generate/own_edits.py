@@ -21,6 +21,10 @@ def edits_of(function: Function, statement: ast.stmt) -> Iterator[Edit]:
                     yield _replace(function, kind, "()")
         case ast.Return(value=ast.expr() as value) if not (isinstance(value, ast.Constant) and value.value is None):
             yield _replace(function, value, "None")
+        case ast.Expr(
+            value=ast.Call(func=ast.Attribute(value=ast.Call(func=ast.Name(id="super"))), args=[], keywords=[])
+        ):
+            pass  # good manners towards a base class, which often does nothing yet
         case ast.Return() | ast.Raise() | ast.Expr() | ast.Delete() if not is_prose(statement):
             yield _replace(function, statement, "pass")
 

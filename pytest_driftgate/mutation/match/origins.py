@@ -48,6 +48,10 @@ class Origins:
         """Several where duplicates were merged."""
         return self._origins.get(node, [])
 
+    def parts(self, node: ast.AST) -> Iterator[ast.AST]:
+        """A node and all in it that can have an origin."""
+        return self._forms.walk(node)
+
     def place(self, origin: ast.AST) -> tuple[Function, ast.stmt] | None:
         """The function and the statement of the base that hold a node."""
         return self._homes.get(origin)
