@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.floor import HARDENED_THRESHOLDS, STANDARD_THRESHOLDS, Policy
 from pytest_driftgate.mutation.gate import measure_floor
 from pytest_driftgate.mutation.preselect.observer import Observer
@@ -30,7 +31,7 @@ class FloorRun:
         config.pluginmanager.register(self._durations)
         self._observer = Observer(project.root, config.rootpath)
         config.pluginmanager.register(self._observer)
-        self._recorder = Recorder(project.root)
+        self._recorder = Recorder(project.root, _changed_paths(project))
         if project.settings.mutation.pytest_args is None:  # other options may send a test down another path
             config.pluginmanager.register(self._recorder)
 
@@ -72,6 +73,16 @@ class FloorRun:
             record=self._recorder.record,
             observed=self._observer.observed,
         )
+
+
+def _changed_paths(project: Project) -> set[str] | None:
+    """None where a snapshot takes the base's place."""
+    if project.settings.mutation.baseline or project.settings.mutation.snapshot:
+        return None
+    try:
+        return {name for file in project.change.files for name in file.names}
+    except MeasureError:  # the floor says so itself
+        return None
 
 
 class _Durations:

@@ -78,8 +78,10 @@ class Comparison:
         unchosen = [target for target in self._targets if target not in self.made and target not in self.refused]
         return list(dict.fromkeys([*(target for family in waiting for target in family.targets), *unchosen]))
 
-    def pairs(self) -> list[Pair]:
-        return [pair for family in self.measured() for pair in self._pairs_of(family)]
+    def pairs(self, families: Sequence[Family] | None = None) -> list[Pair]:
+        """Of these families or of all, as far as they are measured."""
+        measured = filter(self.is_measured, self.families if families is None else families)
+        return [pair for family in measured for pair in self._pairs_of(family)]
 
     def _pairs_of(self, family: Family) -> list[Pair]:
         base = {mutant: self._judged(Side.PRE, mutant) for mutant in self.mutants(Side.PRE, [family])}

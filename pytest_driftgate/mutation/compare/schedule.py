@@ -98,7 +98,7 @@ class Schedule:
     def _judge_in_batches(self, label: str, families: Sequence[Family], *, screen: bool) -> None:
         """So that the budget leaves mutants judged on both sides."""
         for start in range(0, len(families), _BATCH):
-            if screen and self._has_found_enough():
+            if screen and self._has_found_enough(families[max(0, start - _BATCH) : start]):
                 self.stopped_early = True
                 self._pass_over(families[start:])
                 return
@@ -123,9 +123,11 @@ class Schedule:
                 else:
                     comparison.needs_no_base.discard(family)
 
-    def _has_found_enough(self) -> bool:
+    def _has_found_enough(self, last_batch: Sequence[Family]) -> bool:
         if self.stopped_early:
             return True
+        if last_batch and not any(pair.fate.finding for pair in self._comparison.pairs(last_batch)):
+            return False  # nothing has changed since it was last asked
         findings = [fate.finding for fate in self._confirmation.fates()]
         if findings.count(Finding.LOST_KILL) >= _ENOUGH_LOST_KILLS:
             self._confirmation.confirm(self.policy_for_a_part)

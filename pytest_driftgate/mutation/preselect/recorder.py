@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -19,6 +19,7 @@ from pytest_driftgate.mutation.record import Record
 from pytest_driftgate.sandbox.inside.reach import Reach, is_project_file
 
 _OUTPUT = "driftgate_record"
+_MOST_POLLED = 5000
 _PATH = type(Path())
 _UNSEEN = -1
 """Stands for whatever a test did out of sight: in another process, or with a text that it read."""
@@ -27,8 +28,10 @@ _UNSEEN = -1
 class Recorder:
     """Under xdist each worker has one, and the controller's adds up what they send."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, changed: Collection[str] | None = None) -> None:
+        """`changed` holds the paths that the change edits, where they are known."""
         self.record = Record()
+        self._changed = changed
         self._root = str(root.resolve()) + os.sep
         self._reach: Reach | None = None
         self._tests: list[str] = []
@@ -45,7 +48,7 @@ class Recorder:
         watch = None
         if not config.pluginmanager.hasplugin("dsession") and hasattr(os, "waitid"):
             with suppress(Unsupported):
-                watch = _Watch(self._root)
+                watch = _Watch(self._root, self._changed)
         if watch is None:
             return (yield)
         self._reach = reach = Reach(watch, self._root)
@@ -97,12 +100,15 @@ class Recorder:
 class _Watch:
     """The tracking of calls, and what would get past it: child processes, and files that are run a second time."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, changed: Collection[str] | None) -> None:
         import resource  # not on Windows
 
         self._root = root
         self._paths: dict[str, str | None] = {}
         functions = [f for f in gc.get_objects() if type(f) is FunctionType and self._path(f.__code__.co_filename)]
+        if changed is not None and len(functions) > _MOST_POLLED and not hasattr(sys, "monitoring"):
+            # Python 3.11 reads each one's count after every test. Nothing is assumed of those left out.
+            functions = [function for function in functions if self._path(function.__code__.co_filename) in changed]
         self.places = [(self._path(f.__code__.co_filename), f.__code__.co_firstlineno) for f in functions]
         self._numbers: dict[str, list[int]] = defaultdict(list)
         for number, (path, _) in enumerate(self.places):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.pool import RunnerPool
-from pytest_driftgate.mutation.run.side_runner import SideRunner
+from pytest_driftgate.mutation.run.side_runner import SideRunner, Verdict
 from pytest_driftgate.mutation.run.side_tests import SideTests
 from pytest_driftgate.mutation.source import Function, Value
 from pytest_driftgate.mutation.store.outcomes import Entry, SideOutcomes, Suite
@@ -34,6 +34,7 @@ class CachedRunner:
         self.runners: dict[Side, SideRunner] = {}
         self._functions = functions
         self._stack = stack
+        self._entries: dict[tuple[Mutant, Verdict], Entry] = {}
         self._stored = {side: set(known.entries) for side, known in outcomes.items()}
         # In this run, in order. For these the runner has the last word, as a verdict may be withdrawn.
         self._asked: dict[Side, dict[Mutant, None]] = {side: {} for side in Side}
@@ -85,6 +86,13 @@ class CachedRunner:
         verdict = runner.verdict(mutant)
         if verdict is None:
             return None
+        # Naming the tests that reach a survivor sorts them all, and this is asked for again and again.
+        if (mutant, verdict) not in self._entries:
+            self._entries[mutant, verdict] = self._entry_of(runner, mutant, verdict)
+        return self._entries[mutant, verdict]
+
+    @staticmethod
+    def _entry_of(runner: SideRunner, mutant: Mutant, verdict: Verdict) -> Entry:
         killer = verdict.killer and runner.tests.node_id(verdict.killer)
         entry = Entry(verdict.status, killer, confirmed=verdict.confirmed, stopped_by=verdict.stopped_by)
         if isinstance(mutant.function, Value):  # no test reaches it, though any may read it

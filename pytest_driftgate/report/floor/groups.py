@@ -70,7 +70,7 @@ def _group(
 ) -> FunctionGroup:
     reaching = Counter(test for mutant in chosen for test in mutant.tests)
     tests = [test for test, _ in reaching.most_common()]
-    tests += [test for mutant in measured for test in (*mutant.tests, mutant.killed_by) if test]
+    tests += [test for mutant in measured for test in (*mutant.tests, mutant.killed_by) if test and "::" in test]
     distinct = tuple(dict.fromkeys(tests))
     is_untouched = bool(scope) and not any(entry.edited for entry in scope)
     return FunctionGroup(
