@@ -28,9 +28,10 @@ class Progress:
         self._shown_at = 0.0
         self._counting_since: float | None = None
 
-    def update(self, label: str, done: int = 0, total: int = 0) -> None:
+    def update(self, label: str, done: int = 0, total: int = 0, skipped: int = 0) -> None:
+        """`skipped` of those that are done took no time."""
         now = self._clock()
-        count = self._count(done, total, now) if total else ""
+        count = self._count(done, total, skipped, now) if total else ""
         if self._live:
             filled = _BAR_WIDTH * done // total if total else 0
             bar = f"[{'#' * filled:.<{_BAR_WIDTH}}] {count}: " if total else ""
@@ -41,13 +42,13 @@ class Progress:
             self._shown_at = now
         self._label = label
 
-    def _count(self, done: int, total: int, now: float) -> str:
+    def _count(self, done: int, total: int, skipped: int, now: float) -> str:
         if self._counting_since is None:
             self._counting_since = now
         spent = now - self._counting_since
-        if not 0 < done < total or spent < _SECONDS_BEFORE_AN_ESTIMATE:
+        if not skipped < done < total or spent < _SECONDS_BEFORE_AN_ESTIMATE:
             return f"{done}/{total}"
-        seconds = math.ceil(spent * (total - done) / done)
+        seconds = math.ceil(spent * (total - done) / (done - skipped))
         return f"{done}/{total}, about " + (f"{seconds} s left" if seconds < 100 else f"{round(seconds / 60)} min left")
 
     def finish(self) -> None:

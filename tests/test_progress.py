@@ -21,3 +21,7 @@ def test_one_bar_runs_through_all_steps_and_gives_the_time_left():
 def test_a_log_gets_a_line_for_each_step_and_then_few():
     updates = [(0, "edited", 0, 900), (1, "again", 1, 900), (2, "edited", 2, 900), (20, "edited", 20, 900)]
     assert shown(updates) == ["edited 0/900", "again 1/900", "edited 20/900, about 15 min left"]
+
+
+def test_work_that_was_skipped_does_not_shorten_the_estimate():
+    assert shown([(0, "a", 0, 100), (10, "b", 60, 100, 50)])[-1] == "b 60/100, about 40 s left"

@@ -27,9 +27,13 @@ class Family:
         return any(target.required for target in self.targets)
 
     @property
+    def is_unrun(self) -> bool:
+        return any(candidate.unrun for _, candidate in self.candidates)
+
+    @property
     def is_edited(self) -> bool:
         """It lies in code that the change wrote, or that it left without a test."""
-        return any(one.in_edited_statement or one.written or one.unrun for _, one in self.candidates)
+        return self.is_unrun or any(one.in_edited_statement or one.written for _, one in self.candidates)
 
     def on(self, side: Side) -> list[Mutant]:
         if side is Side.POST:

@@ -52,7 +52,10 @@ class Schedule:
         others = [family for family in comparison.families if not (family.is_edited and family.is_required)]
         is_large = shortcuts and len(comparison.mutants(Side.POST, others)) > SMALL_SCOPE
         self._cached.expect({side: comparison.mutants(side, comparison.families) for side in Side})
-        self._judge_in_batches(_EDITED, edited, screen=False)
+        # Code that no test runs costs nothing to judge, and makes a block certain before any budget can end.
+        self._judge_in_batches(_EDITED, [family for family in edited if family.is_unrun], screen=False)
+        self._confirmation.confirm(self.policy_for_a_part)
+        self._judge_in_batches(_EDITED, [family for family in edited if not family.is_unrun], screen=False)
         self._edited_are_done = True
         self._confirmation.confirm(self.policy_for_a_part)
         # The verdict may turn on whether the total fell, and then every mutant counts.

@@ -42,6 +42,7 @@ class RunnerPool:
         self._known_killers: Killers = {}
         self._waiting: set[Mutant] = set()
         self._total = 0
+        self._skipped = 0
 
     def expect(self, mutants: Iterable[Mutant]) -> None:
         """One progress bar covers them all."""
@@ -49,7 +50,9 @@ class RunnerPool:
         self._total = len(self._waiting)
 
     def tick_off(self, mutants: Iterable[Mutant]) -> None:
-        self._waiting.difference_update(mutants)
+        skipped = self._waiting.intersection(mutants)
+        self._waiting -= skipped
+        self._skipped += len(skipped)
 
     @contextmanager
     def runner(self, side: Side, functions: Iterable[Function]) -> Iterator[SideRunner]:
@@ -128,7 +131,7 @@ class RunnerPool:
 
     def run(self, label: str, queues: Sequence[Queue], *, meanwhile: Task = lambda: None) -> None:
         def show() -> None:
-            self._progress.update(label, self._total - len(self._waiting), self._total)
+            self._progress.update(label, self._total - len(self._waiting), self._total, self._skipped)
 
         if any(queue.tasks for queue in queues):
             run_queues(queues, self.jobs, self.budget, show, meanwhile)
