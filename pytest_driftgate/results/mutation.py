@@ -198,6 +198,9 @@ class Fate:
     def finding(self) -> Finding | None:
         if not self.survives:
             return None
+        if self.pre is MutantStatus.TIMEOUT and self.in_changed_code:
+            # No test noticed a wrong result. The mutant hung, and an edit to its loop may have ended that.
+            return self.unrun or Finding.NEW_SURVIVOR
         if self.pre and self.pre.is_kill:
             return Finding.LOST_KILL
         if self.unrun:

@@ -72,6 +72,11 @@ def test_verdict(mutants, usual, strict):
     assert decide(fates(mutants), Policy(strict_ratchet=True)).verdict == strict
 
 
+@pytest.mark.parametrize(("changed", "verdict"), [(True, "WARN"), (False, "BLOCK")])
+def test_a_hang_that_an_edit_has_ended_is_no_lost_kill(changed, verdict):
+    assert decide(fates("tsu kk", changed), Policy()).verdict == verdict
+
+
 @pytest.mark.parametrize("strict", [False, True])
 def test_break_applies_only_to_changed_functions(strict):
     mutants = fates("ss ss ss", changed=False) + fates("s- -k -s")

@@ -68,7 +68,10 @@ class WidenedScope:
         for mutant in family.on(Side.PRE):
             probes = base.probes_of(mutant)
             if mutant.needs_import or base.runs_at_import(probes):
-                return None  # any test may read what it computed
+                found[mutant] = [key for key in self._keys if key not in base.left_out]  # any may read what it computed
+                if not found[mutant]:
+                    return None
+                continue
             reaching = base.reaching(mutant)
             if not reaching.difference(self._weakened.tests) <= still_reaching:
                 return None  # another test has lost its way there
