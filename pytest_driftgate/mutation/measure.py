@@ -22,8 +22,9 @@ from pytest_driftgate.mutation.scope.skipped_additions import new_tests_for_else
 from pytest_driftgate.mutation.scope.targets import Scope
 from pytest_driftgate.mutation.scope.values import value_changes
 from pytest_driftgate.mutation.source import Function
-from pytest_driftgate.results.mutation import Fate, MutationResult, MutationVerdict, ScopeEntry, Side
+from pytest_driftgate.results.mutation import Cause, Fate, MutationResult, MutationVerdict, ScopeEntry, Side, Unmeasured
 
+_UNCONFIRMED = "the budget ran out before the verdicts were confirmed"
 _STOPPED_EARLY = "The rest of the scope was not run, as this block is certain."
 
 
@@ -77,6 +78,9 @@ def _result(
     fates = [pair.fate for pair in pairs if not exemptions.cover(pair)]
     mutants = tuple(row for pair in pairs for row in describe(pair, exemptions))
     places = [*scope.unmeasured, *blind_spots(scope, comparison, weakened.tests), *left_to_skipped_tests(mutants)]
+    if not schedule.is_confirmed and not comparison.unfinished():
+        first = next(iter(scope.targets))
+        places.append(Unmeasured(first.file.path, first.first_line, _UNCONFIRMED, Cause.BUDGET))
     unmeasured = tuple(dict.fromkeys(places))
     # A search for lost kills that was cut short is listed as not measured, and holds up no verdict.
     lacks_required = schedule.needs_all_changed_code and any(target.required for target in comparison.unfinished())

@@ -38,6 +38,7 @@ class Schedule:
         self._weakened = weakened
         self._confirmation = Confirmation(comparison, exemptions, in_shard=in_shard)
         self._widened = WidenedScope(comparison.cached, weakened)
+        self._in_shard = in_shard
         self._edited_are_done = False
         self.needs_all_changed_code = True
         """Until the edited lines are settled, and where the verdict turns on the totals."""
@@ -59,7 +60,8 @@ class Schedule:
         self._edited_are_done = True
         self._confirmation.confirm(self.policy_for_a_part)
         # The verdict may turn on whether the total fell, and then every mutant counts.
-        self.needs_all_changed_code = needs_the_totals(self._confirmation.fates(), self._policy)
+        # A shard cannot tell from its share.
+        self.needs_all_changed_code = self._in_shard or needs_the_totals(self._confirmation.fates(), self._policy)
         screen = is_large and not self.needs_all_changed_code
         if screen:
             self._pass_over([family for family in others if not family.candidates])  # their code has gone

@@ -6,11 +6,12 @@ from functools import cached_property, partial
 
 from pytest_driftgate.mutation.compare.families import Family
 from pytest_driftgate.mutation.generate.mutants import Mutant
-from pytest_driftgate.mutation.run.cached_runner import CachedRunner
+from pytest_driftgate.mutation.run.cached_runner import CachedRunner, entry_key
 from pytest_driftgate.mutation.run.side_runner import SideRunner
 from pytest_driftgate.mutation.run.threads import Queue
 from pytest_driftgate.mutation.run.unmutated import UnmutatedRun
 from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.mutation.store.inputs import digest
 from pytest_driftgate.results.mutation import Side
 
 
@@ -41,13 +42,19 @@ class WidenedScope:
         if not asked or self._runners is None:
             return []
         base, _ = self._runners
+        spared = self._cached.outcomes[Side.PRE].spared
         alive: set[Family] = set()
 
+        def lives(mutant: Mutant, keys: list[str]) -> bool:
+            if spared.get(entry_key(mutant)) != digest(keys):
+                run = base.tests.run(mutant, keys, base.tests.way_for(mutant), 1)
+                if not run.results or run.culprit:
+                    return False
+                spared[entry_key(mutant)] = digest(keys)
+            return True
+
         def ask(family: Family) -> None:
-            runs = (
-                base.tests.run(mutant, keys, base.tests.way_for(mutant), 1) for mutant, keys in asked[family].items()
-            )
-            if all(run.results and run.culprit is None for run in runs):
+            if all(lives(mutant, keys) for mutant, keys in asked[family].items()):
                 alive.add(family)
 
         workers = base.useful_workers([mutant for tests in asked.values() for mutant in tests])

@@ -35,5 +35,7 @@ class SideOutcomes:
     entries: dict[str, Entry] = field(default_factory=dict)
     """By the mutant's file, line and fingerprint."""
     unreached: dict[str, tuple[int, ...]] = field(default_factory=dict)
-    """For each function that was surveyed, the lines of the statements that no test runs."""
+    """For each function whose tests have run, the lines of the statements that no test runs."""
     suite: Suite | None = None
+    spared: dict[str, str] = field(default_factory=dict)
+    """For a mutant that some tests let live, though not all were asked: a digest of those tests' keys."""
