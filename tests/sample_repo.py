@@ -6,10 +6,13 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
 
+import psutil
 from warm_python import WarmPython
 
 PYPROJECT = '[tool.pytest.ini_options]\npythonpath = ["."]\n'
@@ -25,6 +28,32 @@ def _inherited():
 
 
 _WARM_PYTHON = WarmPython(_inherited())
+# Each gate would search the user's home, and each pytest would clear away the temp folders of other runs.
+_HOME, _TEMP_ROOT = tempfile.TemporaryDirectory(), tempfile.TemporaryDirectory()
+_ISOLATED = {
+    "COLUMNS": "200",
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_TEMPLATE_DIR": "",
+    "HOME": _HOME.name,
+    "PYTEST_DEBUG_TEMPROOT": _TEMP_ROOT.name,
+}
+
+
+def _just_wait(pid):
+    pass
+
+
+def signal_when(is_ready, number):
+    """For `meanwhile`."""
+
+    def send(pid):
+        process = psutil.Process(pid)
+        while not is_ready():
+            assert process.status() != psutil.STATUS_ZOMBIE
+            time.sleep(0.05)
+        process.send_signal(number)
+
+    return send
 
 
 @dataclass
@@ -48,7 +77,7 @@ class SampleRepo:
         self.write({"pyproject.toml": PYPROJECT})
 
     def environment(self, extra=None):
-        return _inherited() | {"COLUMNS": "200", "GIT_CONFIG_GLOBAL": os.devnull} | _ONLY_OUR_PLUGIN | (extra or {})
+        return _inherited() | _ISOLATED | _ONLY_OUR_PLUGIN | (extra or {})
 
     def set_mutation(self, **settings):
         lines = [f"{name} = {json.dumps(value)}\n" for name, value in settings.items()]
@@ -82,22 +111,24 @@ class SampleRepo:
     def commit(self, files=None):
         self.write(files or {})
         self.git("add", "-A")
-        self.git("commit", "-qm", "step", "--allow-empty")
-        return self.git("rev-parse", "HEAD")
+        summary = self.git("-c", "core.abbrev=40", "commit", "-m", "step", "--allow-empty")
+        return re.search(r"(\w{40})\] step", summary)[1]
 
-    def run(self, *command, cwd=".", env=None, stdin=""):
-        """Any program, started afresh."""
+    def run(self, *command, cwd=".", env=None, stdin="", meanwhile=_just_wait):
+        """Any program, started afresh. `meanwhile` gets the id of its process."""
         env = self._environment_for(command, env)
-        return _outcome(
-            subprocess.run(command, cwd=self.root / cwd, env=env, input=stdin, capture_output=True, text=True)
-        )
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with subprocess.Popen(command, cwd=self.root / cwd, env=env, text=True, **pipes) as process:
+            meanwhile(process.pid)
+            streams = process.communicate(stdin)
+        return _outcome(subprocess.CompletedProcess(command, process.returncode, *streams))
 
-    def python(self, *args, cwd=".", env=None, stdin=""):
+    def python(self, *args, cwd=".", env=None, stdin="", meanwhile=_just_wait):
         """A script or `-m MODULE`, in a process of its own that finds pytest and driftgate imported."""
         environment = self._environment_for(args, env)
         if self.starts_afresh or not _WARM_PYTHON.can_run(environment):
-            return self.run(sys.executable, *args, cwd=cwd, env=env, stdin=stdin)
-        return _outcome(_WARM_PYTHON.run(args, self.root / cwd, environment, stdin))
+            return self.run(sys.executable, *args, cwd=cwd, env=env, stdin=stdin, meanwhile=meanwhile)
+        return _outcome(_WARM_PYTHON.run(args, self.root / cwd, environment, stdin, meanwhile))
 
     def driftgate(self, *args, **options):
         return self.python(str(Path(sys.executable).with_name("driftgate")), *args, **options)

@@ -1,6 +1,6 @@
 """A Python that has imported pytest and driftgate once, and forks for each command. Imports are most of a short run.
 
-Run as a script, it reads one JSON request from each line and answers with the command's exit code.
+Run as a script, it reads one JSON request from each line and answers with the command's process id, then its exit code.
 """
 
 import atexit
@@ -8,6 +8,7 @@ import builtins
 import faulthandler
 import gc
 import importlib.util
+import io
 import json
 import logging
 import os
@@ -20,6 +21,7 @@ import tempfile
 import threading
 import traceback
 import warnings
+from contextlib import chdir, redirect_stdout
 from functools import partial
 from pathlib import Path
 
@@ -28,10 +30,11 @@ _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "COVERAGE_PROCESS_")
 _STREAMS = ("stdin", "stdout", "stderr")
 _MUTANT_MAKER = "mutmut_adapter.py"
 _FENCE_LAUNCHER = "launch.launch("
+_XDIST_WORKER = "exec(eval(sys.stdin.readline()))"
 _NOT_PRELOADED = ("__main__", "pytest_driftgate.plugin")
 _IMPORTED_LATE = (
     *("_pytest._argcomplete", "pdb", "readline", "tomllib", "unittest"),
-    *("coverage", "libcst.matchers", "libcst.metadata"),
+    *("coverage", "email.parser", "encodings.utf_8_sig", "libcst.matchers", "libcst.metadata"),
 )
 _POPEN_INIT = subprocess.Popen.__init__
 _kept_alive = []
@@ -50,22 +53,23 @@ class WarmPython:
             return False
         return _read_at_start(env) == _read_at_start(self._env)
 
-    def run(self, arguments, cwd, env, stdin):
-        """As `python ARGUMENTS` would, for a script or `-m MODULE`."""
+    def run(self, arguments, cwd, env, stdin, meanwhile):
+        """As `python ARGUMENTS` would, for a script or `-m MODULE`. `meanwhile` gets the id of the process."""
         with self._lock, tempfile.TemporaryDirectory() as folder:
             streams = [Path(folder, name) for name in _STREAMS]
             for stream, text in zip(streams, (stdin, "", ""), strict=True):
                 stream.write_text(text)
-            code = self._ask({"arguments": arguments, "cwd": cwd, "env": env, "streams": streams})
+            code = self._ask({"arguments": arguments, "cwd": cwd, "env": env, "streams": streams}, meanwhile)
             return subprocess.CompletedProcess(arguments, code, streams[1].read_text(), streams[2].read_text())
 
-    def _ask(self, request):
+    def _ask(self, request, meanwhile):
         if self._server is None:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
             command = [sys.executable, "-P", __file__]
             self._server = subprocess.Popen(command, env=self._env, start_new_session=True, **pipes)
         try:
             print(json.dumps(request, default=os.fspath), file=self._server.stdin, flush=True)
+            meanwhile(int(self._server.stdout.readline()))
             return int(self._server.stdout.readline())
         except BaseException:  # a late answer must not be taken for that of the next command
             self._stop()
@@ -91,7 +95,7 @@ class _Pristine:
 
 
 def _read_at_start(env):
-    return {name: value for name, value in env.items() if name.startswith(_READ_AT_START)}
+    return {name: value for name, value in env.items() if name.startswith(_READ_AT_START) and name != "PYTHONPATH"}
 
 
 def _preload():
@@ -105,7 +109,64 @@ def _preload():
     for name in ("pytest", *built_in, *ours, *_IMPORTED_LATE):
         if not name.endswith(_NOT_PRELOADED) and importlib.util.find_spec(name):
             importlib.import_module(name)
+    for name in built_in:
+        _list_only_hooks_and_fixtures(sys.modules[name])
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        _rehearse_pytest()
+        _rehearse_mutmut()
+    _prepare_configs()
+    tempfile.tempdir = None  # each command has its own TMPDIR
+    gc.collect()
     gc.freeze()  # or each fork's collector would copy every page
+
+
+def _list_only_hooks_and_fixtures(plugin):
+    """Each pytest inspects every name in each of its own plugins, which is a third of a short run."""
+    from _pytest.fixtures import getfixturemarker
+
+    names = [name for name, value in vars(plugin).items() if name.startswith("pytest_") or getfixturemarker(value)]
+    plugin.__dir__ = lambda: names
+
+
+def _rehearse_pytest():
+    """Fills the caches of `re` and `abc`, and lets Python specialise the bytecode, once for all forks."""
+    import pytest
+
+    Path("pytest.ini").touch()
+    Path("test_rehearsal.py").write_text("def test_sum():\n    assert 1 + 1 == 2\n")
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # each command brings its own environment
+    with redirect_stdout(io.StringIO()):
+        for _ in range(2):
+            assert pytest.main(["--import-mode=importlib"]) == 0
+            del sys.modules["test_rehearsal"]
+
+
+def _rehearse_mutmut():
+    from mutmut.configuration import reset_config
+
+    from pytest_driftgate.mutation.generate import mutmut_adapter
+
+    mutmut_adapter._self_test({})
+    reset_config()
+
+
+def _prepare_configs():
+    """Registers pytest's own plugins in advance: once for a command, and once for the Pythons that it starts."""
+    from _pytest import config as configs
+
+    make = configs.get_config
+    prepared = [make(), make()]
+    built_in_off = tuple(f"no:{name}" for name in configs.default_plugins)
+
+    def get_config(args=None, plugins=None, **options):
+        if not prepared or any(str(argument).endswith(built_in_off) for argument in args or ()):
+            return make(args, plugins, **options)
+        config = prepared.pop()
+        config.invocation_params = config.InvocationParams(args=args or (), plugins=plugins, dir=Path.cwd())
+        config.pluginmanager.consider_preparse(config.invocation_params.args, exclude_only=True)
+        return config
+
+    configs.get_config = get_config
 
 
 def _serve():
@@ -115,6 +176,7 @@ def _serve():
             if pid == 0:
                 requests.close()
                 _run_command(**json.loads(line))
+            print(pid, flush=True)
             _, status = os.waitpid(pid, 0)
             print(os.waitstatus_to_exitcode(status), flush=True)
 
@@ -125,24 +187,32 @@ def _run_command(arguments, cwd, env, streams):
             os.dup2(stream.fileno(), number)
     os.chdir(cwd)
     subprocess.Popen.__init__ = _start_process
+    _extend_import_path(env)
     sys.path.insert(0, str(Path.cwd() if arguments[0] == "-m" else Path(arguments[0]).parent))
     _set_environment(env)
     _run_and_exit(arguments)
 
 
 def _start_process(popen, args, *rest, **options):
-    """The Pythons that a gate starts are forks too: the one that makes mutants, and those behind the fence."""
+    """The Pythons that a run starts are forks too: the one that makes mutants, those behind the fence, and xdist's."""
     last = str(args[-1]) if isinstance(args, list) else ""
     if last.endswith(_MUTANT_MAKER):
         options["preexec_fn"] = partial(_run_mutant_maker, last, dict(options["env"]))
     elif _FENCE_LAUNCHER in last:
         options["preexec_fn"] = partial(_run_launcher, last, dict(options["env"]))
+    elif last.endswith(_XDIST_WORKER):
+        options["preexec_fn"] = partial(_run_xdist_worker, last, dict(os.environ))
     _POPEN_INIT(popen, args, *rest, **options)
 
 
 def _run_mutant_maker(script, env):
     _forget_the_run(env)
     _run_and_exit([script])
+
+
+def _run_xdist_worker(code, env):
+    _forget_the_run(env)
+    _run_and_exit(["-c", code])
 
 
 def _run_launcher(code, env):
@@ -158,7 +228,7 @@ def _exec_behind_the_fence(env, program, command):
     _forget_the_run(env)
     if program != sys.executable or arguments[0] not in ("-m", "-c"):
         os.execv(program, command)
-    sys.path[:0] = env["PYTHONPATH"].split(os.pathsep)
+    _extend_import_path(env)
     sys.modules.pop("sitecustomize", None)
     importlib.import_module("sitecustomize")
     if not safe_path:
@@ -188,6 +258,10 @@ def _forget_the_run(env):
         signal.signal(number, handler)
     subprocess.Popen.__init__ = _POPEN_INIT
     _set_environment(env)
+
+
+def _extend_import_path(env):
+    sys.path[:0] = filter(None, env.get("PYTHONPATH", "").split(os.pathsep))
 
 
 def _set_environment(env):
@@ -231,5 +305,6 @@ def _exit_code(arguments):
 
 if __name__ == "__main__":
     _preload()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     _pristine = _Pristine()
     _serve()

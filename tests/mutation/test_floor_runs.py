@@ -2,13 +2,12 @@
 
 import re
 import signal
-import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from sample_repo import signal_when
 
 
 def test_untested_branch_blocks_until_its_survivors_are_approved(shop):
@@ -92,6 +91,7 @@ def test_exhausted_budget_is_an_error(shop):
 
 
 def test_mutmut_that_makes_other_mutants_fails_the_self_test(shop, tmp_path):
+    shop.repo.starts_afresh = True
     (tmp_path / "other/mutmut").mkdir(parents=True)
     (tmp_path / "other/mutmut/__init__.py").touch()
     shop.start()
@@ -118,16 +118,9 @@ def test_signal_leaves_no_process_and_no_copy(shop, tmp_path, number):
     shop.touch()
     pids.mkdir()
     temp.mkdir()
-    env = shop.repo.environment({"PIDS": str(pids), "TMPDIR": str(temp)})
-    # A shell's background job starts with SIGINT ignored, and so would this run.
-    start = "import pytest, signal; signal.signal(2, signal.default_int_handler); raise SystemExit(pytest.main())"
-    command = [sys.executable, "-c", start, "--mutation-floor"]
-    with subprocess.Popen(command, cwd=shop.repo.root, env=env, stdout=subprocess.DEVNULL) as run:
-        while not any(pids.iterdir()):
-            assert run.poll() is None
-            time.sleep(0.05)
-        run.send_signal(number)
-    assert run.returncode == pytest.ExitCode.INTERRUPTED
+    env = {"PIDS": str(pids), "TMPDIR": str(temp)}
+    run = shop.repo.pytest("--mutation-floor", env=env, meanwhile=signal_when(lambda: any(pids.iterdir()), number))
+    assert run.code == pytest.ExitCode.INTERRUPTED
     assert not list(temp.iterdir())
     for pid in (pid for file in pids.iterdir() for pid in file.name.split("-")):
         with suppress(FileNotFoundError):

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from pytest_driftgate.mutation.compare.schedule import SMALL_SCOPE
-
+SMALL_SCOPE = 24
+LOWERS_THE_BAR = f"from pytest_driftgate.mutation.compare import schedule\nschedule.SMALL_SCOPE = {SMALL_SCOPE}\n"
 ROWS = range(SMALL_SCOPE // 3 + 2)
 # Each row has three mutants. `test_last` alone checks the last row.
 TABLE = "def rate(n):\n" + "".join(f"    if n == {n}:\n        return {2 * n}\n" for n in ROWS) + "    return n + 1\n"
@@ -30,7 +30,7 @@ def findings(result):
 
 @pytest.fixture
 def table(shop):
-    shop.start({"shop/core.py": TABLE, "tests/test_core.py": TEST_TABLE})
+    shop.start({"conftest.py": LOWERS_THE_BAR, "shop/core.py": TABLE, "tests/test_core.py": TEST_TABLE})
     return shop
 
 

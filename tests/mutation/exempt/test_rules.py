@@ -3,6 +3,7 @@
 `«old→new»` marks a mutant and `«»` a statement that no test runs. `;;` starts a new line.
 """
 
+import inspect
 import locale
 import sys
 from contextlib import nullcontext
@@ -370,8 +371,15 @@ def test_near_miss(side, source, monkeypatch):
 
 
 def test_code_that_is_too_deep_to_read_is_not_exempt(side):
-    links = "".join(f"a{n + 1} = a{n};;" for n in range(600))
-    assert side.ask(f(f"a0 = «False→None»;;{links}return a600")) is None
+    links = "".join(f"a{n + 1} = a{n};;" for n in range(40))
+    source = f(f"a0 = «False→None»;;{links}if a40:;; y()")
+    assert side.ask(source)
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(len(inspect.stack(0)) + 60)
+    try:
+        assert side.ask(source) is None
+    finally:
+        sys.setrecursionlimit(usual)
 
 
 def test_every_rule_has_cases():

@@ -1,12 +1,12 @@
 """What a later run may reuse, and what it must measure again."""
 
 import shutil
-import subprocess
+import signal
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sample_repo import signal_when
 
 COUNTS_RUNS = """
 import os
@@ -90,17 +90,11 @@ def test_an_interrupted_run_is_resumed(shop, tmp_path):
     shop.start({"tests/test_core.py": interrupt})
     shop.touch()
     once = tmp_path / "outside/once"
-    command = sys.executable, "-m", "pytest", "--mutation-floor", "--mutation-jobs=1", f"--drift-base={shop.base}"
+    command = "-m", "pytest", "--mutation-floor", "--mutation-jobs=1", f"--drift-base={shop.base}"
     env = {"ONCE": str(once)}
-    with subprocess.Popen(
-        command, cwd=shop.repo.root, env=shop.repo.environment(env), stdout=subprocess.DEVNULL
-    ) as run:
-        while not once.exists():
-            assert run.poll() is None
-            time.sleep(0.01)
-        run.terminate()
-    assert run.returncode == pytest.ExitCode.INTERRUPTED
-    resumed = shop.repo.python(*command[1:], env=env)
+    run = shop.repo.python(*command, env=env, meanwhile=signal_when(once.exists, signal.SIGTERM))
+    assert run.code == pytest.ExitCode.INTERRUPTED
+    resumed = shop.repo.python(*command, env=env)
     assert (resumed.code, "Reused" in resumed.output, "Reused 12" in resumed.output) == (0, True, False)
 
 
