@@ -7,23 +7,23 @@ import atexit
 import builtins
 import faulthandler
 import gc
-import importlib.util
-import io
+import importlib
 import json
 import logging
 import os
-import pkgutil
 import runpy
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import threading
 import traceback
 import warnings
-from contextlib import chdir, redirect_stdout
 from functools import partial
 from pathlib import Path
+
+import warm_up
 
 # Python and the C library read these only as they start.
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "COVERAGE_PROCESS_")
@@ -31,11 +31,6 @@ _STREAMS = ("stdin", "stdout", "stderr")
 _MUTANT_MAKER = "mutmut_adapter.py"
 _FENCE_LAUNCHER = "launch.launch("
 _XDIST_WORKER = "exec(eval(sys.stdin.readline()))"
-_NOT_PRELOADED = ("__main__", "pytest_driftgate.plugin")
-_IMPORTED_LATE = (
-    *("_pytest._argcomplete", "pdb", "readline", "tomllib", "unittest"),
-    *("coverage", "email.parser", "encodings.utf_8_sig", "libcst.matchers", "libcst.metadata"),
-)
 _POPEN_INIT = subprocess.Popen.__init__
 _kept_alive = []
 
@@ -45,7 +40,7 @@ class WarmPython:
         self._env = env
         self._server = None
         self._lock = threading.Lock()
-        atexit.register(self._stop)
+        atexit.register(self._finish)
 
     def can_run(self, env):
         """Under our own floor, each command must read the mutant that is on disk by then."""
@@ -65,7 +60,7 @@ class WarmPython:
     def _ask(self, request, meanwhile):
         if self._server is None:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-            command = [sys.executable, "-P", __file__]
+            command = [sys.executable, __file__]
             self._server = subprocess.Popen(command, env=self._env, start_new_session=True, **pipes)
         try:
             print(json.dumps(request, default=os.fspath), file=self._server.stdin, flush=True)
@@ -74,6 +69,10 @@ class WarmPython:
         except BaseException:  # a late answer must not be taken for that of the next command
             self._stop()
             raise
+
+    def _finish(self):
+        if self._server:
+            self._server.communicate()
 
     def _stop(self):
         server, self._server = self._server, None
@@ -96,77 +95,6 @@ class _Pristine:
 
 def _read_at_start(env):
     return {name: value for name, value in env.items() if name.startswith(_READ_AT_START) and name != "PYTHONPATH"}
-
-
-def _preload():
-    from _pytest.config import default_plugins
-
-    import pytest_driftgate
-
-    pytest_driftgate.__doc__ = "PYTEST_DONT_REWRITE"  # or pytest warns that it came too late to rewrite the plugin
-    ours = [module.name for module in pkgutil.walk_packages(pytest_driftgate.__path__, "pytest_driftgate.")]
-    built_in = [f"_pytest.{name}" for name in default_plugins]
-    for name in ("pytest", *built_in, *ours, *_IMPORTED_LATE):
-        if not name.endswith(_NOT_PRELOADED) and importlib.util.find_spec(name):
-            importlib.import_module(name)
-    for name in built_in:
-        _list_only_hooks_and_fixtures(sys.modules[name])
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        _rehearse_pytest()
-        _rehearse_mutmut()
-    _prepare_configs()
-    tempfile.tempdir = None  # each command has its own TMPDIR
-    gc.collect()
-    gc.freeze()  # or each fork's collector would copy every page
-
-
-def _list_only_hooks_and_fixtures(plugin):
-    """Each pytest inspects every name in each of its own plugins, which is a third of a short run."""
-    from _pytest.fixtures import getfixturemarker
-
-    names = [name for name, value in vars(plugin).items() if name.startswith("pytest_") or getfixturemarker(value)]
-    plugin.__dir__ = lambda: names
-
-
-def _rehearse_pytest():
-    """Fills the caches of `re` and `abc`, and lets Python specialise the bytecode, once for all forks."""
-    import pytest
-
-    Path("pytest.ini").touch()
-    Path("test_rehearsal.py").write_text("def test_sum():\n    assert 1 + 1 == 2\n")
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # each command brings its own environment
-    with redirect_stdout(io.StringIO()):
-        for _ in range(2):
-            assert pytest.main(["--import-mode=importlib"]) == 0
-            del sys.modules["test_rehearsal"]
-
-
-def _rehearse_mutmut():
-    from mutmut.configuration import reset_config
-
-    from pytest_driftgate.mutation.generate import mutmut_adapter
-
-    mutmut_adapter._self_test({})
-    reset_config()
-
-
-def _prepare_configs():
-    """Registers pytest's own plugins in advance: once for a command, and once for the Pythons that it starts."""
-    from _pytest import config as configs
-
-    make = configs.get_config
-    prepared = [make(), make()]
-    built_in_off = tuple(f"no:{name}" for name in configs.default_plugins)
-
-    def get_config(args=None, plugins=None, **options):
-        if not prepared or any(str(argument).endswith(built_in_off) for argument in args or ()):
-            return make(args, plugins, **options)
-        config = prepared.pop()
-        config.invocation_params = config.InvocationParams(args=args or (), plugins=plugins, dir=Path.cwd())
-        config.pluginmanager.consider_preparse(config.invocation_params.args, exclude_only=True)
-        return config
-
-    configs.get_config = get_config
 
 
 def _serve():
@@ -197,7 +125,7 @@ def _start_process(popen, args, *rest, **options):
     """The Pythons that a run starts are forks too: the one that makes mutants, those behind the fence, and xdist's."""
     last = str(args[-1]) if isinstance(args, list) else ""
     if last.endswith(_MUTANT_MAKER):
-        options["preexec_fn"] = partial(_run_mutant_maker, last, dict(options["env"]))
+        options["preexec_fn"] = partial(_hand_over_to_mutant_server, last)
     elif _FENCE_LAUNCHER in last:
         options["preexec_fn"] = partial(_run_launcher, last, dict(options["env"]))
     elif last.endswith(_XDIST_WORKER):
@@ -205,9 +133,36 @@ def _start_process(popen, args, *rest, **options):
     _POPEN_INIT(popen, args, *rest, **options)
 
 
-def _run_mutant_maker(script, env):
-    _forget_the_run(env)
-    _run_and_exit([script])
+def _hand_over_to_mutant_server(script):
+    """Lends it the streams of this process, which lasts for as long as they are in use."""
+    ended, held_by_maker = os.pipe()
+    socket.send_fds(_to_mutant_server, [json.dumps([script, str(Path.cwd())]).encode()], [0, 1, 2, held_by_maker])
+    os.dup2(ended, 0)
+    os.closerange(1, os.sysconf("SC_OPEN_MAX"))
+    os.read(0, 1)
+    os._exit(0)
+
+
+def _serve_mutants(requests):
+    """A process apart, as libcst would make every other fork half as large again."""
+    makers = set()
+    while (request := socket.recv_fds(requests, 4096, 4))[0]:
+        message, descriptors, *_ = request
+        if "mutmut" not in sys.modules:
+            warm_up.for_mutmut()
+        pid = os.fork()
+        if pid == 0:
+            script, cwd = json.loads(message)
+            for number in range(len(_STREAMS)):
+                os.dup2(descriptors[number], number)
+            os.chdir(cwd)
+            _run_and_exit([script])
+        for descriptor in descriptors:
+            os.close(descriptor)
+        makers = {maker for maker in makers if not os.waitpid(maker, os.WNOHANG)[0]} | {pid}
+    for maker in makers:
+        os.waitpid(maker, 0)
+    os._exit(0)
 
 
 def _run_xdist_worker(code, env):
@@ -304,7 +259,17 @@ def _exit_code(arguments):
 
 
 if __name__ == "__main__":
-    _preload()
+    del sys.path[0]
+    _to_mutant_server, _mutant_requests = socket.socketpair()
+    if os.fork() == 0:
+        _to_mutant_server.close()
+        os.dup2(2, 1)  # or a reader of our answers would not see them end
+        _serve_mutants(_mutant_requests)
+    _mutant_requests.close()
+    warm_up.for_pytest()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     _pristine = _Pristine()
     _serve()
+    _to_mutant_server.shutdown(socket.SHUT_WR)
+    os.wait()
+    os._exit(0)
