@@ -1,5 +1,6 @@
 """The gate on our own architecture page, and fixtures for every test."""
 
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -14,6 +15,11 @@ TOOLS = Path(__file__).parent / ".tools"
 @pytest.hookimpl(optionalhook=True)
 def pytest_driftgate_configure(settings):
     settings.specs = ["docs/architecture.md"]
+
+
+def pytest_collection_finish():
+    """The tests make many objects and little garbage."""
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

@@ -47,7 +47,11 @@ def test_getting_started_and_the_readmes_output(repo):
             continue
         for step in f"\n{code}".split("\n$ ")[1:]:
             command, *expected = step.splitlines()
-            run = repo.run("bash", "-c", command, env=env)
+            if re.fullmatch(r"(pytest|driftgate)[\w =./-]*", command):
+                program, *arguments = command.split()
+                run = repo.python(str(Path(sys.executable).with_name(program)), *arguments, env=env)
+            else:
+                run = repo.run("bash", "-c", command, env=env)
             assert run.code == ("driftgate: BLOCKED" in expected), run.output
             assert_shows(run.output, expected)
             everything += run.output

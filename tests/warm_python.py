@@ -122,7 +122,7 @@ def _run_command(arguments, cwd, env, streams):
 
 
 def _start_process(popen, args, *rest, **options):
-    """The Pythons that a run starts are forks too: the one that makes mutants, those behind the fence, and xdist's."""
+    """The Pythons that a command starts are forks too: for mutmut, behind the fence, for xdist and for the demo."""
     last = str(args[-1]) if isinstance(args, list) else ""
     if last.endswith(_MUTANT_MAKER):
         options["preexec_fn"] = partial(_hand_over_to_mutant_server, last)
@@ -130,6 +130,8 @@ def _start_process(popen, args, *rest, **options):
         options["preexec_fn"] = partial(_run_launcher, last, dict(options["env"]))
     elif last.endswith(_XDIST_WORKER):
         options["preexec_fn"] = partial(_run_xdist_worker, last, dict(os.environ))
+    elif last and args[:3] == [sys.executable, "-m", "pytest"]:
+        options["preexec_fn"] = partial(_run_pytest, args[1:], dict(options.get("env") or os.environ))
     _POPEN_INIT(popen, args, *rest, **options)
 
 
@@ -165,6 +167,13 @@ def _serve_mutants(requests):
     os._exit(0)
 
 
+def _run_pytest(arguments, env):
+    _forget_the_run(env, kept=_to_mutant_server.fileno())
+    subprocess.Popen.__init__ = _start_process
+    sys.path.insert(0, str(Path.cwd()))
+    _run_and_exit(arguments)
+
+
 def _run_xdist_worker(code, env):
     _forget_the_run(env)
     _run_and_exit(["-c", code])
@@ -191,11 +200,12 @@ def _exec_behind_the_fence(env, program, command):
     _run_and_exit(arguments)
 
 
-def _forget_the_run(env):
-    """Drops what an exec would drop of the pytest that this process is a fork of."""
+def _forget_the_run(env, kept=2):
+    """Drops what an exec would drop of the command that this process is a fork of, but for the descriptor `kept`."""
     sys.settrace(None)
     faulthandler.disable()
-    os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+    os.closerange(3, kept)
+    os.closerange(kept + 1, os.sysconf("SC_OPEN_MAX"))
     gc.freeze()  # a collected file object would close a number that is another file's by then
     _kept_alive.append((dict(sys.modules), dict(vars(sys)), logging.root.handlers))
     for name in sys.modules.keys() - _pristine.modules:

@@ -23,6 +23,11 @@ class Shop:
         self.repo = repo
         repo.write({"shop/__init__.py": "", "shop/core.py": CORE, "tests/test_core.py": TEST_CORE})
 
+    def simplify(self):
+        """Two mutants in place of six, for a test that needs no branch."""
+        test = TEST_CORE.replace("    assert fee(11) == 22\n", "")
+        self.repo.write({"shop/core.py": "def fee(n):\n    return n + 1\n", "tests/test_core.py": test})
+
     def start(self, files=None):
         self.base = self.repo.commit(files)
 

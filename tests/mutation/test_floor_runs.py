@@ -42,6 +42,7 @@ def test_weakened_test_blocks_though_no_source_changed(shop):
 
 
 def test_test_deselected_in_the_config_blocks(shop):
+    shop.simplify()
     shop.start({"tests/test_other.py": "def test_other():\n    assert True\n"})
     shop.repo.edit("pyproject.toml", "pythonpath", 'addopts = "-k other"\npythonpath')
     assert shop.floor()["verdict"] == "BLOCK"
@@ -49,17 +50,19 @@ def test_test_deselected_in_the_config_blocks(shop):
 
 
 def test_picking_one_test_does_not_shrink_the_judges(shop):
+    shop.simplify()
     shop.start({"tests/test_other.py": "def test_other():\n    assert True\n"})
     shop.touch()
-    assert shop.floor("tests/test_other.py", "-k", "other", "--cov=shop")["post"] == {"killed": 6, "total": 6}
+    assert shop.floor("tests/test_other.py", "-k", "other", "--cov=shop")["post"] == {"killed": 2, "total": 2}
 
 
 def test_log_line_is_cosmetic_and_a_red_test_at_the_base_is_listed(shop):
+    shop.simplify()
     shop.start({"tests/test_log.py": "from shop import core\ndef test_has_log():\n    assert core.log\n"})
     logged = 'import logging\nlog = logging.getLogger()\ndef fee(n):\n    log.info("fee %s", n)'
     shop.repo.edit("shop/core.py", "def fee(n):", logged)
     result = shop.floor()
-    assert (result["verdict"], result["post"]) == ("PASS", {"killed": 6, "total": 6})
+    assert (result["verdict"], result["post"]) == ("PASS", {"killed": 2, "total": 2})
     assert "survived" in shop.statuses()
     assert [(test["side"], test["test"]) for test in result["left_out"]] == [("pre", "tests/test_log.py::test_has_log")]
 
@@ -75,6 +78,7 @@ def test_code_without_mutants_blocks_a_strict_run(shop):
 
 
 def test_base_that_cannot_run_leaves_only_the_thresholds(shop):
+    shop.simplify()
     shop.start({"conftest.py": "import a_package_that_is_gone\n"})
     shop.repo.write({"conftest.py": ""})
     shop.touch()

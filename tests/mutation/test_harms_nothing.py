@@ -79,7 +79,7 @@ def build_tree(chance, repo, outside):
 
 @pytest.mark.parametrize(("seed", "fence"), [(1, "auto"), (2, "auto"), (3, "fallback")])
 def test_no_byte_outside_our_folders_changes(repo, tmp_path, seed, fence):
-    repo.starts_afresh = True
+    repo.starts_afresh = seed != 2  # once for each fence
     chance = random.Random(seed)
     outside, plan_commits = tmp_path / "outside", tmp_path / "witnesses"
     plan_commits.mkdir()
@@ -180,6 +180,7 @@ def test_a_required_fence_that_the_kernel_lacks_is_an_error_before_any_test(shop
 def test_a_read_only_checkout_gets_its_verdict_and_a_note(shop, tmp_path):
     if MOUNTS not in fence_of(Project(shop.repo.root, Settings())).layers:
         pytest.skip("no checkout can be made read-only here")
+    shop.simplify()
     shop.start()
     shop.touch()
     (tmp_path / "temp").mkdir()

@@ -81,6 +81,7 @@ def test_warnings_as_errors_beside_xdist_and_coverage(repo, in_a_plain_checkout)
 
 
 def test_beside_django_asyncio_and_random_order(repo, tool):
+    repo.starts_afresh = True  # a fork of a run with these plugins cannot start again
     settings = "DJANGO_SETTINGS_MODULE = 'settings'\nasyncio_default_fixture_loop_scope = 'function'\n"
     repo.commit(DJANGO | {"pyproject.toml": repo.read("pyproject.toml") + settings})
     repo.write({"shop/stock.py": STOCK, "tests/test_stock.py": TEST_STOCK})

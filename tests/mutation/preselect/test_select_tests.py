@@ -17,11 +17,12 @@ NOTHING_BLOCKS = "[tool.driftgate.mutation]\nthresholds = [0, 0, 0]\n[tool."
 @pytest.mark.parametrize("options", [[], ["--cov=shop"], ["-n2"]])
 def test_test_that_enters_no_changed_function_is_not_run_again(shop, tmp_path, options):
     shop.repo.set_mutation(writable=[str(tmp_path)])
+    shop.simplify()
     shop.start({"tests/test_other.py": BYSTANDER, "README.md": "old"})
     shop.touch()
     shop.repo.write({"README.md": "new", "tests/test_new.py": "def test_new():\n    assert True\n"})
     result = shop.floor(*options, env={"SEEN": str(tmp_path / "seen")})
-    assert result["pre"] == result["post"] == {"killed": 6, "total": 6}
+    assert result["pre"] == result["post"] == {"killed": 2, "total": 2}
     assert not (tmp_path / "seen").exists()
 
 

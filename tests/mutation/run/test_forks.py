@@ -66,8 +66,9 @@ def test_a_cache_on_an_instance_hides_no_killer(shop):
 
 
 def test_pythonoptimize_hides_no_lost_kill(shop):
+    shop.simplify()
     shop.start()
-    shop.repo.edit("tests/test_core.py", "assert fee(11) == 22", "fee(11)")
+    shop.repo.edit("tests/test_core.py", "assert fee(10) == 11", "fee(10)")
     result = shop.floor(env={"PYTHONOPTIMIZE": "1"})
     assert result["verdict"] == "BLOCK"
     assert result["pre"]["killed"] > result["post"]["killed"]

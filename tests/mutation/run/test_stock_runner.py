@@ -24,8 +24,9 @@ def test_regression():
 
 
 def test_stock_mutmut_gives_our_verdicts(shop):
+    shop.simplify()
     shop.start({"shop/cart.py": METHODS, "tests/test_cart.py": TESTS})
-    shop.add_untested_branch()
+    shop.repo.edit("shop/core.py", "    return", "    if n < 0:\n        return 0\n    return")
     shop.repo.write({"shop/cart.py": METHODS.replace("n * 3", "3 * n").replace("7", "6 + 1")})
     ours, stock = shop.floor(), shop.floor("--mutation-runner=mutmut")
     assert [m["status"] for m in stock["mutants"]] == [m["status"] for m in ours["mutants"]]

@@ -152,6 +152,7 @@ def test_order_unstable_ids_and_leftover_files_kill_nothing(shop):
             if "DRIFTGATE_INNER" in os.environ:
                 open("leftover", "x").close()
     """
+    shop.simplify()
     shop.start({"tests/test_core.py": tests})
     shop.touch()
     assert shop.floor()["verdict"] == "BLOCK"

@@ -29,6 +29,7 @@ def test_module_of_the_same_name_need_not_be_a_copy(sides_of, other, text, is_a_
 
 
 def test_copy_on_the_import_path_gives_way_to_ours(shop, tmp_path):
+    shop.simplify()
     (shop.repo.root / "src").mkdir()
     shutil.move(shop.repo.root / "shop", shop.repo.root / "src")
     shop.start()
@@ -52,6 +53,7 @@ def test_copy_that_the_tests_insist_on_is_an_error(shop, options):
 
 def test_long_chain_of_branches_is_measured_around(shop):
     branches = "".join(f"    elif k == {n}:\n        return {n}\n" for n in range(1, 600))
+    shop.simplify()
     shop.start({"shop/core.py": shop.repo.read("shop/core.py") + "def g(k):\n    if k:\n        return 0\n" + branches})
     shop.touch()
     assert shop.floor()["verdict"] == "PASS"

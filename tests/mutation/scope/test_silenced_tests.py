@@ -95,6 +95,7 @@ def test_test_that_a_new_file_silences_loses_its_kills(shop, action, options):
                 if (config.rootpath / "quarantine" / item.name).exists():
                     {action}
     """
+    shop.simplify()
     shop.start({"conftest.py": conftest, "tests/test_other.py": NEW_TEST})
     shop.repo.commit({"quarantine/test_fee": ""})
     assert shop.floor(*options)["verdict"] == "BLOCK"
@@ -107,9 +108,10 @@ def test_test_that_was_skipped_at_the_base_too_widens_nothing(shop):
     assert shop.floor()["verdict"] == "NOTHING_TO_MEASURE"
 
 
-@pytest.mark.parametrize("leak", ["core.fee = {10: 11, 11: 22}.get", "def test_a(): core.fee = {10: 11, 11: 22}.get"])
+@pytest.mark.parametrize("leak", ["core.fee = {10: 11}.get", "def test_a(): core.fee = {10: 11}.get"])
 def test_leaked_mock_loses_the_kills_of_old_tests(shop, leak):
-    test = "from shop import core\ndef test_fee():\n    assert (core.fee(10), core.fee(11)) == (11, 22)\n"
+    test = "from shop import core\ndef test_fee():\n    assert core.fee(10) == 11\n"
+    shop.simplify()
     shop.start({"tests/test_core.py": test, "tests/test_other.py": NEW_TEST})
     shop.repo.write({"tests/test_a.py": f"from shop import core\n{leak}\n"})
     assert shop.floor()["verdict"] == "BLOCK"

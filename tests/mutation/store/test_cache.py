@@ -24,6 +24,7 @@ def measured(shop, tmp_path, monkeypatch):
     runs = tmp_path / "runs"
     monkeypatch.setenv("RUNS", str(runs))
     shop.repo.set_mutation(writable=[str(runs)])
+    shop.simplify()
     shop.start({"conftest.py": COUNTS_RUNS, ".gitignore": "*.txt\n"})
     shop.touch()
 
@@ -43,10 +44,10 @@ def test_a_fresh_checkout_reuses_everything_and_a_second_push_the_base(shop, mea
     shutil.copytree(repo.root / ".driftgate", tmp_path / "checkout/.driftgate")
     repo.root = tmp_path / "checkout"
     assert measured("-q", "--junitxml", "junit.xml", env={"GITHUB_RUN_NUMBER": "2"}) == set()
-    assert measured.result == first | {"reused": 12}
-    repo.edit("shop/core.py", "n * 2", "2 * n")
+    assert measured.result == first | {"reused": 4}
+    repo.edit("shop/core.py", "1 + n", "2 + n - 1")
     assert measured() == {"post"}
-    assert (measured.result["pre"], measured.result["reused"]) == (first["pre"], 6)
+    assert (measured.result["pre"], measured.result["reused"]) == (first["pre"], 2)
 
 
 def test_ignored_data_and_named_variables_are_part_of_the_key(shop, measured, tmp_path):
@@ -99,9 +100,10 @@ def test_an_interrupted_run_is_resumed(shop, tmp_path):
 
 
 def test_two_runs_at_once_agree(shop):
+    shop.simplify()
     shop.start()
     shop.touch()
     with ThreadPoolExecutor() as threads:
         runs = list(threads.map(lambda _: shop.repo.run(sys.executable, "-m", "pytest", "--mutation-floor"), "ab"))
     assert [run.code for run in runs] == [0, 0]
-    assert (shop.floor()["post"], shop.outcome.report["mutation"]["reused"]) == ({"killed": 6, "total": 6}, 12)
+    assert (shop.floor()["post"], shop.outcome.report["mutation"]["reused"]) == ({"killed": 2, "total": 2}, 4)
