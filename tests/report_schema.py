@@ -17,7 +17,7 @@ ADDED_LATER = {
     "MutationResult": {"fence", "scope", "targets", "edited"},
     "MutantResult": {"stopped_by", "origin", "finding", "blocks", "exempt"},
     "LeftOutTest": {"refused", "flaky"},
-    "Fate": {"in_edited_statement", "written", "unrun", "in_value"},
+    "Fate": {"in_edited_statement", "written", "unrun", "in_value", "expression"},
     "Unmeasured": {"cause"},
 }
 

@@ -126,9 +126,16 @@ def _weakly_tested(fates: Sequence[Fate], policy: Policy) -> Iterator[_Block]:
             f"The edited code scores {edited.show()}, under the break threshold of {least:g}%.",
             [Finding.NEW_SURVIVOR],
         )
-    elif _is_under(edited, high) and policy.knows_totals and _fell(pre, post):
+    elif _is_under(edited, high) and policy.knows_totals and _fell(pre, post) and not _has_one_weak_spot(fates):
         reason = f"The edited code scores {edited.show()}, under the high threshold of {high:g}%, and the total fell."
         yield reason, [Finding.NEW_SURVIVOR]
+
+
+def _has_one_weak_spot(fates: Sequence[Fate]) -> bool:
+    """In a small fix that the tests do check, one expression is a large share of the score."""
+    weak = {fate.expression for fate in fates if fate.finding is Finding.NEW_SURVIVOR}
+    is_checked = any(fate.written and not fate.pre and fate.post and fate.post.is_kill for fate in fates)
+    return is_checked and len(weak) == 1 and None not in weak
 
 
 def _strict_ratchet(fates: Sequence[Fate], policy: Policy) -> Iterator[_Block]:

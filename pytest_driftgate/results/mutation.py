@@ -185,6 +185,8 @@ class Fate:
     """Where no test runs its statement, and that is the change's doing."""
     in_value: bool = False
     """It alters a value of a module or a class."""
+    expression: str | None = None
+    """For a new survivor, the place of the expression that it alters."""
 
     @property
     def survives(self) -> bool:

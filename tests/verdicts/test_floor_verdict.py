@@ -19,6 +19,8 @@ STATUS |= {"t": MutantStatus.TIMEOUT, "n": MutantStatus.NO_TESTS}
 MARKS = {
     "o": {"written": False},
     "u": {"in_edited_statement": False},
+    "x": {"expression": "a.py:1"},
+    "y": {"expression": "a.py:2"},
     "v": {"in_value": True},
     "a": {"unrun": Finding.NEVER_RUN},
     "l": {"unrun": Finding.NO_LONGER_RUN},
@@ -47,6 +49,9 @@ def band_of(mutants):
         ("snl" + " kk" * 20, "BLOCK", "BLOCK"),  # code that has lost its tests
         ("kk kk kk kk -n", "WARN", "BLOCK"),  # a new survivor and a fall, but the edited code is at high
         ("kk kk kk -n", "BLOCK", "BLOCK"),  # under high, and a fall
+        ("-k -k -k -sx -sx kku", "WARN", "BLOCK"),  # the same, but one expression of a tested fix is all that is weak
+        ("-k -k -k -sx -sy kku", "BLOCK", "BLOCK"),
+        ("kk -sx", "BLOCK", "BLOCK"),  # no test checks anything that the change wrote
         ("-k -k -k -s ssu kku", "WARN", "BLOCK"),  # under high, and a rise
         ("-k -s kku ssu", "WARN", "BLOCK"),  # under high, and the total stays
         ("-s" + " kku" * 20, "BLOCK", "BLOCK"),  # well-tested neighbours do not help an edit

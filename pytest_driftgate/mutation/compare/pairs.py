@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from pytest_driftgate.mutation.compare.candidates import Candidate
 from pytest_driftgate.mutation.generate.mutants import Mutant
+from pytest_driftgate.mutation.match.alteration import alteration
 from pytest_driftgate.mutation.source import Value
 from pytest_driftgate.mutation.store.outcomes import Entry
 from pytest_driftgate.results.mutation import Fate, MutantStatus, Side
@@ -57,6 +58,9 @@ class Pair:
             written=candidate.written,
             unrun=candidate.unrun if post is MutantStatus.NO_TESTS else None,
             in_value=isinstance(candidate.mutant.function, Value),
+            expression=_place_of_expression(candidate.mutant)
+            if candidate.written and post and post.is_survivor
+            else None,
         )
 
 
@@ -104,6 +108,12 @@ def pair_expressions(pairs: Sequence[Pair], base: Mapping[Mutant, Judged]) -> li
             taken.add(counterpart.mutant)
         result[position] = replace(pair, pre=counterpart, candidate=replace(pair.candidate, written=not ancestors))
     return result
+
+
+def _place_of_expression(mutant: Mutant) -> str:
+    node = alteration(mutant.statement, mutant.mutated).node
+    place = [getattr(node, name, mutant.line) for name in ("lineno", "col_offset", "end_col_offset")]
+    return ":".join([mutant.function.file.path, *map(str, place)])
 
 
 def _is_kill(judged: Judged | None) -> bool:
