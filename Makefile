@@ -7,7 +7,7 @@ DECIDERS = mutation/floor drift/decide rules/gate rules/floor_half acceptance/ga
 
 test: lint
 	.venv/bin/python -m compileall -q pytest_driftgate
-	PYTHONDONTWRITEBYTECODE= .venv/bin/pytest -n auto --dist=worksteal
+	PYTHONDONTWRITEBYTECODE= .venv/bin/pytest -n auto --dist=loadfile
 
 lint: .venv/.installed
 	.venv/bin/ruff check .

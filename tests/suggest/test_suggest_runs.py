@@ -134,6 +134,7 @@ def test_total(cart):
 WRITTEN = "tests/test_core_suggested_2.py"
 MINE = {"tests/test_core_suggested.py": "# mine\n"}
 FLOOR = ("--mutation-floor", "--drift-base=HEAD", "--mutation-jobs=1")
+SUGGEST = ("suggest", "--tries=1000")  # the default would only go on looking for shorter tests
 
 
 def guarded(text):
@@ -154,10 +155,10 @@ def story(tmp_path_factory):
     repo.edit("tests/test_core.py", "double(3) == 6", "double(3)")
     before = repo.git("status", "--short")
     blocked = repo.pytest(*FLOOR, "--drift-report=out/r.html", "--drift-report=out/r.md")
-    shown = repo.driftgate("suggest")
+    shown = repo.driftgate(*SUGGEST)
     after_showing = repo.git("status", "--short")
     report = json.loads((repo.root.parent / "report.json").read_text())
-    written, again = (repo.driftgate("suggest", "--write") for _ in range(2))
+    written, again = (repo.driftgate(*SUGGEST, "--write") for _ in range(2))
     return SimpleNamespace(**locals())
 
 
