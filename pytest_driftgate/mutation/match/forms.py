@@ -63,7 +63,7 @@ class Forms:
         self._sizes: dict[ast.AST, int] = {}
         self._values: dict[ast.AST, ast.AST] = {}
         self._names: dict[ast.AST, str] = {}
-        self._locals: set[ast.AST] = set()
+        self._locals: dict[ast.AST, Function] = {}
         self._modules: dict[SourceFile, set[str]] = {}
 
     def read(self, function: Function, constants: Mapping[str, ast.expr]) -> None:
@@ -72,10 +72,10 @@ class Forms:
         for node in ast.walk(function.node):
             if isinstance(node, ast.arg):
                 self._names[node] = node.arg
-                self._locals.add(node)
+                self._locals[node] = function
             elif isinstance(node, ast.Name) and node.id in function.local_names:
                 self._names[node] = node.id
-                self._locals.add(node)
+                self._locals[node] = function
             elif isinstance(node, ast.Name | ast.Attribute):
                 name = node.id if isinstance(node, ast.Name) else node.attr
                 is_global = isinstance(node, ast.Name) or getattr(node.value, "id", None) in modules
@@ -109,6 +109,14 @@ class Forms:
             inner = tuple(tuple(map(self.of, some)) for some in self.parts(node).values() if some)
             self._forms[node] = self._numbers.setdefault((own, inner), len(self._numbers))
         return self._forms[node]
+
+    def are_different_locals(self, old: ast.AST, new: ast.AST) -> bool:
+        """Both sides have both names, so one is not the other renamed."""
+        if old not in self._locals or new not in self._locals:
+            return False
+        names = {self._names[old], self._names[new]}
+        on_both_sides = self._locals[old].local_names & self._locals[new].local_names
+        return len(names) > 1 and names <= on_both_sides
 
     def size(self, node: ast.AST) -> int:
         if node not in self._sizes:

@@ -67,7 +67,10 @@ class Origins:
         return self._homes[origin][0] if origin in self._homes else None
 
     def is_certain(self, node: ast.AST) -> bool:
-        """False where only an equal value was removed nearby. That can excuse a survivor, but proves no lost kill."""
+        """False where only an equal value was removed nearby, or another variable stood in its place.
+
+        That can excuse a survivor, but proves no lost kill.
+        """
         return node not in self._uncertain
 
     def is_kept(self, statement: ast.stmt) -> bool:
@@ -198,6 +201,8 @@ class Origins:
 
     def _link_equal(self, old: ast.AST, new: ast.AST, *, takes: bool) -> None:
         self._link(old, new, takes=takes)
+        if self._forms.are_different_locals(old, new):
+            self._uncertain.add(new)
         for was, now in zip(self._forms.all_parts(old), self._forms.all_parts(new), strict=True):
             self._link_equal(was, now, takes=takes)
 

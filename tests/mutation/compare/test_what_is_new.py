@@ -146,6 +146,12 @@ def test_a_refactor_hides_no_lost_kill(findings, name, killed, lost):
     assert findings(*REFACTORS[name], [killed], GLUE) == {lost: "lost_kill"}
 
 
+@pytest.mark.parametrize(("argument", "finding"), [("a", "lost_kill"), ("b", "new_survivor")])
+def test_another_variable_in_the_same_place_has_lost_no_kill(findings, argument, finding):
+    found = findings(one("return g(1, a)"), one(f"return g(2, {argument})"), ["return g(1, None)"])
+    assert found["return g(2, None)"] == finding
+
+
 def test_a_body_that_moves_keeps_its_small_statements_and_tells_equal_ones_apart(findings):
     body = ["x = a", "if a.low:", "    a.flush()", "    return b", "y = b", "a.z = x + y", "return None"]
     after = one(*body).replace("def f", "def _g") + one("return _g(a, b)")
