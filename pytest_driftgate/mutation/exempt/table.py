@@ -124,7 +124,7 @@ def _is_tripwire(statement: ast.stmt) -> bool:
 
 def _first(rules: Iterable[Rule], subject: Place) -> Exemption | None:
     for rule in rules:
-        with suppress(Exception):  # code that a rule cannot read is not exempt, and no reason to stop the run
+        with suppress(RecursionError):  # code that is too deep to read is not exempt, and no reason to stop the run
             if rule.holds(subject):
                 return Exemption(rule.kind, rule.reason)
     return None
