@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from pytest_driftgate.report.floor.diffs import clipped
 from pytest_driftgate.report.floor.groups import FunctionGroup, Place, by_function, is_unrun, was_run_at_base
 from pytest_driftgate.results.mutation import (
     Band,
@@ -21,6 +22,7 @@ from pytest_driftgate.results.mutation import (
 SUGGEST = "Or have them written: driftgate suggest --write"
 CHECK_EACH_VALUE = "A test records what the code does now, and that may be the bug. Check each value."
 APPROVED = "approved"
+_WIDEST_TEST = 200  # an id may hold all of its test's data
 _MOST_RANGES = 6
 
 
@@ -71,7 +73,8 @@ def reached_by(group: FunctionGroup, most: int = 2) -> str | None:
     if group.tests:
         has_more = group.has_more_tests or len(group.tests) > most
         lead = "Its other lines are reached by" if all(map(is_unrun, group.mutants)) else "Reached by"
-        return f"{lead} {', '.join(group.tests[:most])}" + (" and others" if has_more else "")
+        names = [clipped(test, _WIDEST_TEST) for test in group.tests[:most]]
+        return f"{lead} {', '.join(names)}" + (" and others" if has_more else "")
     if any(mutant.finding is Finding.UNPINNED_VALUE for mutant in group.mutants):
         return "No test pins this value."
     if not all(map(is_unrun, group.mutants)):

@@ -1,11 +1,14 @@
 """A plugin that names the collected tests, and can keep pytest from collecting those that are not wanted."""
 
+import hashlib
 import os
 import sys
 from collections import Counter
 from pathlib import Path
 
 import pytest
+
+_LONGEST_NAME = 1000
 
 
 class Collection:
@@ -17,8 +20,9 @@ class Collection:
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         # Parameter ids can differ between processes; the position among a test's parameters does not.
-        path, separator, name = item.nodeid.partition("::")
-        group = path + separator + name.partition("[")[0]
+        path, separator, rest = item.nodeid.partition("::")
+        names = rest.partition("[")[0].split("::")
+        group = path + separator + "::".join(map(_short, names))
         self._keys[item] = f"{group}#{self._seen[group]}"
         self._seen[group] += 1
 
@@ -56,4 +60,11 @@ class OnlyTheseTests:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, name: str) -> list[pytest.Item] | None:
-        return None if name in self._names else []
+        return None if _short(name) in self._names else []
+
+
+def _short(name: str) -> str:
+    """A generated name may hold all of its test's data, and keys are sent with every mutant."""
+    if len(name) <= _LONGEST_NAME:
+        return name
+    return hashlib.sha256(ascii(name).encode()).hexdigest()
