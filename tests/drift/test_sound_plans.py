@@ -3,7 +3,13 @@
 import pytest
 
 SKETCH = "```python\nform = post_form(cart)\n```\n\n"
+PORTUGUESE = "O carrinho deve aceitar um cupom por pedido, e mostrar o desconto no total.\n\n" * 3
+ENGLISH = "One coupon per order. Discount shown in the total. Codes expire daily.\n\n" * 3
 PAIRS = [
+    ("创建 `shop/coupon.py`，并在其中实现优惠券。", "- Modify: `shop/coupon.py`，在其中实现优惠券。"),
+    ("- Создать `shop/coupon.py` для купонов", "- See `shop/coupon.py` for the α factor"),
+    (f"{PORTUGUESE}Criar `shop/coupon.py` com os cupons.", f"{ENGLISH}See `shop/coupon.py` for the coupons."),
+    ("Push, and update `OPEN_WORK` with the number.", "Push, and update `OPEN_JOBS` with the number."),
     (
         "Existing `gift_card` orders without a code keep their price.",
         "The existing `gift_card` fails for carts that are empty.",
@@ -21,7 +27,13 @@ SOUND, WRONG = zip(*PAIRS, strict=True)
 
 @pytest.mark.parametrize("text", [*SOUND, *WRONG])
 def test_only_the_wrong_plan_stops(row, text):
-    assert row().result.blocked == (text in WRONG)
+    assert row(files={"OPEN_WORK.md": ""}).result.blocked == (text in WRONG)
+
+
+def test_in_another_language_history_still_shows_drift_and_a_note_says_what_is_not_read(drift):
+    found = drift("修改 `shop/tax.py`，创建 `shop/coupon.py`。", {"shop/tax.py": "RATE = 2\n"}, {"shop/tax.py": None})
+    assert found == {"shop/tax.py": "gap", "shop/coupon.py": "unverified"}
+    assert any("Only English is read" in note for note in drift.result.notes)
 
 
 @pytest.mark.parametrize(("pointer", "category"), [("Tasks: `parts/one.md`", "unverified"), ("", "gap")])

@@ -99,6 +99,8 @@ def _why_absence_proves_nothing(lookup: NameLookup) -> str | None:
         return doubt
     if lookup.now.ending_in(f"{name}.py") or lookup.context.intends.of_path(f"{name}.py"):
         return "it may be the name of a module"
+    if lookup.now.ending_in(f"{name}.md"):
+        return "it may be the name of a page"
     if _may_be_foreign(lookup):
         return "it may be a name from another package"
     if not lookup.is_specific:

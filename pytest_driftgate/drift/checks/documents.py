@@ -23,6 +23,7 @@ from pytest_driftgate.repo.tree import Tree
 from pytest_driftgate.results.spec import Category
 
 _NOT_CLAIMED = unverified("it is absent, and the sentence is about the past, an example or another project")
+_NOT_IN_ENGLISH = "it is absent, but its sentence is not in English and may say so"
 _MOST_FILES_SEARCHED = 200
 
 
@@ -123,6 +124,8 @@ def _why_it_may_not_be_ours(context: CheckContext, claim: PathClaim, path: str, 
         return "the document has its reader create it"
     if was_here:
         return None
+    if claim.is_unread and claim.drawn_in is None:
+        return _NOT_IN_ENGLISH
     if claim.may_stand_for_any and new_home(context, path, None) is None:
         return "it may stand for any file of that kind"
     is_source = is_code_path(path)
@@ -204,6 +207,8 @@ def _why_the_name_may_not_be_ours(lookup: NameLookup) -> str | None:
         return "the project has the word, but no definition"
     if intends.sketches(name) or intends.introduces(name):
         return "the document defines it, or has its reader do so"
+    if claim.is_unread:
+        return _NOT_IN_ENGLISH
     if claim.is_placeholder:
         return "it is a pattern or a placeholder"
     if not claim.in_backticks or not lookup.is_specific:

@@ -20,6 +20,10 @@ from pytest_driftgate.plan.revision import Revision
 from pytest_driftgate.repo.paths import is_code_path
 from pytest_driftgate.results.spec import DOCUMENT, Category, Severity
 
+_NOT_IN_ENGLISH = (
+    "Only English is read. In other sentences, an absent file or name is a gap only if git shows that it was there."
+)
+
 
 class PlanCheck:
     def __init__(self, views: Views, library: PlanLibrary, check_of: Callable[[Plan], "PlanCheck"]) -> None:
@@ -101,6 +105,8 @@ class PlanCheck:
             checked, notes = without_gaps_of_other_projects(checked)
             self.notes += notes
             self.describes_another_project = bool(notes)
+        if any(entry.claim and entry.claim.is_unread and entry.outcome.category is None for entry in checked):
+            self.notes.append(_NOT_IN_ENGLISH)
         return one_finding_per_step(one_finding_per_move(checked))
 
     def _unnamed_users(self) -> Iterator[Checked]:

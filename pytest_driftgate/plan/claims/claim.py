@@ -64,6 +64,7 @@ class Claim:
     is_firm: bool = False  # the plan says so in as many words, so absence alone is evidence
     is_implied: bool = False  # firm only by its grammar: it is called, or spoken of in the present tense
     role: Role = Role.ASIDE
+    is_unread: bool = False  # its sentence is not in English
     is_hedged: bool = False  # it follows "e.g." or "maybe"
     is_said_absent: bool = False  # "does not exist yet"
     is_afterwards: bool = False  # it describes the code once the work is done

@@ -11,6 +11,7 @@ from pytest_driftgate.plan.claims.documents import read_as_document
 from pytest_driftgate.plan.claims.fences import names_defined_in
 from pytest_driftgate.plan.claims.freeze import freeze
 from pytest_driftgate.plan.claims.granted import read_roles
+from pytest_driftgate.plan.claims.language import is_in_english, stands_in_another_script
 from pytest_driftgate.plan.claims.mention import Mention
 from pytest_driftgate.plan.claims.series import find_fellows
 from pytest_driftgate.plan.claims.spellings import Spellings
@@ -26,8 +27,11 @@ def extract_claims(plan: Plan) -> Claims:
     sketched: dict[str, int] = {}
     tasks_with_code: set[Section] = set()
     sketch: Block | None = None  # the block before this one, where that is proposed code
+    is_english = is_in_english(plan)
     for block, following in zip_longest(plan.blocks, plan.blocks[1:]):
         mentions = read_block(block, following)
+        for mention in mentions:
+            mention.is_unread = not is_english or stands_in_another_script(mention)
         if plan.is_document:
             mentions = read_as_document(block, following, mentions)
         else:

@@ -54,6 +54,7 @@ def _shared(mention: Mention, home: Claim | None) -> Shared:
         "is_firm": mention.is_firm,
         "is_implied": mention.is_implied,
         "role": mention.role,
+        "is_unread": mention.is_unread,
         "is_hedged": bool(words.HEDGE.search(mention.before)),
         "is_said_absent": bool(words.NEGATED_AFTER.match(mention.after)),
         "is_afterwards": mention.is_afterwards,

@@ -20,6 +20,8 @@ def read_roles(mentions: Iterable[Mention]) -> None:
 
 
 def _role(mention: Mention) -> Role:
+    if mention.is_unread and mention.action is ClaimedAction.MENTION:
+        return Role.NEW  # any of the words around it may be "create"
     if _is_a_file_to_extend(mention) or _is_edited_by_its_row(mention):
         return Role.PLACE
     if mention.action.may_create:

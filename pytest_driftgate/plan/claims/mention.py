@@ -49,6 +49,7 @@ class Mention:
     before: str = ""  # its clause, in lower case, with each token reduced to its kind's sign
     after: str = ""
     neighbours: list[Mention] = field(default_factory=list, repr=False)  # the others in its sentence or table row
+    is_unread: bool = False
 
     # By what is said of it.
     action: ClaimedAction = ClaimedAction.MENTION

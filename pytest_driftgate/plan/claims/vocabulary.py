@@ -12,6 +12,11 @@ from pytest_driftgate.plan.claims.patterns import any_of, pattern, phrase
 # What a real sign in a plan is read as, so that "§3" is not taken for a path.
 SIGNS_SPELLED_OUT = {"§": "section ", "¶": "paragraph ", "¤": "currency ", "¢": " cents"}
 
+# Frequent in English, and no common word of its neighbours, as "a", "in", "do" and "for" are.
+ONLY_IN_ENGLISH = frozenset(
+    "the and of to with from that this it its not if when by on are be should must add each all".split()  # noqa: SIM905
+)
+
 # --- Tokens. These match the text as it is written.
 
 NOT_A_SENTENCE_END = r"(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!etc)"
