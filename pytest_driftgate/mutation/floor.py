@@ -94,7 +94,7 @@ def needs_the_totals(fates: Sequence[Fate], policy: Policy) -> bool:
     fates = [_settled(fate, MutantStatus.KILLED, MutantStatus.SURVIVED) for fate in fates]
     edited = _edited_score(fates)
     is_decided = any(fate.finding in BLOCK_BY_THEMSELVES for fate in fates) or _is_under(edited, least)
-    return _is_under(edited, high) and not is_decided
+    return _is_under(edited, high) and not is_decided and not _has_one_weak_spot(fates)
 
 
 _Block = tuple[str, Iterable[Finding | None]]

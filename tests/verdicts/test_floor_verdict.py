@@ -195,6 +195,8 @@ def test_the_result_carries_the_decision(mutants, verdict, blocked, band):
         ("-k -k -k -k -s", False),  # at high
         ("-k -k -k -s", True),
         ("-k -s", True),  # at break
+        ("-k -k -sx -sx", False),  # one weak expression does not block, fall or not
+        ("-k -k -sx -?", True),
         ("-k -s -s", False),  # under break, which blocks by itself
         ("-k -k -k ks", False),  # and so does a lost kill
         ("-k -k -k -?", True),  # the unstable one may survive
