@@ -43,11 +43,13 @@ def answer(context: FloorContext, question: Question) -> MutationResult:
 def _widen(context: FloorContext, scope: Scope) -> Weakened:
     tests = find_weakened_tests(scope.sides, context.observed)
     if not tests:
-        return Weakened()
+        return Weakened(is_ruled_out=True)
     context.progress.update("finding the code that the edited tests ran")
     by_the_sources = set(scope.targets)
     followed = widen(scope, tests, context.pool)
-    return Weakened(followed, scope.targets.keys() - by_the_sources, tests.renamed)
+    are_all_known = all(place.cause is Cause.CODE for place in scope.unmeasured)
+    functions = scope.targets.keys() - by_the_sources
+    return Weakened(followed, functions, tests.renamed, is_ruled_out=are_all_known and not followed)
 
 
 def _as_shard(

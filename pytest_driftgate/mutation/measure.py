@@ -47,7 +47,7 @@ def measure(
     # Whoever asks for a wider scope, or for a shard, wants every mutant.
     shortcuts = settings.shortcuts and settings.scope == "changed" and not (settings.targets or settings.shard)
     with context.judging(_functions(scope, origins), question.side_keys, known) as (cached, generator):
-        comparison = Comparison(scope, origins, cached, generator)
+        comparison = Comparison(scope, origins, cached, generator, tests_are_intact=weakened.is_ruled_out)
         if settings.list_only:
             comparison.choose()
             listed = MutationResult(MutationVerdict.LISTED, False, unmeasured=tuple(scope.unmeasured))

@@ -18,7 +18,15 @@ from pytest_driftgate.results.mutation import Side
 
 
 class Comparison:
-    def __init__(self, scope: Scope, origins: Origins, cached: CachedRunner, generator: MutantGenerator) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        origins: Origins,
+        cached: CachedRunner,
+        generator: MutantGenerator,
+        *,
+        tests_are_intact: bool,
+    ) -> None:
         self.cached = cached
         self.families: list[Family] = []
         self.made: dict[Target, list[Mutant]] = {}
@@ -31,6 +39,7 @@ class Comparison:
         """Not run at all, as they cannot change the verdict."""
         self._targets = list(scope.targets.values())
         self._generator = generator
+        self._tests_are_intact = tests_are_intact
         unreached = (partial(self._unreached, side) for side in (Side.POST, Side.PRE))
         self._candidates = Candidates(generator, origins, UnrunCode(origins, list(scope.targets), *unreached))
 
@@ -93,7 +102,7 @@ class Comparison:
             counterparts = pair_statements(former, post)
             for judged, candidate in zip(post, candidates, strict=True):
                 pairs.append(Pair(counterparts.get(judged.mutant), judged, target.changed, candidate))
-        pairs = pair_expressions(pairs, base)
+        pairs = pair_expressions(pairs, base, tests_are_intact=self._tests_are_intact)
         paired = {pair.pre.mutant for pair in pairs if pair.pre}
         in_changed_code = any(target.changed for target in family.targets)
         return [*pairs, *(Pair(one, None, in_changed_code) for mutant, one in base.items() if mutant not in paired)]

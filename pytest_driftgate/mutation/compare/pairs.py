@@ -88,7 +88,7 @@ def pair_statements(pre: Sequence[Judged], post: Sequence[Judged]) -> dict[Mutan
     return counterparts
 
 
-def pair_expressions(pairs: Sequence[Pair], base: Mapping[Mutant, Judged]) -> list[Pair]:
+def pair_expressions(pairs: Sequence[Pair], base: Mapping[Mutant, Judged], *, tests_are_intact: bool) -> list[Pair]:
     """Give the mutants that have no counterpart yet one of their ancestors. `base` holds all that were judged."""
     taken = {pair.pre.mutant for pair in pairs if pair.pre}
     result = list(pairs)
@@ -100,7 +100,9 @@ def pair_expressions(pairs: Sequence[Pair], base: Mapping[Mutant, Judged]) -> li
         ancestors = [base[mutant] for mutant in pair.candidate.ancestors if mutant in base]
         if not ancestors:
             continue
-        if not pair.candidate.certain and not _is_kill(pair.post):
+        # If the same tests let it live in a rewritten statement, it is another fault than the one that they caught.
+        is_another_fault = tests_are_intact and pair.candidate.in_edited_statement
+        if (is_another_fault or not pair.candidate.certain) and not _is_kill(pair.post):
             ancestors = [ancestor for ancestor in ancestors if not ancestor.status.is_kill]
         free = [ancestor for ancestor in ancestors if ancestor.mutant not in taken]
         # Where duplicates were merged, a kill of any was a kill.

@@ -24,6 +24,8 @@ class Weakened:
     functions: Collection[Function] = ()
     """Those that are in scope only because such a test ran them."""
     renamed: Mapping[str, str] = field(default_factory=dict)
+    is_ruled_out: bool = False
+    """They were looked for, and there is none."""
 
 
 class WidenedScope:

@@ -36,7 +36,7 @@ def findings(tmp_path_factory):
             return Judged(mutant, Entry(MutantStatus.NO_TESTS))
         return Judged(mutant, Entry(MutantStatus.KILLED if text_of(mutant) in killed else MutantStatus.SURVIVED))
 
-    def find(before, after, killed_before=(), killed_now=()):
+    def find(before, after, killed_before=(), killed_now=(), tests_are_intact=False):
         old, new = (SourceFile("shop.py", dedent(text).encode()) for text in (before, after))
         was, now = ({function.name: function for function in file.functions} for file in (old, new))
         values = value_changes([(old, new)])
@@ -52,7 +52,8 @@ def findings(tmp_path_factory):
             post = [judged(candidate.mutant, killed_now) for candidate in candidates]
             counterparts = pair_statements([base[mutant] for mutant in of_former], post)
             pairs += [Pair(counterparts.get(j.mutant), j, changed, c) for j, c in zip(post, candidates, strict=True)]
-        counted = [pair for pair in pair_expressions(pairs, base) if not pair.latest.cosmetic]
+        pairs = pair_expressions(pairs, base, tests_are_intact=tests_are_intact)
+        counted = [pair for pair in pairs if not pair.latest.cosmetic]
         return {text_of(pair.latest): pair.fate.finding for pair in counted if pair.fate.finding}
 
     yield find
@@ -150,6 +151,17 @@ def test_a_refactor_hides_no_lost_kill(findings, name, killed, lost):
 def test_another_variable_in_the_same_place_has_lost_no_kill(findings, argument, finding):
     found = findings(one("return g(1, a)"), one(f"return g(2, {argument})"), ["return g(1, None)"])
     assert found["return g(2, None)"] == finding
+
+
+@pytest.mark.parametrize(("tests_are_intact", "finding"), [(False, "lost_kill"), (True, "new_survivor")])
+def test_a_rewritten_statement_loses_a_kill_only_beside_a_weakened_test(findings, tests_are_intact, finding):
+    found = findings(one("a += 1"), one("a += len(b)"), ["a -= 1"], tests_are_intact=tests_are_intact)
+    assert found["a -= len(b)"] == finding
+
+
+def test_a_statement_that_only_moved_loses_a_kill_under_the_same_tests(findings):
+    found = findings(*REFACTORS["helper extracted"], ["return 0 if a > 100 else 5"], GLUE, tests_are_intact=True)
+    assert found == {"return 0 if t > 100 else 5": "lost_kill"}
 
 
 def test_a_body_that_moves_keeps_its_small_statements_and_tells_equal_ones_apart(findings):
