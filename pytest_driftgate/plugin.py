@@ -1,6 +1,7 @@
 """The pytest entry point. It registers the options, and imports the rest only when a gate may be on."""
 
 import os
+from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ _INNER_RUN_VARIABLES = ("DRIFTGATE_INNER", "MUTANT_UNDER_TEST")
 _START_HOOKS = ("pytest_driftgate_configure", "pytest_driftgate_rules")
 _ROOT_TO_RECORD = "driftgate_root"
 _early_plugins = pytest.StashKey[set[object]]()
+_first_environment = pytest.StashKey[dict[str, str]]()
 
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
@@ -27,6 +29,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--no-driftgate", action="store_true", help="Turn off the gates that settings turned on.")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, object, object]:
+    """A variable that the work tree's code sets must not stand in for a mutant's doing, or reach the base."""
+    early_config.stash[_first_environment] = dict(os.environ)
+    return (yield)
+
+
 def pytest_configure(config: pytest.Config) -> None:
     if any(name in os.environ for name in _INNER_RUN_VARIABLES) or _runs_no_tests(config):
         return
@@ -34,7 +43,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if not hasattr(config, "workerinput") and _may_be_on(config):
         from pytest_driftgate.session.setup import attach
 
-        attach(config)
+        attach(config, config.stash.get(_first_environment, dict(os.environ)))
     elif root := getattr(config, "workerinput", {}).get(_ROOT_TO_RECORD):
         from pytest_driftgate.mutation.preselect.recorder import Recorder
 

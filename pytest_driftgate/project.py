@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -29,12 +29,15 @@ def is_our_report(path: Path) -> bool:
 
 
 class Project:
-    def __init__(self, root: Path, settings: Settings, typed: Collection[str] = ()) -> None:
+    def __init__(
+        self, root: Path, settings: Settings, typed: Collection[str] = (), environment: Mapping[str, str] = os.environ
+    ) -> None:
         self.root = root
         self.settings = settings
         self.git = Git(root)
         self.store = Store(root)
         self.typed = typed  # the names of the settings that the command line gave
+        self.environment = environment  # of the tests that run in copies
         self.implicated: list[str] = []  # the files of a bug's confirmed cause, once its state has been read
 
     @cached_property

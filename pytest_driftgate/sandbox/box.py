@@ -40,6 +40,7 @@ class Shared:
     """What the sandboxes of a workspace have in common. None of them can write to it."""
 
     fence: Fence
+    environment: Mapping[str, str]
     modules: Path
     """On the import path of every process."""
     real_home: Path
@@ -173,7 +174,7 @@ class Sandbox:
     def _environment(self) -> dict[str, str]:
         env = {
             name: self._moved_variable(value)
-            for name, value in os.environ.items()
+            for name, value in self._shared.environment.items()
             if not name.startswith(_NOT_INHERITED) and not steers_git(name)
         }
         import_path = [str(self._shared.modules), *self._import_roots, env.get("PYTHONPATH")]

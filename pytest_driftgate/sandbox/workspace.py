@@ -35,6 +35,7 @@ class Workspace:
         self.fence = fence_of(project)
         self.headroom = headroom_of(project.settings.mutation)
         self._git = project.git
+        self._environment = project.environment
         self._numbers = itertools.count(1)
         self._running: set[Process] = set()
 
@@ -58,7 +59,9 @@ class Workspace:
         modules.write("sitecustomize.py", _SITECUSTOMIZE.encode())
         real_home = Path(os.path.realpath(Path.home()))
         mirror_home(real_home, home, psutil.Process().create_time() - _CLOCK_SLACK_SECONDS)
-        return Shared(self.fence, modules.path, real_home, home.path, self._running, self._short_names)
+        return Shared(
+            self.fence, self._environment, modules.path, real_home, home.path, self._running, self._short_names
+        )
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """Reads the settings of a pytest run, and attaches the gates only if one is on."""
 
+from collections.abc import Mapping
+
 import pytest
 
 from pytest_driftgate.config.loading import find_root, load_settings, typed_settings
@@ -8,7 +10,7 @@ from pytest_driftgate.report.lines import inert
 from pytest_driftgate.session.rootdir import refuse_missed_config
 
 
-def attach(config: pytest.Config) -> None:
+def attach(config: pytest.Config, environment: Mapping[str, str]) -> None:
     start = config.invocation_params.dir
     root = find_root(start) or config.rootpath.resolve()
     try:
@@ -21,7 +23,7 @@ def attach(config: pytest.Config) -> None:
             from pytest_driftgate.project import Project
             from pytest_driftgate.session.gated import GatedSession
 
-            project = Project(root, settings, typed_settings(vars(config.option)))
+            project = Project(root, settings, typed_settings(vars(config.option)), environment)
             config.pluginmanager.register(GatedSession(config, project), "driftgate-session")
     except DriftgateError as error:
         raise pytest.UsageError(inert(f"driftgate: {error}")) from None

@@ -161,7 +161,7 @@ class Inputs:
         named = {quoted[1:-1] for quoted in self._grep(_QUOTED_VARIABLE, where)} - {"PYTEST_CURRENT_TEST"}
         return [
             (name, self._portable(value))
-            for name, value in sorted(os.environ.items())
+            for name, value in sorted(self._project.environment.items())
             if name in named or _PYTHONS_VARIABLES.match(name)
         ]
 

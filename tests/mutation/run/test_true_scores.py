@@ -159,6 +159,23 @@ def test_order_unstable_ids_and_leftover_files_kill_nothing(shop):
     assert set(shop.statuses()) == {"survived"}
 
 
+def test_a_variable_that_the_users_own_run_set_is_not_inherited(shop):
+    code = "import os\ndef enable(name):\n    os.environ.setdefault(name, 'on')\n"
+    tests = """
+        import os
+        from shop.new import enable
+
+        def test_off(): assert "SHOP_LATE" not in os.environ
+        def test_on(): enable("SHOP_LATE")
+        def test_early(): assert os.environ["SHOP_EARLY"] == "on"
+    """
+    shop.start()
+    conftest = "from shop.new import enable\nenable('SHOP_EARLY')\n"
+    shop.repo.write({"shop/new.py": code, "tests/conftest.py": conftest, "tests/test_new.py": tests})
+    result = shop.floor()
+    assert (result["verdict"], result["left_out"], set(shop.statuses())) == ("PASS", [], {"killed"})
+
+
 def test_flaky_test_kills_nothing(shop, tmp_path):
     flaky = """
         with open(os.environ["COUNTER"], "a") as counter:
