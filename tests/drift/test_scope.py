@@ -40,6 +40,17 @@ def test_a_change_that_breaks_no_unnamed_file_is_sound(row, text):
     assert row("{}\n\n- Modify: `shop/cart.py`\n").result.verdict == "PROCEED"
 
 
+def test_a_move_that_is_done_breaks_nobody(drift):
+    before = {"shop/fees.py": "def late_fee():\n    return 1\n"}
+    moved = {
+        "shop/fees.py": "",
+        "shop/late.py": before["shop/fees.py"],
+        "shop/due.py": "from shop.late import late_fee",
+    }
+    drift("Move `late_fee` to `shop/late.py`.", before, moved)
+    assert drift.result.verdict == "PROCEED_ADJUSTED"
+
+
 @pytest.mark.parametrize(
     ("user", "is_user"),
     [

@@ -90,7 +90,7 @@ def _users_of_name(lookup: NameLookup) -> list[Place]:
     worked_on = lookup.files_worked_on
     places = [place for place in lookup.places if not worked_on or place.path in worked_on]
     definition = symbols.definition_at(now, lookup.symbol, places[0]) if len(places) == 1 else None
-    if definition is None:
+    if definition is None or _has_moved_already(lookup, places[0]):
         return []
     if claim.home is not None and lookup.home is None and claim.home.name != definition.owner:
         return []  # it is said to be in some other class
@@ -100,6 +100,11 @@ def _users_of_name(lookup: NameLookup) -> list[Place]:
     if claim.signature_change is None or claim.action.removes:
         return users
     return [user for user in users if not _only_passes_it_on(now, user.path, lookup.name)]
+
+
+def _has_moved_already(lookup: NameLookup, place: Place) -> bool:
+    is_a_move = lookup.claim.action is ClaimedAction.RENAME and lookup.claim.new_name is None
+    return is_a_move and lookup.then is not None and place.path not in lookup.then.definers(lookup.name)
 
 
 def _only_passes_it_on(tree: Tree, path: str, name: str) -> bool:
