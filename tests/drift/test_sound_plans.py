@@ -6,6 +6,27 @@ SKETCH = "```python\nform = post_form(cart)\n```\n\n"
 PORTUGUESE = "O carrinho deve aceitar um cupom por pedido, e mostrar o desconto no total.\n\n" * 3
 ENGLISH = "One coupon per order. Discount shown in the total. Codes expire daily.\n\n" * 3
 PAIRS = [
+    (
+        "- Delete: `shop/cart.py`\n- Create: `shop/cart/__init__.py`",
+        "- Delete: `shop/cart.py`\n- Create: `shop/basket/__init__.py`",
+    ),
+    (
+        "Delete `cart_total` from `shop/cart.py`. That module then re-exports the new one.",
+        "Delete `cart_total` from `shop/cart.py`.\n\nThe docs list each alias.",
+    ),
+    (
+        "Two modules: `shop/fee.py` for fees, and `shop/tax.py` for tax.",
+        "Two modules: `shop/cart.py` for fees, and `shop/tax.py` for tax.",
+    ),
+    ("Is the bug in `_round_cents()`?", "The bug is in `_round_cents()`."),
+    (
+        "```text\ncheck_batch(wall: Group) -> None\n```\n\nThe bug is in `check_batch()`.",
+        "```text\ncheck_batch(wall)\n```\n\nThe bug is in `check_batch()`.",
+    ),
+    (
+        "- Modify: `D:/fork/src/sheet.rs`\n\nFix the existing `insert_cell`.",
+        "- Modify: `D:/checkout/shop/cart.py`\n\nFix the existing `insert_cell`.",
+    ),
     ("创建 `shop/coupon.py`，并在其中实现优惠券。", "- Modify: `shop/coupon.py`，在其中实现优惠券。"),
     ("- Создать `shop/coupon.py` для купонов", "- See `shop/coupon.py` for the α factor"),
     (f"{PORTUGUESE}Criar `shop/coupon.py` com os cupons.", f"{ENGLISH}See `shop/coupon.py` for the coupons."),

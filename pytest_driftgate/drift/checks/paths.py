@@ -184,12 +184,20 @@ def _is_taken_to_exist(context: CheckContext, claim: PathClaim, path: str) -> bo
         return False
     if not is_code_path(path) or _differs_only_in_case(context.now, path) or may_be_a_product(context.now, claim):
         return False
+    if _follows_a_new_file(context, claim):
+        return False
     # "A test of rounding in `tests/test_cart.py`" orders the file, with no verb.
     if is_test_path(path) and (claim.role is Role.PLACE or intends.adds_code):
         return False
     # A file in a folder that is not there is a part of something new, or of another project.
     folder = posixpath.dirname(path)
     return bool(context.now.ending_in(folder)) if folder else not intends.adds_code_in(claim.task)
+
+
+def _follows_a_new_file(context: CheckContext, claim: PathClaim) -> bool:
+    """In "Two modules: `a.py` for fees, and `b.py` for tax", the colon brings in both."""
+    entries = [other for other in context.around(claim).paths_near if other.role is Role.LISTED]
+    return claim.role is Role.OBJECT and any(not context.locate(entry).is_found for entry in entries)
 
 
 def may_be_a_product(tree: Tree, claim: PathClaim) -> bool:

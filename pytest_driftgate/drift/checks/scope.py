@@ -73,7 +73,8 @@ def _users(context: CheckContext, claim: Claim) -> list[Place]:
     file = context.locate(claim)
     if file.now is not None:
         is_one_module = file.now.endswith(".py") and not file.rivals
-        if not is_one_module or context.intends.creates_path(file.now):
+        as_a_package = f"{file.now.removesuffix('.py')}/__init__.py"
+        if not is_one_module or context.intends.creates_path(file.now) or context.intends.may_create_path(as_a_package):
             return []
         return list(importers(context.now, file.now))
     if not isinstance(claim, NameClaim):

@@ -1,6 +1,7 @@
 """Whether a plan, or a task of it, is about code in another repository."""
 
 import posixpath
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -13,6 +14,7 @@ _FEWEST_UNKNOWN_FILES = 5
 _LEAST_UNKNOWN_SHARE = 0.8
 _MOST_TRACED = 100
 _SOURCE_ROOT = "src/"
+_ON_THE_AUTHORS_MACHINE = re.compile(r"[A-Za-z]:/|~/|/home/|/Users/")
 
 
 class OtherProjects:
@@ -25,6 +27,8 @@ class OtherProjects:
             return None
         if self._is_the_whole_plan_elsewhere:
             return f"{len(self._unknown)} of the {len(self._cited)} source files that it cites are not in this one"
+        if not isinstance(claim, PathClaim) and self._is_its_task_outside(claim):
+            return "a task works only on files outside this one"
         if not isinstance(claim, PathClaim) and self._projects and symbols.has_a_twin(self._context.now, claim.name):
             return None  # a task may work on both projects, and this looks like a slip for a name of ours
         for project in self._projects:
@@ -39,6 +43,13 @@ class OtherProjects:
             return isinstance(claim.home, PathClaim) and context.exact(claim.home.target, context.now) is not None
         path = context.from_the_root(claim)
         return is_source_path(path) and f"{posixpath.dirname(path)}/__init__.py" in context.now
+
+    def _is_its_task_outside(self, claim: Claim) -> bool:
+        """Such a path may also lead into a checkout of this project."""
+        files = [file.target for file in self._context.around(claim).task_files if is_code_path(file.target)]
+        are_outside = all(map(_ON_THE_AUTHORS_MACHINE.match, files))
+        has_a_namesake = any(self._context.now.ending_in(posixpath.basename(file)) for file in files)
+        return bool(files) and are_outside and not has_a_namesake
 
     @cached_property
     def _absent(self) -> list[PathClaim]:

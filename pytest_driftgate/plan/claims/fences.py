@@ -22,7 +22,7 @@ _TREE_MARKS = (
 )
 _DEFINED = re.compile(
     r"\b(?:def|class|function|fn|func|const|let|as) +(\w+)|^[ \t+]*(?:self\.)?[\"']?(\w+)[\"']? *[:=]"
-    r"|[(,] *(\w+) *[:=]",
+    r"|[(,] *(\w+) *[:=]|^[ \t+]*(\w+)\([^()\n]{0,300}\) ?->",
     re.MULTILINE,
 )
 

@@ -42,7 +42,6 @@ def freeze(mentions: Sequence[Mention]) -> dict[Mention, Claim]:
 
 
 def _shared(mention: Mention, home: Claim | None) -> Shared:
-    keeps_users_working = mention.action.is_work and words.KEEPS_USERS_WORKING.search(mention.sentence.lower())
     work = _words_of_work(mention.block) if mention.action.is_work else ""
     return {
         "subject": mention.subject,
@@ -61,13 +60,21 @@ def _shared(mention: Mention, home: Claim | None) -> Shared:
         "is_placeholder": bool(words.PLACEHOLDER.search(mention.target)),
         "in_backticks": mention.in_backticks,
         "heads_list_item": bool(mention.block.marker) and not mention.before,
-        "keeps_users_working": bool(keeps_users_working),
+        "keeps_users_working": mention.action.is_work and _keeps_users_working(mention),
         "is_about_comments": bool(words.WORK_ON_COMMENTS.search(work)),
         "allows_stub": bool(words.WORK_ON_A_STUB.search(work)),
         "ranges": mention.ranges,
         "is_approximate": mention.is_approximate,
         "home": home,
     }
+
+
+def _keeps_users_working(mention: Mention) -> bool:
+    sentence = mention.sentence.lower()
+    what_follows = mention.block.text[mention.end : mention.end + _MOST_READ].lower()
+    return bool(
+        words.KEEPS_USERS_WORKING.search(sentence) or words.KEEPS_AN_OLD_NAME.search(f"{sentence} {what_follows}")
+    )
 
 
 def _words_of_work(block: Block) -> str:

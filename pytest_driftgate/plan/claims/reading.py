@@ -25,7 +25,7 @@ def is_the_thing(mention: Mention) -> bool:
 def is_uncertain(mention: Mention) -> bool:
     if words.ALTERNATIVE.match(mention.after) or words.LAST_ALTERNATIVE.search(mention.before):
         return True
-    if words.MENDS_WHAT_TURNS_UP.search(mention.before):
+    if words.MENDS_WHAT_TURNS_UP.search(mention.before) or mention.sentence.endswith("?"):
         return True
     return words.HEDGE.search(f"{mention.before} {mention.after[:80]}") is not None
 

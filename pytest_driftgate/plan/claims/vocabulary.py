@@ -482,8 +482,9 @@ SIGNATURE_CHANGE = pattern(
     r"\bsignature\b|\brequired (?:¤ )?(?:param|arg)|\b(?:remove|drop|rename) (?:the )?(?:¤ )?(?:param|arg)"
 )
 ANOTHERS_SIGNATURE = pattern(rf"¤(?:'s)? signatures? (?:in|inside|within) {FILLER}$")
+KEEPS_AN_OLD_NAME = phrase(r"re-?export\w*, alias\w*, shims?")  # also later in the paragraph
 KEEPS_USERS_WORKING = phrase(
-    r"re-?export\w*, alias\w*, shims?, backwards?[ -]compat\w+, deprecat\w+, wrapper, optional, defaults?, "
+    r"backwards?[ -]compat\w+, deprecat\w+, wrapper, optional, defaults?, "
     r"unchanged, same signature, import (?:it|them)"
 )
 COVERS_ALL_USERS = pattern(
