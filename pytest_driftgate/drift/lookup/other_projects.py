@@ -45,11 +45,16 @@ class OtherProjects:
         return is_source_path(path) and f"{posixpath.dirname(path)}/__init__.py" in context.now
 
     def _is_its_task_outside(self, claim: Claim) -> bool:
-        """Such a path may also lead into a checkout of this project."""
-        files = [file.target for file in self._context.around(claim).task_files if is_code_path(file.target)]
-        are_outside = all(map(_ON_THE_AUTHORS_MACHINE.match, files))
-        has_a_namesake = any(self._context.now.ending_in(posixpath.basename(file)) for file in files)
-        return bool(files) and are_outside and not has_a_namesake
+        files = [file for file in self._context.around(claim).task_files if is_code_path(file.target)]
+        is_any_outside = any(_ON_THE_AUTHORS_MACHINE.match(file.target) for file in files)
+        return is_any_outside and not any(map(self._is_ours, files))
+
+    def _is_ours(self, file: PathClaim) -> bool:
+        """An absolute path may also lead into a checkout of this project."""
+        if not _ON_THE_AUTHORS_MACHINE.match(file.target):
+            return self._context.locate(file).is_found
+        path = resolve.normal(file.target)
+        return any(path.removeprefix(f"{folder}/") in self._context.now for folder in resolve.folders_of(path))
 
     @cached_property
     def _absent(self) -> list[PathClaim]:
