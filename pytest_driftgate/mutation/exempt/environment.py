@@ -1,6 +1,7 @@
 """Work out the conditions that the platform and the Python version decide, without running the project's code."""
 
 import ast
+import importlib
 import operator
 import os
 import platform
@@ -25,6 +26,10 @@ _QUERIES: dict[str, Callable[[], object]] = {
     "platform.system": platform.system,
     "platform.python_implementation": platform.python_implementation,
 }
+# Their names differ by platform or Python. Not `sys`, on which programs and freezers set attributes of their own.
+_VARYING_MODULES = frozenset(
+    {"os", "socket", "signal", "select", "errno", "time", "math", "typing", "functools", "itertools", "inspect", "ast"}
+)
 _TEXT_METHODS = frozenset({"startswith", "endswith", "lower", "upper", "casefold"})
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], object]] = {
     ast.Eq: operator.eq,
@@ -114,10 +119,9 @@ class Environment:
                 self.facts_read.append(name)
                 return _QUERIES[name]()
             case ast.Call(args=[owner, attribute]) if name == "builtins.hasattr":
-                # Not `sys`, on which programs and freezers set attributes of their own.
-                if self.tree.full_name(owner, self.at) == "os":
+                if (module := self.tree.full_name(owner, self.at)) in _VARYING_MODULES:
                     self.facts_read.append(name)
-                    return hasattr(os, self._value(attribute))
+                    return hasattr(importlib.import_module(module), self._value(attribute))
             case ast.Call(func=ast.Attribute(value=text, attr=method)) if method in _TEXT_METHODS:
                 return getattr(str, method)(self._value(text), *map(self._value, call.args))
         raise _Unknown

@@ -41,6 +41,7 @@ CASES = {
             f('if os.name in ("java",) or platform.system().lower().startswith("plan"):;; «»y()'),
             f("old = sys.version_info.major == 2;;if old:;; «»y()"),
             f('if not hasattr(os, "getcwd"):;; «»y()'),
+            f('if hasattr(time, "monotonic"):;; y();;else:;; «»x()'),
             top("if OTHER:;; class A:;;  def f(self):;;   return «1→2»"),
             top("if TYPE_CHECKING:;; A = «1→2»"),
             top('if __name__ == "__main__":;; A = «1→2»'),
