@@ -6,6 +6,11 @@ SKETCH = "```python\nform = post_form(cart)\n```\n\n"
 PORTUGUESE = "O carrinho deve aceitar um cupom por pedido, e mostrar o desconto no total.\n\n" * 3
 ENGLISH = "One coupon per order. Discount shown in the total. Codes expire daily.\n\n" * 3
 PAIRS = [
+    ("After each round, update all_messages.", "Update the all_messages function."),
+    ("Only existing devDeps are used.", "Extend the existing cart_totals."),
+    ('Change "cart_totals" to "sum" in the fixture.', "Change cart_totals to round."),
+    ("Track `self._last_code` within the loop.", "Track `self._last_code()` within the loop."),
+    ("Cart.py line 3 will then round.", "Basket.py line 3 will then round."),
     (
         "- Delete: `shop/cart.py`\n- Create: `shop/cart/__init__.py`",
         "- Delete: `shop/cart.py`\n- Create: `shop/basket/__init__.py`",

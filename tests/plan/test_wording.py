@@ -221,6 +221,7 @@ def test_what_a_plan_takes_for_granted(text, role):
         ("Name a test, such as `x/a.py`.", False),
         ("Put your fees in `x/a.py`.", False),
         ("Create `x/a.py`.", False),
+        ("`x/a.py` is a forbidden path.", False),
         ("Should fees go in `x/a.py`?", False),
         ("`x/a.py`:\n```python\nFEE = 1\n```", False),
         ("| Kind | Example |\n|-|-|\n| Path | `x/a.py` |", False),

@@ -109,6 +109,8 @@ def _why_absence_proves_nothing(lookup: NameLookup) -> str | None:
         return "it may be the end of a longer name"
     if not claim.is_written_as_code and name[:1].isupper():
         return "it may be the name of a product"
+    if not claim.is_written_as_code and not _is_a_definition_in_prose(lookup):
+        return _MAY_BE_NO_DEFINITION
     if lookup.now.holders(name) and not lookup.is_missing_member():
         return "it occurs only in comments or strings"
     if isinstance(claim.home, PathClaim) and lookup.home is None:
@@ -116,6 +118,14 @@ def _why_absence_proves_nothing(lookup: NameLookup) -> str | None:
     if not claim.is_cited and (maker := _sibling_that_creates(lookup)):
         return f"it is absent, and {maker} creates it"
     return None
+
+
+def _is_a_definition_in_prose(lookup: NameLookup) -> bool:
+    """With no backticks and no brackets, a word such as spec_ids is mostly jargon or a local variable."""
+    claim = lookup.claim
+    if claim.is_called_a_definition or claim.home is not None or lookup.name.startswith("_"):
+        return True
+    return not claim.is_variable and symbols.has_a_twin(lookup.now, lookup.name)
 
 
 def _why_it_is_not_taken_to_exist(lookup: NameLookup) -> str | None:

@@ -150,6 +150,8 @@ def _doubt_from_plan(context: CheckContext, claim: PathClaim, path: str) -> str 
         return "it is absent, and the plan may create it"
     if intends.lists_as_new(path) and not claim.ranges and _lacks_its_folder(context.now, path):
         return "it is absent with its folder, and the plan may create both"
+    if not claim.in_backticks and _differs_only_in_case(context.now, path):
+        return "it may only have a capital because it opens a sentence"
     if _is_of_a_new_language(context, path):
         return "it is absent, and the plan brings in the first files of its kind"
     is_said_outright = claim.is_firm and not (claim.is_implied and intends.adds_code)

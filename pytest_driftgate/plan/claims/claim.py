@@ -154,6 +154,7 @@ class NameClaim(Claim):
     is_bracketed: bool = False  # "`a.py` (`x`)"
     is_variable: bool = False  # a parameter, an option or a key, which has no definition of its own
     is_attribute: bool = False
+    is_called_a_definition: bool = False  # "the x_y function"
     possible_packages: frozenset[str] = field(default=frozenset(), repr=False)  # what it may be said to come from
     new_name: str | None = None
     value: ValueClaim | None = None

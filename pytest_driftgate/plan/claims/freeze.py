@@ -101,6 +101,9 @@ def _lines(_mention: Mention, shared: Shared) -> Claim:
 
 def _name(mention: Mention, shared: Shared) -> Claim:
     before, after, new = mention.before, mention.after, mention.new_name
+    is_of_self = mention.target.startswith("self.") and mention.arguments is None
+    is_a_string = not mention.in_backticks and mention.block.text[mention.end : mention.end + 1] == '"'
+    is_variable = words.VARIABLE.search(f"{before[-20:]} {after[:25]}") or words.NO_DEFINITION.match(after)
     return NameClaim(
         **shared,
         is_distinctive=mention.is_distinctive,
@@ -111,8 +114,9 @@ def _name(mention: Mention, shared: Shared) -> Claim:
         is_only_used=bool(words.ORDERS_A_USE.search(before)),
         is_taken_from_home=mention.home is not None and bool(words.FROM_A_FILE.match(after)),
         is_bracketed=before.endswith("§ (") and after == ")",
-        is_variable=bool(words.VARIABLE.search(f"{before[-20:]} {after[:25]}") or words.NO_DEFINITION.match(after)),
-        is_attribute=bool(words.ATTRIBUTE.match(after)),
+        is_variable=bool(is_variable) or is_a_string,
+        is_attribute=bool(words.ATTRIBUTE.match(after)) or is_of_self,
+        is_called_a_definition=bool(words.CALLED_A_DEFINITION.search(f"{before[-15:]}¤{after[:15]}")),
         possible_packages=frozenset(re.findall(r"[\w-]+", mention.sentence.lower())),
         new_name=new.name if new is not None and new.kind is Kind.NAME else None,
         value=name_facts.value_of(mention),

@@ -43,7 +43,7 @@ FILE_SUFFIXES = frozenset(
 FILES_WITHOUT_SUFFIX = any_of("Makefile Dockerfile Justfile Procfile LICENSE CODEOWNERS")
 PLACEHOLDER = pattern(
     r"[*?{}<>$%\[\]…]|\.\.\.|YYYY|(?<![A-Za-z])(?:X+|N{2,}|x{3,})(?![A-Za-z])"
-    r"|path[/_]to[/_]|(?:^|/)(?:foo|bar|your[_-]\w+)[./]"
+    r"|path[/_]to[/_]|(?:^|/)(?:(?:test_)?(?:foo|bar)|your[_-]\w+)[./]"
     r"|^(?:Pascal|[Cc]amel|UpperCamel|mixed)Case$|^CapWords$|^(?:My|Your|Foo)[A-Z]|(?:^|/)my[_-]"
     r"|(?:^|[/_])(?:specific|some|something)[_.]|(?:^|/)(?:test_)?file(?:name)?\."
 )
@@ -274,7 +274,8 @@ ANOTHER_TIME = phrase(
     r"was, were, had, used to, formerly, former, previous(?:ly)?, originally, once, earlier, until, no longer, "
     r"old(?:er)?, legacy, deprecated, obsolete, removed, deleted, dropped, retired, renamed, replace[sd], "
     r"^fixed, ^added, superseded, moved, merged, migrat\w+, grew out of, came from, began as, started as, "
-    r"will, would, planned, future, not yet, coming, upcoming, todo, proposed, never, don't, do not, avoid"
+    r"will, would, planned, future, not yet, coming, upcoming, todo, proposed, never, don't, do not, avoid, "
+    r"forbidden, banned"
 )
 TITLE_OF_ANOTHER_TIME = phrase(
     r"change ?log, changes, history, release notes, what's new, migrat\w+, upgrad\w+, deprecat\w+, legacy, removed, "
@@ -458,6 +459,7 @@ COLUMNS_OF_TODAY = ("current", "current value", "today", "old value")
 
 VARIABLE = pattern(r"\b(?:param(?:eter)?|arg(?:ument)?|kwarg|option|flag|key|column|variable|env|environment)s?\b")
 ATTRIBUTE = pattern(r" (?:attribute|field)\b")
+CALLED_A_DEFINITION = pattern(rf"\b{KIND_OF_THING} ¤|¤ {KIND_OF_THING}\b")  # the name is written as ¤
 ORDERS_A_CALL = pattern(rf"\b{USE} ")
 ORDERS_A_USE = pattern(rf"\b(?:{USE}s?|uses?|using|calling|imports?)\b")
 DECLARES = pattern("signature|defined|existing")
