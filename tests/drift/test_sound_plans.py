@@ -6,6 +6,10 @@ SKETCH = "```python\nform = post_form(cart)\n```\n\n"
 PORTUGUESE = "O carrinho deve aceitar um cupom por pedido, e mostrar o desconto no total.\n\n" * 3
 ENGLISH = "One coupon per order. Discount shown in the total. Codes expire daily.\n\n" * 3
 PAIRS = [
+    (
+        "```ts\ninterface PaneProps {}\n```\n\n`PaneProps` takes the existing summary.",
+        "```ts\nrender(PaneProps)\n```\n\n`PaneProps` takes the existing summary.",
+    ),
     ("After each round, update all_messages.", "Update the all_messages function."),
     ("Only existing devDeps are used.", "Extend the existing cart_totals."),
     ('Change "cart_totals" to "sum" in the fixture.', "Change cart_totals to round."),

@@ -173,6 +173,7 @@ def test_the_first_claim_in_full(text, kind, fields):
         ("We need a shared `f_x()`.", "new"),
         ("- `f_x()`: reads a code", "listed"),
         ("### `f_x`", "listed"),
+        ("### Tables -- `f_x.py`", "listed"),
         ("Helpers: `g_x`, `f_x`", "listed"),
         ("Write an exporter using `f_x()`.", "object"),
         ("Replace the loop with a call to `f_x()`.", "object"),

@@ -21,7 +21,8 @@ _TREE_MARKS = (
     (words.TREE_EXISTING, ClaimedAction.EXISTS),
 )
 _DEFINED = re.compile(
-    r"\b(?:def|class|function|fn|func|const|let|as) +(\w+)|^[ \t+]*(?:self\.)?[\"']?(\w+)[\"']? *[:=]"
+    r"\b(?:def|class|function|fn|func|const|let|as|interface|type|enum|struct|trait) +(\w+)"
+    r"|^[ \t+]*(?:self\.)?[\"']?(\w+)[\"']? *[:=]"
     r"|[(,] *(\w+) *[:=]|^[ \t+]*(\w+)\([^()\n]{0,300}\) ?->",
     re.MULTILINE,
 )

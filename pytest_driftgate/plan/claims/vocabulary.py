@@ -232,7 +232,7 @@ BRINGS_ABOUT = pattern(
     r"(?![\w-])"
 )
 _LISTED_BEFORE = rf"{FILLER}(?:[§¤¢](?:,|,? and| ?[/+]) ?)*$"
-OPENS_AN_ENTRY = pattern(rf"(?:^|[:(—–→>=+] ?| - )(?:{KIND_OF_THING} )?(?:[§¤¢](?:,|,? and| ?[/+]) ?)*$")
+OPENS_AN_ENTRY = pattern(rf"(?:^|[:(—–→>=+] ?| --? )(?:{KIND_OF_THING} )?(?:[§¤¢](?:,|,? and| ?[/+]) ?)*$")
 BEFORE_A_PLACE = pattern(
     r"(?:\b(?:in|inside|within|around|near|next to|(?:top|end|start|body|bottom) of)"
     rf"|(?:^|\(|\b(?:right|just|directly|immediately) )(?:after|below|above)) {_LISTED_BEFORE}"
