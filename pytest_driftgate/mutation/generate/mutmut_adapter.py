@@ -9,8 +9,10 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from importlib.metadata import version
+from itertools import accumulate
 from typing import Any
 
 Edit = tuple[int, int, list[str]]
@@ -30,18 +32,67 @@ def mutate(lines: list[str], ignored: set[int]) -> list[Edit]:
     wanted = {number + len(above) + 1 for number in range(len(lines)) if number not in ignored}
     module, mutations, *_ = create_mutations("function.py", "\n".join([*above, *lines, ""]), wanted)
     edits = []
-    holders = dict(_holders(module))
+    printer = _Printer(module)
     for mutation in mutations:
-        old, new = mutation.original_node, mutation.mutated_node
-        parent, name = holders[id(old)]
-        held = getattr(parent, name)
-        # In place and back again, as rebuilding the frozen tree for each mutant takes ten times as long.
-        object.__setattr__(parent, name, new if held is old else [new if node is old else node for node in held])
-        edit = _edit(lines, module.code.split("\n")[len(above) : -1])
-        object.__setattr__(parent, name, held)
+        text = printer.with_replaced(mutation.original_node, mutation.mutated_node)
+        edit = _edit(lines, text.split("\n")[len(above) : -1])
         if not _drops_an_ignored_case(lines, edit, ignored):
             edits.append(edit)
     return edits
+
+
+class _Printer:
+    """Prints only the expression or the statement that differs. Printing all of it is most of the time."""
+
+    def __init__(self, module: Any) -> None:
+        from libcst.metadata import MetadataWrapper, WhitespaceInclusivePositionProvider
+
+        self._module = module
+        self._text: str = module.code
+        self._holders = dict(_holders(module))
+        self._spans = MetadataWrapper(module, unsafe_skip_copy=True).resolve(WhitespaceInclusivePositionProvider)
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in self._text.split("\n"))]
+
+    def with_replaced(self, old: Any, new: Any) -> str:
+        from libcst import BaseExpression, SimpleStatementLine
+
+        parts = (node for node in self._lineage(old) if isinstance(node, BaseExpression | SimpleStatementLine))
+        if part := next(parts, None):
+            span = self._spans[part]
+            start, end = (self._line_starts[place.line - 1] + place.column for place in (span.start, span.end))
+            indent = self._indent_of(part)
+            if self._code(part, indent) == self._text[start:end]:  # else it prints otherwise in its place
+                with self._swapped(old, new):
+                    return self._text[:start] + self._code(new if part is old else part, indent) + self._text[end:]
+        with self._swapped(old, new):
+            return str(self._module.code)
+
+    def _lineage(self, node: Any) -> Iterator[Any]:
+        while node is not self._module:
+            yield node
+            node, _ = self._holders[id(node)]
+
+    def _indent_of(self, part: Any) -> str:
+        from libcst import IndentedBlock, Match
+
+        blocks = [node for node in self._lineage(part) if isinstance(node, IndentedBlock | Match)]
+        return "".join(block.indent or self._module.default_indent for block in reversed(blocks))
+
+    def _code(self, node: Any, indent: str) -> str:
+        from libcst import IndentedBlock
+
+        if not indent:
+            return str(self._module.code_for_node(node))
+        return str(self._module.code_for_node(IndentedBlock([node], indent=indent))).removeprefix("\n")
+
+    @contextmanager
+    def _swapped(self, old: Any, new: Any) -> Iterator[None]:
+        """In place and back again, as rebuilding the frozen tree for each mutant takes ten times as long."""
+        parent, name = self._holders[id(old)]
+        held = getattr(parent, name)
+        object.__setattr__(parent, name, new if held is old else [new if node is old else node for node in held])
+        yield
+        object.__setattr__(parent, name, held)
 
 
 def _drops_an_ignored_case(lines: list[str], edit: Edit, ignored: set[int]) -> bool:
