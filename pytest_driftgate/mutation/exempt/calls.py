@@ -102,8 +102,7 @@ def _own_callee(tree: Tree, called: ast.expr, at: ast.AST) -> tuple[FunctionNode
                     return _method(made, "__init__"), 1
         case ast.Attribute(value=ast.Name(id="self"), attr=name):
             owner = next((node for node in tree.ancestors(at) if isinstance(node, ast.ClassDef)), None)
-            namesakes = [node for node in tree.nodes if isinstance(node, FunctionNode) and node.name == name]
-            if owner and len(namesakes) == 1:  # else a subclass may override it
+            if owner and len(tree.functions_named(name)) == 1:  # else a subclass may override it
                 return _method(owner, name), 1
     return None, 0
 
@@ -122,7 +121,7 @@ def _library_signature(tree: Tree, called: ast.expr, at: ast.AST) -> Signature |
         return _inspected(module, last)
     # What is imported may be a module, whose `get` or `decode` is its own.
     is_method = isinstance(called, ast.Attribute) and (not name or module == "os.environ")
-    is_own = any(isinstance(node, FunctionNode) and node.name == last_name(called) for node in tree.nodes)
+    is_own = bool(tree.functions_named(last_name(called)))
     is_on_self = isinstance(called, ast.Attribute) and last_name(called.value) == "self"
     return _stubs(_METHODS).get(last_name(called)) if is_method and not (is_own and is_on_self) else None
 

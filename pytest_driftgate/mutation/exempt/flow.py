@@ -98,7 +98,7 @@ class Flow:
         if isinstance(target, ast.Attribute) and last_name(target.value) != "self":
             return None
         name = last_name(target)
-        is_property = any(isinstance(node, FunctionNode) and node.name == name for node in tree.nodes)
+        is_property = bool(tree.functions_named(name))
         return None if is_property else self._private_reads(name)
 
     def _parameter_reads(self, function: ast.AST, name: str) -> list[ast.AST] | None:
@@ -117,10 +117,10 @@ class Flow:
         tree = self.place.tree
         if not name.startswith("_") or name.endswith("_") or self.place.project.is_named_elsewhere(name, tree.file):
             return None
-        if any(isinstance(node, ast.Constant) and node.value == name for node in tree.nodes):
+        if name in tree.strings:
             return None  # for `getattr`
         # With no read to be seen, it is there for a base class or a framework.
-        return [node for node in tree.nodes if last_name(node) == name and self._is_read(node)] or None
+        return list(filter(self._is_read, tree.uses_of(name))) or None
 
     def _calls(self, function: ast.AST) -> list[ast.AST] | None:
         if not isinstance(function, ast.FunctionDef) or function.decorator_list:

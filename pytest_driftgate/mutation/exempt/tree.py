@@ -18,9 +18,25 @@ class Tree:
         self.parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
         self._shared = {name for n in self.nodes if isinstance(n, ast.Global | ast.Nonlocal) for name in n.names}
         self._bindings: dict[tuple[ast.AST, str], list[ast.AST]] = defaultdict(list)
+        self._functions: dict[str, list[ast.AST]] = defaultdict(list)
+        self._uses: dict[str, list[ast.AST]] = defaultdict(list)
         for node in self.nodes:
             if name := _bound_name(node):
                 self._bindings[self.scope(node), name].append(node)
+            if isinstance(node, FunctionNode):
+                self._functions[node.name].append(node)
+            if name := last_name(node):
+                self._uses[name].append(node)
+        constants = [node.value for node in self.nodes if isinstance(node, ast.Constant)]
+        self.strings = {value for value in constants if isinstance(value, str)}
+
+    def functions_named(self, name: str) -> list[ast.AST]:
+        """At any depth."""
+        return self._functions.get(name, [])
+
+    def uses_of(self, name: str) -> list[ast.AST]:
+        """As a variable, or as an attribute of anything."""
+        return self._uses.get(name, [])
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         """The nearest first."""
