@@ -6,6 +6,12 @@ SKETCH = "```python\nform = post_form(cart)\n```\n\n"
 PORTUGUESE = "O carrinho deve aceitar um cupom por pedido, e mostrar o desconto no total.\n\n" * 3
 ENGLISH = "One coupon per order. Discount shown in the total. Codes expire daily.\n\n" * 3
 PAIRS = [
+    (f"{PORTUGUESE}Criar `shop.coupon`.", f"{PORTUGUESE}```python\nfrom shop.cart import cart_sum\n```"),
+    (f"{PORTUGUESE}Veja `shop/tax.py`.", f"{PORTUGUESE}Veja `shop/tax.py:12`."),
+    (
+        "- Modify: `/home/me/fork/a.py`\n\nFix the existing `insert_cell`.",
+        "- Create: `/home/me/shop/a.py`\n\nFix the existing `insert_cell`.",
+    ),
     (
         "```ts\ninterface PaneProps {}\n```\n\n`PaneProps` takes the existing summary.",
         "```ts\nrender(PaneProps)\n```\n\n`PaneProps` takes the existing summary.",

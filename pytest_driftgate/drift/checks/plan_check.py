@@ -21,7 +21,7 @@ from pytest_driftgate.repo.paths import is_code_path
 from pytest_driftgate.results.spec import DOCUMENT, Category, Severity
 
 _NOT_IN_ENGLISH = (
-    "Only English is read. In other sentences, an absent file or name is a gap only if git shows that it was there."
+    "Only English is read. What another sentence mentions may be new, so its absence is a gap only if git had it."
 )
 
 

@@ -46,7 +46,8 @@ class OtherProjects:
 
     def _is_its_task_outside(self, claim: Claim) -> bool:
         files = [file for file in self._context.around(claim).task_files if is_code_path(file.target)]
-        is_any_outside = any(_ON_THE_AUTHORS_MACHINE.match(file.target) for file in files)
+        old_files = [file for file in files if not file.action.may_create]
+        is_any_outside = any(_ON_THE_AUTHORS_MACHINE.match(file.target) for file in old_files)
         return is_any_outside and not any(map(self._is_ours, files))
 
     def _is_ours(self, file: PathClaim) -> bool:
