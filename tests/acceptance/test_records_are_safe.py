@@ -9,6 +9,7 @@ from sample_phase import PHASE, UAT, uat_text
 
 from pytest_driftgate.acceptance.records.document import Document
 from pytest_driftgate.acceptance.records.known_issues import Registry
+from pytest_driftgate.acceptance.records.moves import move_file
 from pytest_driftgate.acceptance.records.planning import Planning
 from pytest_driftgate.acceptance.uat.answer import Answer
 from pytest_driftgate.acceptance.uat.checkpoints import for_debug_session
@@ -20,6 +21,7 @@ from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.project import Project
 
 REGISTRY = f"{PHASE}/known-issues.json"
+STATE = ".vbw-planning/STATE.md"
 DEBUGGING = ".vbw-planning/debugging"
 
 
@@ -28,6 +30,7 @@ def planning(repo):
     repo.write(
         {
             f"{PHASE}/PLAN-1.md": "",
+            STATE: "# State\n",
             UAT: uat_text("issues_found", "issue"),
             f"{PHASE}/.uat-remediation-stage": "done\n",
             REGISTRY: '{"issues": [{"test": "t"}]}',
@@ -111,3 +114,54 @@ def test_a_saved_document_keeps_its_bom_and_line_endings(tmp_path):
     document.set({"status": "done"})
     document.save()
     assert path.read_bytes() == "---\r\nstatus: done\r\n---\r\n".encode("utf-8-sig")
+
+
+def link_out(repo, name, target):
+    """The record moves to the folder `shared`, and a relative link takes its place."""
+    link, real = repo.root / name, repo.root / "shared" / target
+    real.parent.mkdir(exist_ok=True)
+    link.rename(real)
+    link.symlink_to(os.path.relpath(real, link.parent))
+    return link, real
+
+
+def note_an_issue(planning):
+    Registry(planning.phase("1")).replace({("test_new", "tests/test_a.py", "boom"): "pytest"}, planning.folder)
+
+
+def enter_a_stage(planning):
+    planning.phase("1").uat_round.move_to("verify")
+
+
+def answer_the_uat(planning):
+    document = Document(planning.project.root / UAT)
+    document.set({"status": "complete"})
+    document.save()
+
+
+@pytest.mark.parametrize(
+    ("step", "name", "target"),
+    [
+        (note_an_issue, REGISTRY, "issues.json"),
+        (note_an_issue, STATE, "STATE.md"),
+        (answer_the_uat, UAT, "uat.md"),
+        (enter_a_stage, f"{PHASE}/.uat-remediation-stage", "stage"),
+    ],
+)
+def test_a_linked_record_is_edited_where_it_lies(repo, planning, step, name, target):
+    link, real = link_out(repo, name, target)
+    before = real.read_text()
+    step(planning)
+    assert (link.is_symlink(), real.read_text() != before) == (True, True)
+
+
+def test_a_state_file_that_links_to_some_other_file_is_left_alone(repo, planning):
+    link, real = link_out(repo, STATE, "notes.md")
+    note_an_issue(planning)
+    assert (link.is_symlink(), real.read_text()) == (True, "# State\n")
+
+
+def test_a_linked_record_is_still_found_once_it_is_archived(repo, planning):
+    link, real = link_out(repo, UAT, "uat.md")
+    move_file(link, repo.root / PHASE / "old/round-01/UAT.md")
+    assert (os.path.lexists(link), (repo.root / PHASE / "old/round-01/UAT.md").resolve()) == (False, real.resolve())

@@ -134,4 +134,5 @@ def _read(phase: Phase) -> dict[str, Any]:
 
 
 def _save(phase: Phase, data: dict[str, Any]) -> None:
-    write_text(phase.folder / _ACCEPTED, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
+    path = phase.folder / _ACCEPTED
+    write_text(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n", follow_link=path.exists())

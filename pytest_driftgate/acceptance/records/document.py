@@ -16,6 +16,7 @@ from pytest_driftgate.plan.parse import parse_plan
 class Document:
     def __init__(self, path: Path, text: str | None = None) -> None:
         self.path = path
+        self._was_read = text is None
         self.lines = (read_text(path, "file") if text is None else text).rstrip("\n").split("\n")
 
     @property
@@ -93,11 +94,11 @@ class Document:
         self.lines[index:index] = lines
 
     def save(self) -> None:
-        """With the BOM and the line endings that the file had."""
+        """With the BOM and the line endings that the file had, and through the link by which it was read."""
         start = first_bytes(self.path)
         bom = "\ufeff" if start.startswith(BOM_UTF8) else ""
         newline = "\r\n" if b"\r\n" in start else "\n"
-        write_text(self.path, bom + newline.join(self.lines) + newline)
+        write_text(self.path, bom + newline.join(self.lines) + newline, follow_link=self._was_read)
 
     def _index_of(self, key: str) -> int | None:
         head = self.lines[: front_matter_length(self.lines)]

@@ -120,7 +120,8 @@ class Registry:
         notes = [item for item in earlier.get("issues", []) if not records_in([item])]
         ours = {"schema_version": 1, "phase": self._phase.file_prefix, "issues": [*records, *notes]}
         if ours["issues"] or earlier.keys() - ours.keys():
-            write_text(self.path, json.dumps(earlier | ours, indent=2, ensure_ascii=False) + "\n")
+            text = json.dumps(earlier | ours, indent=2, ensure_ascii=False) + "\n"
+            write_text(self.path, text, follow_link="issues" in earlier)
         else:
             remove_file(self.path)
 
@@ -138,7 +139,8 @@ def _times_seen(record: dict[str, Any] | None) -> int:
 
 
 def _list_as_todos(phase: Phase, records: Sequence[dict[str, Any]], state_file: Path) -> None:
-    if not state_file.is_file():
+    # Any text passes for a state file, so only the name tells that a link leads to one.
+    if not state_file.is_file() or state_file.resolve().name != state_file.name:
         return
     state = Document(state_file)
     suppressed = {key for folder in (phase.folder, state_file.parent) for key in _suppressions(folder)}

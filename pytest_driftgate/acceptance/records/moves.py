@@ -18,7 +18,11 @@ def move_file(source: Path, target: Path) -> None:
         raise MeasureError(f"{target} exists already, so {source.name} cannot be moved there.")
     make_folder(target.parent)
     with _explaining(f"move {source} to {target}"):
-        source.rename(target)
+        if source.is_symlink() and not source.readlink().is_absolute():  # it would lead elsewhere from there
+            target.symlink_to(os.path.relpath(source.parent.resolve() / source.readlink(), target.parent.resolve()))
+            source.unlink()
+        else:
+            source.rename(target)
 
 
 def remove_file(path: Path) -> None:

@@ -63,7 +63,8 @@ class Round:
 
 def write_stage(file: Path, values: dict[str, str], earlier: dict[str, str]) -> None:
     merged = values | {key: value for key, value in earlier.items() if key not in values}
-    write_text(file, "".join(f"{key}={value}\n" for key, value in merged.items()))
+    holds_a_stage = _read_stage(file).get("stage") in (*_QA_STAGES, *_UAT_STAGES)
+    write_text(file, "".join(f"{key}={value}\n" for key, value in merged.items()), follow_link=holds_a_stage)
 
 
 @dataclass(frozen=True)
