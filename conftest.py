@@ -31,7 +31,7 @@ def tool():
     def find(name):
         found = TOOLS / name if (TOOLS / name).exists() else shutil.which(name)
         if found is None:
-            (pytest.fail if IN_CI else pytest.skip)(f"{name} is missing. Run: make tools")
+            (pytest.fail if IN_CI else pytest.skip)(f"{name} is missing. See `make tools` in docs/development.md.")
         return Path(found)
 
     return find
