@@ -12,8 +12,8 @@ from pytest_driftgate.adoption.toolchain import uses_poetry
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.files import is_read_only, read_data, write_text
 from pytest_driftgate.repo.git import Git
+from pytest_driftgate.repo.paths import AGENT_SETTINGS
 
-SETTINGS_FILE = ".claude/settings.json"
 _EVENTS = {"UserPromptSubmit": "start", "Stop": "stop"}
 _STOP_SECONDS = 600  # Claude Code's default today. Earlier versions allowed 60.
 _BOM = "\ufeff"
@@ -24,12 +24,12 @@ class AgentSettings:
 
     def __init__(self, git: Git) -> None:
         self._git = git
-        self._path = git.top / SETTINGS_FILE
+        self._path = git.top / AGENT_SETTINGS
         self._written = self._path.read_bytes() if self._path.exists() else b""
         is_blank = not self._written.decode("utf-8-sig", "replace").strip()
         document = {} if is_blank else read_data(self._path, "file")
         if not _has_the_shape(document):
-            raise InputError(f"{SETTINGS_FILE} must be an object, with a list for each event under 'hooks'.")
+            raise InputError(f"{AGENT_SETTINGS} must be an object, with a list for each event under 'hooks'.")
         self._document: Any = document
 
     @property
@@ -71,7 +71,7 @@ class AgentSettings:
     def _save(self) -> None:
         """With the indentation, line endings and BOM that the file had."""
         if is_read_only(self._path):
-            raise InputError(f"{SETTINGS_FILE} is read-only, so no hook was added.")
+            raise InputError(f"{AGENT_SETTINGS} is read-only, so no hook was added.")
         earlier = self._written.decode()
         indent = re.search(r"^[ \t]+(?=\")", earlier, re.MULTILINE)
         text = json.dumps(self._document, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"

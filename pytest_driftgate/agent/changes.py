@@ -1,5 +1,6 @@
 """Tells what the agent did in a turn from what was there before it, and from what it merely fetched."""
 
+import posixpath
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,9 @@ from pathlib import Path
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.repo.base import default_branch
 from pytest_driftgate.repo.git import Git, split_paths
+from pytest_driftgate.repo.paths import AGENT_SETTINGS
+
+_WATCHED = (".", f":/{AGENT_SETTINGS}")  # the hooks of a project in a subfolder lie outside it
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,8 @@ def tree_state(git: Git) -> TreeState:
     head = git.head
     if head is None:
         raise MeasureError("The repository has no commit yet, so there is nothing to compare the agent's work with.")
-    entries = split_paths(git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--", "."))
-    edited = [entry[3:].removeprefix(git.prefix) for entry in entries]
+    status = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--", *_WATCHED)
+    edited = [from_project(git, entry[3:]) for entry in split_paths(status)]
     stamps = {path: _stamp(git.root / path) for path in (*edited, *git.untracked_files())}
     return TreeState(head, stamps, int(time.time()))
 
@@ -45,11 +49,16 @@ def work_since(git: Git, start: TreeState | None, now: TreeState) -> Work:
         before = start.uncommitted
     paths = {*before, *now.uncommitted}  # an uncommitted file may since have been removed or restored
     if base != now.head:
-        listing = git.run("diff-tree", "-r", "-z", "--name-only", "--relative", base, now.head)
-        paths.update(split_paths(listing))
+        listing = git.run("diff-tree", "-r", "-z", "--name-only", base, now.head, "--", *_WATCHED)
+        paths.update(from_project(git, path) for path in split_paths(listing))
     # A file that the person had edited is still theirs once the agent has committed it.
     written = {path for path in paths if before.get(path) != _stamp(git.root / path)}
     return Work(base, frozenset(written))
+
+
+def from_project(git: Git, path: str) -> str:
+    """A path from the top of the repository, as seen from the project's folder."""
+    return posixpath.relpath(f"/{path}", f"/{git.prefix}")
 
 
 def _before_own_commits(git: Git, start: TreeState, head: str) -> str:

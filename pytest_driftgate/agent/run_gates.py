@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_driftgate.adoption.agent_settings import SETTINGS_FILE, AgentSettings
+from pytest_driftgate.adoption.agent_settings import AgentSettings
 from pytest_driftgate.adoption.project_files import text_of
-from pytest_driftgate.agent.changes import Work
+from pytest_driftgate.agent.changes import Work, from_project
 from pytest_driftgate.agent.findings import read_report, read_tests
 from pytest_driftgate.agent.pytest_run import run_pytest
 from pytest_driftgate.agent.request import Request
@@ -20,6 +20,7 @@ from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.change import Change, changed_files, find_change
 from pytest_driftgate.repo.git import Git
+from pytest_driftgate.repo.paths import AGENT_SETTINGS
 from pytest_driftgate.repo.suite_layout import PYTEST_CONFIG_FILES
 from pytest_driftgate.report.publish import publish
 from pytest_driftgate.results.report import Loosening, Report
@@ -124,15 +125,16 @@ def _without_pytest(project: Project) -> Report:
 
 def _edits_to_our_hooks(git: Git, work: Work) -> list[Loosening]:
     """Claude Code may not have read the edit yet, and this is then the last chance to tell of it."""
-    if SETTINGS_FILE not in work.paths:
+    path = from_project(git, AGENT_SETTINGS)
+    if path not in work.paths:
         return []
     try:
         settings = AgentSettings(git)
     except InputError:
-        return [Loosening(SETTINGS_FILE, 1, "cannot be read, so driftgate's hooks may no longer run")]
+        return [Loosening(path, 1, "cannot be read, so driftgate's hooks may no longer run")]
     if settings.disables_hooks:
-        return [Loosening(SETTINGS_FILE, 1, "turns off driftgate's hooks")]
-    earlier = git.files_at(work.base, [SETTINGS_FILE]).get(SETTINGS_FILE, b"")
+        return [Loosening(path, 1, "turns off driftgate's hooks")]
+    earlier = git.files_at(work.base, [path]).get(path, b"")
     if settings.changes_our_hooks(earlier):
-        return [Loosening(SETTINGS_FILE, 1, "changes or removes a hook of driftgate's")]
+        return [Loosening(path, 1, "changes or removes a hook of driftgate's")]
     return []

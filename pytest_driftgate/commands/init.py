@@ -2,7 +2,7 @@
 
 import argparse
 
-from pytest_driftgate.adoption.agent_settings import SETTINGS_FILE, AgentSettings, program
+from pytest_driftgate.adoption.agent_settings import AgentSettings, program
 from pytest_driftgate.adoption.plan_places import plan_places
 from pytest_driftgate.adoption.project_files import table_at
 from pytest_driftgate.adoption.settings_table import add_settings, specs_setting
@@ -13,6 +13,7 @@ from pytest_driftgate.config.loading import read_pyproject
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.files import write_text
 from pytest_driftgate.repo.git import Git
+from pytest_driftgate.repo.paths import AGENT_SETTINGS
 from pytest_driftgate.report.lines import Line
 
 
@@ -21,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--source", metavar="URL", help="Where CI's pip finds pytest-driftgate, such as git+https://..."
     )
-    parser.add_argument("--agent", action="store_true", help=f"Also hold Claude Code to the gates, in {SETTINGS_FILE}.")
+    parser.add_argument(
+        "--agent", action="store_true", help=f"Also hold Claude Code to the gates, in {AGENT_SETTINGS}."
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -82,12 +85,12 @@ def _add_workflow(git: Git, system: str, tools: Toolchain, source: str | None) -
 def _add_hooks(git: Git, settings: AgentSettings, tools: Toolchain) -> None:
     if settings.missing_events:
         settings.add_hooks(tools.pytest_options)
-        _say(f"Added hooks to {SETTINGS_FILE}. Claude Code is now held to the gates at the end of each turn.")
+        _say(f"Added hooks to {AGENT_SETTINGS}. Claude Code is now held to the gates at the end of each turn.")
         _say("  Commit the file, so that this holds for everyone who works here.")
         if program(git) == "driftgate":
             _say("  The hooks run `driftgate`, so start Claude Code with this environment active.")
     else:
-        _say(f"Kept {SETTINGS_FILE}, which has the hooks already.")
+        _say(f"Kept {AGENT_SETTINGS}, which has the hooks already.")
     if settings.disables_hooks:
         _say("  That file sets disableAllHooks. No hook runs until you take it out.")
 

@@ -8,8 +8,10 @@ AUXILIARY_FOLDERS = frozenset(
     | {"docs", "doc", "ci", ".github", "fuzz", "fuzzing", "fuzzers"}
 )
 """At the top of a project, these mostly hold code that is not shipped."""
-TOOLING_FILES = ("setup.py", "noxfile.py", "hatch_build.py")
+TOOLING_FILES = ("setup.py", "noxfile.py", "hatch_build.py", "pdm_build.py", "dodo.py")
 """At the top of a project, these build it or run its tasks."""
+AGENT_SETTINGS = ".claude/settings.json"
+"""At the top of a repository, this holds Claude Code's hooks."""
 _CODE_SUFFIXES = frozenset(
     """
     .py .pyi .pyx .pxd .c .h .cc .cpp .hpp .cu .rs .go .java .kt .scala .cs .swift .rb .php .js .jsx .mjs .cjs .ts

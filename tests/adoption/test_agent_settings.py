@@ -5,21 +5,22 @@ import sys
 
 import pytest
 
-from pytest_driftgate.adoption.agent_settings import SETTINGS_FILE, AgentSettings, program
+from pytest_driftgate.adoption.agent_settings import AgentSettings, program
 from pytest_driftgate.repo.git import Git
+from pytest_driftgate.repo.paths import AGENT_SETTINGS
 
 THEIRS = {"env": {"NAME": "café"}, "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say 'done"}]}]}}
 
 
 def commands(repo, event):
-    groups = json.loads((repo.root / SETTINGS_FILE).read_bytes())["hooks"][event]
+    groups = json.loads((repo.root / AGENT_SETTINGS).read_bytes())["hooks"][event]
     return [hook["command"] for group in groups for hook in group["hooks"]]
 
 
 def test_it_keeps_what_is_there_and_adds_nothing_twice(repo):
     text = json.dumps(THEIRS, indent="\t", ensure_ascii=False).replace("\n", "\r\n")
     repo.write({"shared.json": ("\ufeff" + text).encode()})
-    target, link = repo.root / "shared.json", repo.root / SETTINGS_FILE
+    target, link = repo.root / "shared.json", repo.root / AGENT_SETTINGS
     target.chmod(0o600)
     link.parent.mkdir()
     link.symlink_to(target)
@@ -35,16 +36,16 @@ def test_it_keeps_what_is_there_and_adds_nothing_twice(repo):
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"hooks": []}', '{"hooks": {"Stop": {}}}'])
 def test_a_broken_file_leaves_everything_as_it_was(repo, text):
-    repo.commit({SETTINGS_FILE: text})
+    repo.commit({AGENT_SETTINGS: text})
     run = repo.driftgate("init", "--agent")
     assert (run.code, "settings.json" in run.output, repo.git("status", "--short")) == (4, True, "")
 
 
 def test_a_read_only_file_is_left_as_it_is(repo):
-    repo.write({SETTINGS_FILE: "{}"})
-    (repo.root / SETTINGS_FILE).chmod(0o444)
+    repo.write({AGENT_SETTINGS: "{}"})
+    (repo.root / AGENT_SETTINGS).chmod(0o444)
     run = repo.driftgate("init", "--agent", "--ci=none")
-    assert (run.code, "is read-only" in run.output, repo.read(SETTINGS_FILE)) == (4, True, "{}")
+    assert (run.code, "is read-only" in run.output, repo.read(AGENT_SETTINGS)) == (4, True, "{}")
 
 
 @pytest.mark.parametrize(
@@ -52,7 +53,7 @@ def test_a_read_only_file_is_left_as_it_is(repo):
     [{"command": "uv run driftgate hook stop --timeout=50"}, {"command": "bin/driftgate", "args": ["hook", "stop"]}],
 )
 def test_a_hook_that_its_user_rewrote_is_still_known(repo, hook):
-    repo.write({SETTINGS_FILE: json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}})})
+    repo.write({AGENT_SETTINGS: json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}})})
     assert AgentSettings(Git(repo.root)).missing_events == ["UserPromptSubmit"]
 
 

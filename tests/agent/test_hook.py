@@ -131,6 +131,18 @@ def test_an_edit_of_our_hook_is_reported_and_another_edit_of_its_file_is_not(gat
     assert "changes or removes a hook" in hook()["systemMessage"]
 
 
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_the_hook_of_a_project_in_a_subfolder_is_watched_too(gated, hook, is_committed):
+    hooks = '{"hooks": {"Stop": [{"hooks": [{"command": "driftgate hook stop --project=app --mutation-floor"}]}]}}'
+    gated.commit({"app/pyproject.toml": PYPROJECT, ".claude/settings.json": hooks})
+    hook("start", "--project=app")
+    gated.write({"other/notes.txt": ""})
+    gated.edit(".claude/settings.json", " --mutation-floor", "")
+    if is_committed:
+        gated.commit()
+    assert "changes or removes a hook" in hook("stop", "--project=app")["systemMessage"]
+
+
 def test_the_persons_own_approval_is_not_reported(gated, hook):
     gated.write({"driftgate-approvals.yaml": "version: 1\napprovals: [{fingerprint: ab, reason: fine}]"})
     hook("start")
