@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
-from fnmatch import fnmatch
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -12,14 +11,12 @@ from pytest_driftgate.mutation.generate.mutmut_config import read_mutmut_config
 from pytest_driftgate.mutation.scope.helpers import Helpers
 from pytest_driftgate.mutation.scope.layout import Layout
 from pytest_driftgate.mutation.scope.renames import Renames
+from pytest_driftgate.mutation.scope.scripts import Scripts
 from pytest_driftgate.mutation.scope.suite_files import SuiteFiles
 from pytest_driftgate.mutation.source import Function, SourceFile, Sources, code_of, header, is_prose
 from pytest_driftgate.repo.change import ChangedFile
-from pytest_driftgate.repo.paths import AUXILIARY_FOLDERS, TOOLING_FILES
 
-_TOOLING = (*TOOLING_FILES, "docs/*", "doc/*")
 _SHEBANG = re.compile(rb"#![^\n]*\b(python|pypy|uv run)")
-_NAMES_A_FILE = re.compile(r"""^[ \t]*(?:from|import) .*|["'][^\s"']+(?=["'])""", re.MULTILINE)
 _LIKENESS_OF_A_RENAME = 0.6
 
 
@@ -44,6 +41,7 @@ class Sides:
         self._added = {file.path for file in files} - {file.old_path for file in files}
         self._gone = {file.old_path for file in files} - {file.path for file in files}
         self.is_test = cache(SuiteFiles(self.pre, self.post, test_patterns, collected).is_test)
+        self._scripts = Scripts(self.pre, self.post, self.layout, self.is_test)
         self.is_python = cache(self._is_python)
         self.is_source = cache(self._is_source)
         self.is_test_support = cache(self._is_test_support)
@@ -56,28 +54,7 @@ class Sides:
 
     def is_program(self, path: str | None) -> bool:
         """Neither a test nor a script that builds the package or its manual."""
-        if not path or self.is_test(path) or self._is_unused_script(path):
-            return False
-        inside = (path.removeprefix(folder) for folder in self.layout.projects_of(path))
-        return not any(fnmatch(name, pattern) for name in inside for pattern in _TOOLING)
-
-    def _is_unused_script(self, path: str) -> bool:
-        """An example, a benchmark or the like, outside any package, that no test of either side names."""
-        top, _, rest = path.partition("/")
-        if not rest or top.lower() not in AUXILIARY_FOLDERS or (self.post.root / top / "__init__.py").exists():
-            return False
-        return self._words_of_the_tests.isdisjoint([top, Path(path).stem, Path(path).parent.name])
-
-    @cached_property
-    def _words_of_the_tests(self) -> set[str]:
-        """Those that may name a file: in an import, or in a string that has no space."""
-        words: set[str] = set()
-        for side in (self.pre, self.post):
-            for path in side.paths:
-                if path.endswith(".py") and self.is_test(path):
-                    for place in _NAMES_A_FILE.findall(side.content(path).decode(errors="replace")):
-                        words.update(re.findall(r"[\w-]+", place))
-        return words
+        return bool(path and not self.is_test(path) and not self._scripts.covers(path))
 
     def _is_source(self, path: str | None) -> bool:
         if not (path and self.is_python(path) and self.is_program(path) and self.layout.allows(path)):

@@ -166,9 +166,11 @@ def test_suspect_tests(change, edit, suspected):
         ([("tests/test_speed.py", "", "from benchmarks.timing import twice\n")], True),
         ([("tests/test_speed.py", "", "def test_all(root): run(root / 'benchmarks')\n")], True),
         ([("benchmarks/__init__.py", "", "\n")], True),
+        ([("main.py", "", "from benchmarks.timing import twice\n")], True),
+        ([("examples/run.py", "", "from benchmarks.timing import twice\n")], False),
     ],
 )
-def test_a_script_outside_the_package_is_measured_only_if_a_test_names_it(change, more, is_measured):
+def test_a_script_outside_the_package_is_measured_only_if_something_uses_it(change, more, is_measured):
     script = ("benchmarks/timing.py", "", "def twice(n):\n    return 2 * n\nprint(twice(2))\n")
     scope = find_scope(change(script, *more), "changed")
     assert (bool(scope.targets), bool(scope.unmeasured)) == (is_measured, is_measured)

@@ -155,8 +155,31 @@ def test_change_outside_functions(scope_of, before, after, standing, unmeasured)
         ({"api/pyproject.toml": "{{ a template"}, "api/shop/a.py", True),
         ({"api/pyproject.toml": ""}, "api/docs/conf.py", False),
         ({"api/pyproject.toml": ""}, "api/noxfile.py", False),
+        ({"api/pyproject.toml": ""}, "api/scripts/release.py", False),
         ({"shop/__init__.py": ""}, "shop/setup.py", True),
     ],
 )
 def test_what_counts_as_source(scope_of, settings, path, is_mutated):
     assert scope_of(settings, {path: FEE}) == ({"fee": "new"} if is_mutated else {}, 0)
+
+
+TASKS = "from invoke import task\n" + FEE
+
+
+@pytest.mark.parametrize(
+    ("before", "path", "text", "is_mutated"),
+    [
+        ({}, "tasks.py", TASKS, False),
+        ({}, "tasks.py", "\ufeff" + TASKS.replace("\n", "\r\n"), False),
+        ({"api/pyproject.toml": ""}, "api/tasks.py", TASKS, False),
+        ({"setup.py": "from build import fee\n"}, "build.py", "import setuptools\n" + FEE, False),
+        ({}, "tasks.py", "from celery import shared_task\n" + FEE, True),
+        ({}, "tasks.py", "import invoker\n" + FEE, True),
+        ({}, "shop/tasks.py", TASKS, True),
+        ({"app.py": "import tasks\n"}, "tasks.py", TASKS, True),
+        ({"tests/test_a.py": "def test_it():\n    run('tasks.py')\n"}, "tasks.py", TASKS, True),
+        ({"tasks.py": "\n"}, "tasks.py", TASKS, True),
+    ],
+)
+def test_a_top_file_for_a_build_or_task_tool_is_source_only_if_it_is_used(scope_of, before, path, text, is_mutated):
+    assert scope_of(before, {path: text})[0] == ({"fee": "new"} if is_mutated else {})
