@@ -20,8 +20,9 @@ from pytest_driftgate.sandbox.inside.channel import MARK
 from pytest_driftgate.sandbox.limits import OverLimit, UsageWatch, limit_over
 from pytest_driftgate.sandbox.process import Process
 from pytest_driftgate.sandbox.workspace import Workspace
-from pytest_driftgate.suggest.placement import FILE_MARK, with_packages
+from pytest_driftgate.suggest.placement import with_packages
 from pytest_driftgate.suggest.task import Task
+from pytest_driftgate.suggest.writing.module import SIGNATURE
 
 Answer = dict[str, Any]
 _PACKAGE = "_driftgate_suggest"
@@ -65,7 +66,7 @@ class Jobs:
             "job": "find",
             "tests": [test for mutant in measured for test in (*mutant.tests, mutant.killed_by) if test],
             "since": self._task.record and self._task.record.time,
-            "mark": FILE_MARK,
+            "signature": SIGNATURE,
             "tries": tries,
             "skipped_runs": [],
             "allows_native": is_fenced or self._project.settings.mutation.fence == "fallback",
@@ -108,14 +109,16 @@ class Jobs:
             except Stopped as stop:
                 raise MeasureError(f"The proof of the new tests stopped in a copy of the project: {stop}") from None
 
-    def replay(self, request: Mapping[str, object], variables: Mapping[str, str]) -> list[int]:
-        """The numbers of the cases that have another outcome under these environment variables."""
+    def replay(self, request: Mapping[str, object], variables: Mapping[str, str]) -> list[bool]:
+        """Whether each case has the same outcome under these variables, up to one that ends or hangs the process."""
         script = self._modules.path / _PACKAGE / "replay.py"
-        with self._started(["-P", str(script)], variables) as process, suppress(TimeoutError, ValueError):
-            process.send(json.dumps(request))
-            lines = list(iter(lambda: process.receive(self._seconds + _SECONDS_TO_FINISH), None))
-            return list(json.loads(lines[-1] or "")) if lines else []
-        return []
+        answers = []
+        with self._started(["-P", str(script)], variables) as process, suppress(TimeoutError):
+            process.send(json.dumps({**request, "mark": MARK.decode()}))
+            while (line := process.receive(self._seconds + _SECONDS_TO_FINISH)) is not None:
+                if line.startswith(MARK):
+                    answers.append(json.loads(line[len(MARK) :]))
+        return answers
 
     def _pytest(self, setup: Mapping[str, Any], paths: Sequence[str], hash_seed: int) -> Answer:
         box, command = self._box, self._task.command

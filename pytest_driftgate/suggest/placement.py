@@ -6,7 +6,7 @@ from itertools import count
 from os.path import lexists
 from pathlib import Path, PurePosixPath
 
-FILE_MARK = "suggested"
+_FILE_MARK = "suggested"
 """In the name of each file that is written, or else of its folder."""
 
 
@@ -16,7 +16,7 @@ def neighbours_of(module: str, reaching: Sequence[str], test_files: Sequence[str
     by_reach = [path for path, _ in Counter(reaching).most_common()]
     own = [path for path in (*by_reach, *test_files) if path.endswith(".py") and not path.startswith("../")]
     # Doctests are collected from the program's own files.
-    own = [path for path in dict.fromkeys(own) if path != module and not _is_suggested(path)]
+    own = [path for path in dict.fromkeys(own) if path != module]
     named = [path for path in own if stem in PurePosixPath(path).stem]
     named.sort(key=lambda path: path not in by_reach)
     folders = Counter(PurePosixPath(path).parent for path in own)
@@ -29,7 +29,7 @@ def new_path(root: Path, module: str, neighbour: str | None, patterns: Sequence[
     folder = PurePosixPath(neighbour).parent if neighbour else PurePosixPath("tests")
     fitting = sorted(patterns, key=lambda pattern: not PurePosixPath(neighbour or ".").match(pattern))
     usable = [name for pattern in fitting if "*" in (name := pattern.rpartition("/")[2]) and not set("?[") & set(name)]
-    middle = f"{_stem(module)}_{FILE_MARK}"
+    middle = f"{_stem(module)}_{_FILE_MARK}"
     if not usable:  # pytest collects only files of a fixed name, such as tests.py
         packages = (folder / name.removesuffix(".py") for name in _names("*", middle))
         in_use = {PurePosixPath(path).parent for path in taken}
@@ -42,12 +42,8 @@ def new_path(root: Path, module: str, neighbour: str | None, patterns: Sequence[
 
 def with_packages(files: Mapping[str, str]) -> dict[str, str]:
     """A file that has a folder of its own needs an `__init__.py`, which keeps it apart from its namesakes."""
-    folders = [path.parent for path in map(PurePosixPath, files) if FILE_MARK not in path.name]
+    folders = [path.parent for path in map(PurePosixPath, files) if _FILE_MARK not in path.name]
     return {str(folder / "__init__.py"): "" for folder in folders} | dict(files)
-
-
-def _is_suggested(path: str) -> bool:
-    return any(FILE_MARK in part for part in PurePosixPath(path).parts[-2:])
 
 
 def _names(pattern: str, middle: str) -> Iterator[str]:

@@ -65,13 +65,26 @@ class Proof:
     def _that_are_steady(self, cases: Cases, import_path: Sequence[str]) -> Cases:
         """Under other hash seeds and time zones, and without pytest, which would take longer to start."""
         replayed = [case for found in cases.values() for case in found if _can_be_replayed(case)]
-        request = {"import_path": import_path, "cases": list(map(_as_script, replayed))}
-        unsteady: set[int] = set()
+        dropped: dict[Found, str] = {}
         for seed in _MORE_HASH_SEEDS:
-            if len(unsteady) < len(replayed):
-                variables = {"PYTHONHASHSEED": str(seed), "TZ": _TIME_ZONES[seed % len(_TIME_ZONES)]}
-                unsteady.update(self.jobs.replay(request, variables))
-        return self._less(cases, {replayed[number]: "depends on hash order or the time zone" for number in unsteady})
+            variables = {"PYTHONHASHSEED": str(seed), "TZ": _TIME_ZONES[seed % len(_TIME_ZONES)]}
+            dropped |= self._unsteady([case for case in replayed if case not in dropped], import_path, variables)
+        return self._less(cases, dropped)
+
+    def _unsteady(
+        self, waiting: Sequence[Found], import_path: Sequence[str], variables: Mapping[str, str]
+    ) -> dict[Found, str]:
+        """Each with its reason. After one that gives no answer, the rest go on in a new process."""
+        found = {}
+        while waiting:
+            answers = self.jobs.replay({"import_path": import_path, "cases": list(map(_as_script, waiting))}, variables)
+            for case, holds in zip(waiting, answers, strict=False):
+                if not holds:
+                    found[case] = "depends on hash order or the time zone"
+            if len(answers) < len(waiting):
+                found[waiting[len(answers)]] = "did not finish under another hash seed and time zone"
+            waiting = waiting[len(answers) + 1 :]
+        return found
 
     def _disturbing(
         self, files: Mapping[str, str], names: Sequence[str], old_files: Sequence[str], failures: set[str]

@@ -90,11 +90,12 @@ def _by_file(project: Project, task: Task, answer: Answer) -> tuple[Cases, list[
         by_module.setdefault(first_place(case)[0], []).append(case)
     cases: Cases = {}
     old_files = []
+    users_files = [path for path in answer["test_files"] if path not in answer["suggested_files"]]
     for module, found in by_module.items():
         reaching = [
             path for key, paths in answer["reaching_files"].items() if places[key][0] == module for path in paths
         ]
-        neighbours = neighbours_of(module, reaching, answer["test_files"])
+        neighbours = neighbours_of(module, reaching, users_files)
         taken = [*answer["test_files"], *cases]
         path = new_path(project.root, module, next(iter(neighbours), None), answer["patterns"]["python_files"], taken)
         cases[path] = found

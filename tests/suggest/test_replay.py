@@ -7,9 +7,17 @@ import sys
 from pytest_driftgate.suggest.inside import replay
 
 
-def test_its_answer_is_its_last_line_whatever_the_project_does_at_exit():
-    before = "import atexit; atexit.register(print, 'closing')"
-    cases = [{"before": before, "last": f"assert 1 == {value}", "message": ""} for value in (1, 2)]
-    request = json.dumps({"import_path": sys.path, "cases": cases})
+def answers(*programs):
+    cases = [{"before": before, "last": last, "message": ""} for before, last in programs]
+    request = json.dumps({"import_path": sys.path, "cases": cases, "mark": ">"})
     done = subprocess.run([sys.executable, "-P", replay.__file__], input=request, capture_output=True, text=True)
-    assert done.stdout.splitlines()[-1] == "[1]"
+    return [json.loads(line[1:]) for line in done.stdout.splitlines() if line.startswith(">")]
+
+
+def test_each_case_is_answered_whatever_the_project_prints():
+    noisy = "import atexit, os; atexit.register(print, '>1'); os.write(1, b'no newline')"
+    assert answers((noisy, "assert 1 == 1"), (noisy, "assert 1 == 2")) == [True, False]
+
+
+def test_a_module_that_exits_outside_pytest_tells_nothing():
+    assert answers(("raise SystemExit('run me by pytest')", "assert 1 == 2"), ("", "assert 1 == 2")) == [True, False]

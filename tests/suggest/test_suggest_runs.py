@@ -215,3 +215,31 @@ def test_the_file_satisfies_ruff(story):
     for action in (["check"], ["format", "--check"]):
         linted = story.repo.run(sys.executable, "-m", "ruff", *action, "--isolated", "--no-cache", WRITTEN)
         assert linted.code == 0, linted.output
+
+
+SLOT = """\
+import os
+
+SEED = os.environ.get("PYTHONHASHSEED")
+
+
+def slot(count):
+    if SEED == "4":
+        os._exit(9)
+    return count
+
+
+def total(count):
+    return count
+"""
+
+
+def test_a_case_that_ends_a_later_process_is_dropped_and_a_users_suggested_file_is_learnt_from(repo):
+    test = "from shop import slot, total\n\n\ndef test_both():\n    assert (slot(2), total(2)) == (2, 2)\n"
+    repo.commit({"shop.py": SLOT, "checks/test_suggested_slots.py": test})
+    repo.write({"shop.py": SLOT.replace("    return count", "    if count > 9:\n        return 0\n    return count")})
+    assert repo.pytest(*FLOOR).code == 1
+    written = repo.driftgate("suggest", "--tries=200", "--write")
+    text = repo.read("checks/test_shop_suggested.py")
+    assert ("assert total(" in text, "slot(" in text) == (True, False)
+    assert "did not finish under another hash seed" in written.output

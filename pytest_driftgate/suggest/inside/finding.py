@@ -47,9 +47,11 @@ class Finding:
         self._run_file = os.open(setup["run_file"], os.O_WRONLY)
         self._started = time.monotonic()
         self._is_cut_short = False
+        self._suggested_files: set[Path] = set()
 
     def __call__(self, suite: Suite) -> None:
         setup = self._setup
+        self._suggested_files = set(filter(self._is_suggested, {item.path for item in suite.items}))
         paths = dict.fromkeys(request["path"] for request in setup["faults"])
         import_failures = {path: import_file(setup["root"], path) for path in paths}
         self._names = Names(setup["root"], setup["sources"])
@@ -78,6 +80,7 @@ class Finding:
                 fingerprint: [path for path, _ in files.most_common()] for fingerprint, files in reaching.items()
             },
             test_files=list(dict.fromkeys(map(self._path_of, suite.items))),
+            suggested_files=sorted({self._path_of(item) for item in suite.items if item.path in self._suggested_files}),
             errors=suite.errors,
             import_failures=import_failures,
             patterns={name: suite.config.getini(name) for name in ("python_files", "python_functions")},
@@ -117,7 +120,7 @@ class Finding:
             function = item.nodeid.partition("[")[0]
             seen[function] += 1
             is_near = item.nodeid.partition("::")[0] in files or any(stem in item.path.name for stem in stems)
-            if not self._is_suggested(item):
+            if item.path not in self._suggested_files:
                 ranks[item] = item.nodeid not in named, not is_near, seen[function], position
         chosen = set(sorted(ranks, key=ranks.__getitem__)[:_MOST_TESTS])
         return [item for item in items if item in chosen]
@@ -127,7 +130,7 @@ class Finding:
         killers: dict[str, dict[str, Any]] = {}
         since = self._setup["since"]
         for item in suite.items:
-            if not self._is_suggested(item) and (since is None or item.path.stat().st_mtime < since):
+            if item.path not in self._suggested_files and (since is None or item.path.stat().st_mtime < since):
                 continue
             self._report("running the newer tests")
             self._state.reset()
@@ -181,8 +184,8 @@ class Finding:
         self._is_cut_short |= is_past
         return is_past
 
-    def _is_suggested(self, item: pytest.Item) -> bool:
-        return any(self._setup["mark"] in part for part in Path(self._path_of(item)).parts[-2:])
+    def _is_suggested(self, file: Path) -> bool:
+        return file.is_file() and self._setup["signature"].encode() in file.read_bytes()
 
     def _path_of(self, item: pytest.Item) -> str:
         return os.path.relpath(item.path, self._setup["root"]).replace(os.sep, "/")

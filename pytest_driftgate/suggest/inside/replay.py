@@ -1,4 +1,4 @@
-"""A script that runs programs again without pytest, and says which have another outcome in this process."""
+"""A script that runs programs again without pytest, and says of each whether it has the same outcome here."""
 
 import io
 import json
@@ -12,7 +12,7 @@ def _holds(case: dict[str, str], printed: io.StringIO) -> bool:
     scope: dict[str, object] = {"_printed": printed.getvalue}
     try:
         exec(case["before"], scope)
-    except Exception:
+    except BaseException:
         return True
     try:
         exec(case["last"], scope)
@@ -24,10 +24,8 @@ def _holds(case: dict[str, str], printed: io.StringIO) -> bool:
 if __name__ == "__main__":
     request = json.loads(sys.stdin.readline())
     sys.path[:] = request["import_path"]
-    unsteady = []
-    for number, case in enumerate(request["cases"]):
+    for case in request["cases"]:
         with redirect_stdout(io.StringIO()) as printed:
-            if not _holds(case, printed):
-                unsteady.append(number)
-    print("\n" + json.dumps(unsteady), flush=True)
-    os._exit(0)  # the project may print at exit, after the answer, or have left a thread running
+            holds = _holds(case, printed)
+        print(f"\n{request['mark']}{json.dumps(holds)}", flush=True)  # at once, as the next may end the process
+    os._exit(0)  # the project may have left a thread running

@@ -12,7 +12,9 @@ from pytest_driftgate.suggest.writing.tables import Table, alike, table_of
 from pytest_driftgate.suggest.writing.tidy import tidied
 from pytest_driftgate.suggest.writing.titles import titles_of
 
-_DOCSTRING = '"""Suggested by driftgate. Each test records what the code did: check each value."""'
+SIGNATURE = "Suggested by driftgate."
+"""In each file. A name would not tell it from a project's tests of its own suggestions."""
+_DOCSTRING = f'"""{SIGNATURE} Each test records what the code did: check each value."""'
 
 
 @dataclass(frozen=True)
