@@ -11,6 +11,7 @@ import pytest
 
 from pytest_driftgate.mutation.record import Observed
 from pytest_driftgate.sandbox.inside.reach import names_of
+from pytest_driftgate.sandbox.inside.real_paths import real_paths
 
 _OUTPUT = "driftgate_observed"
 _PATH = type(Path())
@@ -82,7 +83,9 @@ class Observer:
 
     def _note_files(self) -> None:
         self.observed.read.update(os.path.realpath(name) for name in self._opened if "\0" not in name)
+        files = {}
         for name, module in list(sys.modules.items()):
             file = names_of(module).get("__file__")
             if isinstance(file, str) and name.partition(".")[0] not in sys.stdlib_module_names:
-                self.observed.imported[name] = os.path.realpath(file)
+                files[name] = file
+        self.observed.imported.update(real_paths(files))

@@ -23,6 +23,7 @@ from .forks import Request, fork_for_each_request
 from .libraries import LibraryImports, module_files
 from .neutral_options import set_options
 from .reach import CACHE_TYPE, Hits, Reach
+from .real_paths import real_paths
 from .refusals import Refusals
 from .run_tests import TestLoop, peak_memory
 from .swap import LiveFunctions
@@ -147,7 +148,7 @@ class Server:
 
     def _is_scope_loaded(self) -> bool:
         scope = set(map(os.path.realpath, self._setup["files"]))
-        return not scope.isdisjoint(map(os.path.realpath, module_files().values()))
+        return not scope.isdisjoint(real_paths(module_files()).values())
 
     def _reach(self, request: Request, caches: list[Any] | None = None) -> Reach | None:
         return Reach(self._hits, self._setup["root"], caches) if self._hits and request["trace"] else None
