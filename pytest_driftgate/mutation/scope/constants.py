@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 from pytest_driftgate.mutation.scope.names import bindings, bound, classes_of, mentions, only_in, rebound
 from pytest_driftgate.mutation.scope.readers import readers_of
 from pytest_driftgate.mutation.scope.sides import Sides
-from pytest_driftgate.mutation.scope.type_hints import GENERIC_TYPES, looks_like_an_alias, loose_without_types
+from pytest_driftgate.mutation.scope.type_hints import loose_without_types
+from pytest_driftgate.mutation.scope.type_statements import is_only_about_types
 from pytest_driftgate.mutation.scope.values import value_name
 from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, header, statements
+from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.results.mutation import Unmeasured
 
 _METADATA = re.compile(r"__(all|lazy_modules|slots|author|email|license|copyright|date|(version|release)\w*)__")
@@ -33,7 +35,7 @@ def follow_constants(sides: Sides) -> tuple[Readers, list[Unmeasured]]:
     unmeasured: list[Unmeasured] = []
     added, removed = _changed_statements(sides)
     newly_bound = {name for loose in added for name in bound(loose)}
-    beyond_types = [loose for loose in added if not _only_names_a_type(sides, loose)]
+    beyond_types = [loose for loose in added if not is_only_about_types(sides, loose, removed)]
     former_classes = {owner for before, _ in sides.changed_sources for owner in classes_of(before)}
     for before, after in sides.changed_sources:
         if not after.path:
@@ -78,19 +80,6 @@ def _changed_statements(sides: Sides) -> tuple[list[Loose], list[Loose]]:
         else:
             added.append(loose)
     return added, removed
-
-
-def _only_names_a_type(sides: Sides, loose: Loose) -> bool:
-    """An alias that annotations use, or one of a type that `typing` or the builtins offer."""
-    if not looks_like_an_alias(loose.node):
-        return False
-    names = set(bound(loose))
-    for file in (file for name in names for file in sides.sources_with(name)):
-        for node in ast.walk(file.module):
-            hint = getattr(node, "annotation", None) or getattr(node, "returns", None)
-            if hint and names.intersection(re.findall(r"\w+", ast.unparse(hint))):
-                return True
-    return not names or bool(mentions(loose.node) & GENERIC_TYPES)
 
 
 def _is_same_import(sides: Sides, before: list[str], after: list[str]) -> bool:
@@ -143,7 +132,7 @@ def _does_work(loose: Loose) -> bool:
     """Imports, their guards, bare annotations and type variables do none."""
     node = loose.node
     if isinstance(node, ast.If):
-        return not mentions(node.test) & {"TYPE_CHECKING", "__name__"} and not _imports_by_version(node)
+        return not mentions(node.test) & {"TYPE_CHECKING", "__name__"} and not _chooses_by_version(node)
     if isinstance(node, ast.AnnAssign):
         return node.value is not None and "TypeAlias" not in code_of(node.annotation)
     if isinstance(node, ast.Assign):
@@ -153,6 +142,11 @@ def _does_work(loose: Loose) -> bool:
     return not isinstance(node, ast.Import | ast.ImportFrom)
 
 
-def _imports_by_version(node: ast.If) -> bool:
-    only_imports = all(isinstance(part, ast.If | ast.Import | ast.ImportFrom) for part in statements(node))
-    return only_imports and "version_info" in mentions(node.test)
+def _chooses_by_version(node: ast.If) -> bool:
+    """Among imports, or among forms of the same functions. The one that this Python takes is measured as any other."""
+    branches = node.body, node.orelse
+    first, second = ({part.name for part in branch if isinstance(part, FunctionNode)} for branch in branches)
+    others = [part for branch in branches for part in branch if not isinstance(part, FunctionNode)]
+    inside = [each for part in others for each in statements(part)]
+    only_imports = all(isinstance(part, ast.If | ast.Import | ast.ImportFrom) for part in inside)
+    return first == second and only_imports and "version_info" in mentions(node.test)

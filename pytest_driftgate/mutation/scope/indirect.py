@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from pytest_driftgate.mutation.scope.inheritance import ancestors
 from pytest_driftgate.mutation.scope.names import bound, classes_of, mentions, name_of, with_derived
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function, SourceFile, header, is_prose
@@ -20,7 +21,7 @@ def follow_deletions(sides: Sides) -> tuple[dict[Function, Function], list[Unmea
             owner, name = name_of(function)
             if owner not in classes or function.name in kept or function.is_stub or sides.current(function):
                 continue
-            found = list(_methods_named(sides, name, _ancestors(sides, classes[owner])))
+            found = list(_methods_named(sides, name, ancestors(sides, classes[owner].bases)))
             inherited |= dict.fromkeys(found, function)
             # Any other method may simply have been unused.
             was_an_override = (name.startswith("__") and name.endswith("__")) or "super" in mentions(function.node)
@@ -58,18 +59,6 @@ def _names_file(node: ast.AST, name: str) -> bool:
     if isinstance(node, ast.Constant):
         return isinstance(node.value, str) and node.value.rpartition("/")[2] == name
     return not is_prose(node) and any(_names_file(part, name) for part in ast.iter_child_nodes(node))
-
-
-def _ancestors(sides: Sides, child: ast.ClassDef) -> set[str]:
-    found: set[str] = set()
-    waiting = [child]
-    while waiting:
-        bases = set().union(*map(mentions, waiting.pop().bases))
-        for name in bases - found:
-            found.add(name)
-            for file in sides.sources_with(f"class {name}"):
-                waiting += [node for node in classes_of(file).values() if node.name == name]
-    return found
 
 
 def _methods_named(sides: Sides, name: str, classes: set[str]) -> Iterator[Function]:

@@ -66,6 +66,13 @@ def is_own_type_checking_flag(node: ast.stmt) -> bool:
     return False
 
 
+def hint_of(node: ast.AST) -> ast.expr | None:
+    """The annotation of a parameter, a variable or a function, or the type in a cast."""
+    if isinstance(node, ast.Call):
+        return node.args[0] if _at_run_time(node) else None
+    return getattr(node, "annotation", None) or getattr(node, "returns", None)
+
+
 def looks_like_an_alias(node: ast.stmt) -> bool:
     """An assignment that could only name a type, such as `Row = dict[str, int] | None`."""
     if type(node).__name__ == "TypeAlias":  # the `type` statement of Python 3.12

@@ -1,11 +1,14 @@
 """The changes that pull requests make to a program, and how each enters the scope."""
 
+from textwrap import indent
+
 import pytest
 
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.targets import find_scope
 from pytest_driftgate.repo.change import ChangedFile
 
+BY_VERSION = "if sys.version_info >= (3, 13):\n"
 FEE = "def fee(n):\n    return n + 1\n"
 CALLER = "def total(n):\n    return fee(n) * 2\n"
 CART = "class Cart:\n    rate = 2\n    def copy(self):\n        self._n = 1\n        return Cart(self._n)\n"
@@ -98,6 +101,8 @@ def test_other_code_is_changed_code(scope_of, source, old, new):
         ("UNUSED = 1\n" + FEE, FEE, {}, 0),
         (FEE, "if sys.version_info >= (3, 11):\n    import a\nelse:\n    import b as a\n" + FEE, {}, 0),
         (FEE, "if sys.version_info >= (3, 11):\n    import a\n    del a.b\n" + FEE, {}, 1),
+        (FEE, BY_VERSION + "    def fee(n): return n\nelse:\n" + indent(FEE, "    "), {"fee": "new"}, 0),
+        (FEE, BY_VERSION + indent(FEE, "    "), {}, 1),
         (FEE, "if FAST:\n    import a\n" + FEE, {}, 1),
         (FEE + CALLER, "from elsewhere import fee\n" + CALLER, {"total": "required"}, 0),
         ("from os import LIMIT\n" + READER, "from re import LIMIT\n" + READER, {"cap": "required"}, 0),

@@ -70,6 +70,30 @@ def test_fields_that_only_a_type_checker_reads_have_no_readers(sides_of, before,
 
 
 @pytest.mark.parametrize(
+    ("base", "unmeasured"),
+    [
+        ("class Box(t.Generic[T]): ...", 0),
+        ("class Root(Generic[T]): ...\nclass Box(Root[T], abc.ABC): ...", 0),
+        ("from models import Box", 1),
+        ("class Box(BaseModel, Generic[T]): ...", 1),
+        ("class Box(Generic[T], metaclass=Registry): ...", 1),
+        ("class Box:\n    def __class_getitem__(cls, kind):\n        return BOXES[kind]", 1),
+        ("class Box(Generic[T]):\n    def kind(self):\n        return get_args(self.__orig_bases__[0])", 1),
+    ],
+)
+def test_type_argument_of_a_base_class_is_code_only_where_something_may_read_it(sides_of, base, unmeasured):
+    sides = sides_of({"a.py": base + "\nclass Crate(Box): ...\n"}, {"a.py": ("Crate(Box)", "Crate(Box[str])")})
+    assert len(find_scope(sides, "changed").unmeasured) == unmeasured
+
+
+@pytest.mark.parametrize(("use", "unmeasured"), [("t.cast(Ref, node)", 0), ("node", 1)])
+def test_alias_that_only_a_cast_names_is_a_type(sides_of, use, unmeasured):
+    source = f"Ref = t.Union[Link, Page]\ndef follow(node):\n    return {use}\n"
+    scope = find_scope(sides_of({"a.py": source}, {"a.py": ("t.Union[Link, Page]", "Link | Page")}), "changed")
+    assert (scope.targets, len(scope.unmeasured)) == ({}, unmeasured)
+
+
+@pytest.mark.parametrize(
     ("source", "edit"),
     [
         ("Kind = int | str\ndef f(a: Kind):\n    return isinstance(a, Kind)\n", (" | str", "")),
