@@ -2,10 +2,11 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 
 from pytest_driftgate.mutation.scope.names import mentions, strings
 from pytest_driftgate.mutation.scope.sides import Sides
-from pytest_driftgate.mutation.source import Function, Sources, header
+from pytest_driftgate.mutation.source import Function, SourceFile, Sources, header
 
 _PLAIN_DECORATORS = {"staticmethod", "classmethod", "property", "functools", "cache", "lru_cache", "cached_property"}
 
@@ -36,11 +37,15 @@ def _users(sides: Sides, side: Sources, name: str) -> Iterator[Function | None]:
         if file is None:
             yield None
             continue
-        if any(_spells(header(loose.node), name) for loose in file.loose):
-            yield None
-        yield from (function for function in file.functions if _spells(function.node, name))
+        yield from (user for user, names in _spelled_in(file) if name in names)
 
 
-def _spells(node: ast.AST, name: str) -> bool:
+@lru_cache(maxsize=64)  # each private function of a wide scope asks about the same files
+def _spelled_in(file: SourceFile) -> list[tuple[Function | None, set[str]]]:
+    outside = {name for loose in file.loose for name in _spelled(header(loose.node))}
+    return [(None, outside), *((function, _spelled(function.node)) for function in file.functions)]
+
+
+def _spelled(node: ast.AST) -> set[str]:
     imported = {part.name for part in ast.walk(node) if isinstance(part, ast.alias) and part.asname}
-    return name in mentions(node) | strings(node) | imported
+    return mentions(node) | strings(node) | imported
