@@ -8,7 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from pytest_driftgate.mutation.exempt import control, diagnostic, excluded, texts, values
+from pytest_driftgate.mutation.exempt import aliases, control, diagnostic, excluded, texts, values
 from pytest_driftgate.mutation.exempt.change import Change, Place
 from pytest_driftgate.mutation.exempt.project import Project
 from pytest_driftgate.mutation.exempt.tree import last_name
@@ -65,6 +65,7 @@ RULES = (
     Rule(_EQUIVALENT, _SURVIVOR, texts.adds_a_letter_to_strip, "only adds X to the characters stripped"),
     Rule(_EQUIVALENT, _SURVIVOR, texts.splits_further_than_is_read, "the piece that is read is the same"),
     Rule(_EQUIVALENT, _SURVIVOR, values.gives_the_default, "the argument equals its default"),
+    Rule(_EQUIVALENT, _SURVIVOR, aliases.gives_another_name, "another name for the same thing"),
     Rule(_EQUIVALENT, _SURVIVOR, values.exits_with_success, "the exit status is 0 either way"),
     Rule(_EQUIVALENT, _SURVIVOR, values.changes_zip_strictness, "zip's check of lengths"),
     Rule(_EQUIVALENT, _SURVIVOR, values.is_only_tested, "the value is only tested, with the same result"),

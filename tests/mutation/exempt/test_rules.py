@@ -206,6 +206,18 @@ CASES = {
             top("def g(a, b=c()): ...") + f("return g(x«, ...→»)"),
         ],
     ),
+    "gives_another_name": (
+        [
+            top("WORD = re.compile('a', «re.IGNORECASE | re.MULTILINE→re.I | re.M»)"),
+            top("import datetime as dt;;ZONE = «dt.UTC→dt.timezone.utc»"),
+            top("FAULTS = (KeyError, «OSError→IOError»)"),
+        ],
+        [
+            top("WORD = re.compile('a', «re.I→re.M»)"),
+            top("FLAG = «re.gone→re.lost»"),
+            top("from shop import IOError;;FAULTS = (KeyError, «OSError→IOError»)"),
+        ],
+    ),
     "exits_with_success": ([f("sys.exit(«0→None»)")], [f("sys.exit(«1→None»)"), f("sys.exit(«0→1»)")]),
     "changes_zip_strictness": (
         [f("return zip(x, y, strict=«False→True»)"), f("return zip(*x«, strict=True→»)")],
