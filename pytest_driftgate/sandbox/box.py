@@ -148,6 +148,9 @@ class Sandbox:
         """Take the files as they are now for the state that `reset` returns to."""
         self._restorer.remember()
 
+    def is_altered(self) -> bool:
+        return self._restorer.is_altered()
+
     def reset(self) -> None:
         self._restorer.reset()
 

@@ -33,6 +33,9 @@ class Restorer:
         """We wrote to this file ourselves, and have put it back."""
         self._put_back.add(str(path))
 
+    def is_altered(self) -> bool:
+        return dict(self._scan()) != self._known
+
     def reset(self) -> None:
         expected, self._put_back = self._put_back, set()
         if not self._writes.happened(expected):

@@ -4,13 +4,14 @@ The other end is `sandbox/inside/server.py`.
 """
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from pytest_driftgate.mutation.budget import Budget
-from pytest_driftgate.mutation.run.request import COLLECTION, Request, Result, Run
+from pytest_driftgate.mutation.run.preload import Preload
+from pytest_driftgate.mutation.run.request import COLLECTION, Request, Result, Run, SessionFixture
 from pytest_driftgate.sandbox.inside.channel import MARK
 from pytest_driftgate.sandbox.limits import OverLimit, Usage, UsageWatch
 from pytest_driftgate.sandbox.process import Process, kill_group
@@ -45,10 +46,11 @@ class InnerPytest:
             self.has_threads = event["has_threads"]
         return event
 
-    def load(self, libraries: Mapping[str, str]) -> bool:
-        """Import them for all later forks. False if it is then no longer fit to fork."""
-        self.process.send(json.dumps({"libraries": libraries}))
-        return self.wait_until_ready() is not None and self.can_fork
+    def load(self, preload: Preload) -> list[int] | None:
+        """For all later forks. Returns the probes that this hit, or None if it is then no longer fit to fork."""
+        self.process.send(json.dumps(vars(preload)))
+        event = self.wait_until_ready()
+        return event["hits"] if event and self.can_fork else None
 
     def close(self, *, gently: bool) -> None:
         self.is_open = False
@@ -145,7 +147,8 @@ class InnerPytest:
                     run.late_libraries = event["libraries"]
                 case "shared":
                     run.fixtures = event["fixtures"]
-                    run.shared_seconds = event["seconds"]
+                    run.self_contained = [SessionFixture(*row) for row in event["self_contained"]]
+                    run.session_seconds = event["session_seconds"]
                     run.peak = watch.peak.at_least(Usage(memory=event["peak"]))
 
     def _next_event(self, timeout: float, watch: UsageWatch | None = None) -> Event | None:

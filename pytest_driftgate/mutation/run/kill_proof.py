@@ -59,9 +59,7 @@ class KillProof:
         if control not in self._passes:
             run = self._run(control)
             self._passes[control] = run.culprit is None
-            seconds = self._tests.unmutated.seconds
-            for key, result in run.results.items():  # alone, a test pays for imports that an earlier one made
-                seconds[key] = max(seconds.get(key, 0), result.seconds)
+            self._tests.unmutated.add_times(run)
         return self._passes[control]
 
     def forget_controls(self) -> None:

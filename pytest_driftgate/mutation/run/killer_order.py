@@ -47,9 +47,9 @@ class KillerOrder:
         return self._tests.key_of(self._hints.killers.get((other_side, _kind(mutant))))
 
     def best_first(self, mutant: Mutant, keys: Collection[str]) -> list[str]:
-        """Where wide fixtures are slow, all but a few keep the suite's order, which sets each up once."""
+        """Where the fixtures of modules are slow, all but a few keep the suite's order, which sets each up once."""
         ranked = self._by_cost_of_a_kill(mutant, keys)
-        if self._tests.unmutated.shared_seconds < 10 * SECONDS_PER_FORK:
+        if self._tests.unmutated.seconds_to_change_places < 10 * SECONDS_PER_FORK:
             return ranked
         return [*ranked[:A_FEW], *self._tests.in_suite_order(ranked[A_FEW:])]
 

@@ -89,7 +89,7 @@ class RunnerPool:
             tests = runners[side].tests
             try:
                 tests.adopt(tests.unmutated_runner.second_opinion(tests.unmutated))
-                tests.load_late_libraries()
+                tests.preload()
             except CannotRun as error:
                 failures[side] = str(error)
             self._heed_solitude(tests)
@@ -108,8 +108,10 @@ class RunnerPool:
                 self.run(label, [Queue(tasks, runner.useful_workers(waiting[runner]))])
                 self._complete_unmutated_run(runner)
             self.run(label, [Queue(runner.audits()) for runner in work])
-            if self.jobs > 1 and any(runner.tests.flaky for runner in work):
-                self.jobs = 1  # tests that share a port or a file are flaky only side by side
+            # Tests that share a port or a file are flaky only side by side, and a fixture that is kept may grow stale.
+            may_be_our_doing = self.jobs > 1 or any(runner.tests.keeps_fixtures for runner in work)
+            if may_be_our_doing and any(runner.tests.flaky for runner in work):
+                self.jobs = 1
                 for runner, mutants in work.items():
                     runner.start_over(mutants)
 

@@ -59,10 +59,22 @@ class Result:
     source_use: str | None = None
     """Under `original_text`: "read" if the test read that file, and "run" if it may have executed it too."""
     skipped_subtests: int = 0
+    set_up_seconds: float = 0.0
+    """For wide fixtures, and not part of `seconds`. They are not told apart where a mutant is swapped in."""
 
     @property
     def is_red(self) -> bool:
         return self.outcome in ("failed", "timeout")
+
+
+@dataclass(frozen=True)
+class SessionFixture:
+    """One that left no thread, open file or process behind, and spoke to no server."""
+
+    name: str
+    test: str
+    cpu_seconds: float
+    probes: Sequence[int]
 
 
 @dataclass
@@ -73,7 +85,8 @@ class Run:
     results: dict[str, Result] = field(default_factory=dict)
     fixtures: list[tuple[list[int], list[str]]] = field(default_factory=list)
     """The probes of each wide fixture, and its users."""
-    shared_seconds: float = 0.0
+    self_contained: list[SessionFixture] = field(default_factory=list)
+    session_seconds: float = 0.0
     peak: Usage = field(default_factory=Usage)
     late_libraries: dict[str, str] = field(default_factory=dict)
     """For a traced fork, the file of each module from outside the project that its tests imported."""
@@ -83,6 +96,10 @@ class Run:
     """The culprit then passed without the mutant, and failed again with it."""
     hung: bool = False
     """It was stopped by the clock."""
+
+    @property
+    def shared_seconds(self) -> float:
+        return sum(result.set_up_seconds for result in self.results.values())
 
     @property
     def culprit(self) -> str | None:

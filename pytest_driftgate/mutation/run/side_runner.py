@@ -105,8 +105,8 @@ class SideRunner:
         doubtful: dict[Mutant, list[str] | None] = dict.fromkeys(read_by_any, readers)
         for mutant in survivors:
             dependents = found.dependents[mutant] - self.tests.left_out
-            # The mutant may keep a library from being imported, which a fork has loaded all the same.
-            fork_may_hide_it = _may_be_compiled(mutant) or (among is None and self.tests.has_late_libraries)
+            # A fork has what was preloaded, even if the mutant would keep it from being imported or set up.
+            fork_may_hide_it = _may_be_compiled(mutant) or (among is None and self.tests.is_preloaded)
             # A decorator may have read a default and kept it, for a schema that any test can ask for.
             if mutant in found.cached or (mutant.needs_import and _may_be_compiled(mutant)):
                 doubtful[mutant] = None
@@ -132,6 +132,7 @@ class SideRunner:
         for mutant in (*mutants, *swayed):
             self._verdicts.pop(mutant, None)
         self.tests.flaky.clear()
+        self.tests.give_up_fixtures()
         self._proof.forget_controls()
 
     def useful_workers(self, mutants: Sequence[Mutant]) -> int:
@@ -142,6 +143,7 @@ class SideRunner:
         tests = self.tests
         for mutant in mutants:
             start = SECONDS_PER_FORK if tests.way_for(mutant) is Way.FORK else tests.startup_seconds / 2
+            start += tests.seconds_to_set_up
             all_its_tests = sum(tests.unmutated.seconds[key] for key in tests.reaching(mutant))
             self._seconds_of_work += 2 * start + all_its_tests / 2  # a kill is checked, and comes halfway on average
         worthwhile = math.ceil(self._seconds_of_work / (_STARTS_WORTH_A_WORKER * tests.startup_seconds))
@@ -237,12 +239,12 @@ class SideRunner:
                 tests.flaky.add(culprit)
 
     def _worth_a_recheck(self, keys: list[str] | None, way: Way) -> list[str]:
-        """A recheck spares a fork, but runs the test once more."""
+        """A recheck spares a fork and a run of the test by itself, but runs it twice more."""
         if way is not Way.FORK or not self.tests.command.shortcuts:
             return []
         unmutated = self.tests.unmutated
-        most_seconds = 2 * SECONDS_PER_FORK - unmutated.shared_seconds
-        return [key for key in keys or () if unmutated.seconds[key] < most_seconds]
+        spared = 2 * SECONDS_PER_FORK + self.tests.seconds_to_set_up - unmutated.seconds_to_change_places
+        return [key for key in keys or () if 2 * unmutated.seconds_in_company[key] < spared + unmutated.seconds[key]]
 
     def _proven_kill(
         self, mutant: Mutant, run: Run, culprit: str, patience: int, *, is_repeat: bool = False

@@ -6,14 +6,13 @@ from contextlib import contextmanager
 
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.allowance import MOST_PATIENCE, Allowance
+from pytest_driftgate.mutation.run.preload import Preload, preloads
 from pytest_driftgate.mutation.run.probes import Probes
 from pytest_driftgate.mutation.run.request import Request, Run, Way
 from pytest_driftgate.mutation.run.unmutated import UnmutatedRun, UnmutatedRunner
 from pytest_driftgate.mutation.run.worker import Worker
 from pytest_driftgate.mutation.suite import CollectedTest, SuiteCommand
 from pytest_driftgate.sandbox.limits import Usage, limit_over
-
-_MODULES_WORTH_LOADING = 10
 
 MakeWorker = Callable[[bool], Worker]
 """Its argument says whether the worker's code has probes."""
@@ -34,6 +33,7 @@ class SideTests:
         self._workers = [self._first]
         self._idle = [self._first]
         self._lock = threading.Lock()
+        self._seconds_preloaded = 0.0
         self._node_ids: dict[str, str] = {}
         self._keys: dict[str | None, str] = {}
 
@@ -45,6 +45,9 @@ class SideTests:
 
     def adopt(self, unmutated: UnmutatedRun) -> None:
         """A function that a compiler reads, such as numba, fails with probes in it, and so hits none."""
+        # What is preloaded took no time in that run, but still does in an early fork.
+        unmutated.shared_seconds += self._seconds_preloaded
+        unmutated.session_seconds += self._seconds_preloaded
         self.unmutated = unmutated
         for function in self.probes.functions if unmutated.probe_shy else ():
             probes = self.probes.of_function(function)
@@ -52,23 +55,43 @@ class SideTests:
                 for probe in probes:
                     unmutated.reach[probe] |= unmutated.probe_shy
 
-    def load_late_libraries(self) -> None:
-        """A library that is imported inside a function is imported by every fork, unless it is loaded before them.
+    def preload(self) -> None:
+        """Every fork imports the late libraries and sets up the session's fixtures, unless that is done before them.
 
-        That stands only if the tests pass with it too. One may need to set something up before the import.
+        That stands only if the tests pass with it too. One may need to set something up before an import.
         """
         unmutated = self.unmutated
-        if not self.command.shortcuts or len(unmutated.late_libraries) < _MODULES_WORTH_LOADING:
-            return
         judges = self.in_suite_order(unmutated.tests_reaching(unmutated.reach) - self.left_out)
-        if not judges or not unmutated.forks:
+        if not self.command.shortcuts or not judges or not unmutated.forks:
             return
-        self._first.late_libraries = unmutated.late_libraries
+        in_scope = {probe for function in self.probes.functions for probe in self.probes.of_function(function)}
+        hits_before = set(self._first.import_hits)
+        for preload in preloads(unmutated.late_libraries, unmutated.self_contained, in_scope):
+            self._first.preload = preload
+            if self._first.load() and self._passes_preloaded(judges):
+                return
+            self._first.preload = Preload()
+            self._first.import_hits = set(hits_before)
+
+    def _passes_preloaded(self, judges: list[str]) -> bool:
+        unmutated = self.unmutated
         trial = self.unmutated_runner.trace(judges)
         if trial.red or trial.skipped != unmutated.skipped.intersection(judges):
-            self._first.late_libraries = {}
-        else:
-            unmutated.seconds |= trial.seconds
+            return False
+        # That fork has torn the fixtures down, which the next must not notice.
+        users = self.in_suite_order(set(self._first.preload.fixtures.values()) - self.left_out)
+        if self.unmutated_runner.trace(users).red:
+            return False
+        unmutated.seconds |= trial.seconds
+        unmutated.seconds_in_company |= trial.seconds
+        self._seconds_preloaded = max(0.0, unmutated.session_seconds - trial.session_seconds)
+        return True
+
+    def give_up_fixtures(self) -> None:
+        """Call this while nothing runs."""
+        self._seconds_preloaded = 0.0
+        for worker in self._workers:
+            worker.preload = Preload(worker.preload.libraries)
 
     def close(self, *, gently: bool) -> None:
         for worker in self._workers:
@@ -87,8 +110,17 @@ class SideTests:
         return self._first.startup_seconds
 
     @property
-    def has_late_libraries(self) -> bool:
-        return any(worker.late_libraries for worker in self._workers)
+    def is_preloaded(self) -> bool:
+        return any(worker.preload for worker in self._workers)
+
+    @property
+    def keeps_fixtures(self) -> bool:
+        return any(worker.preload.fixtures for worker in self._workers)
+
+    @property
+    def seconds_to_set_up(self) -> float:
+        """What a fork spends on the session's fixtures."""
+        return self.unmutated.session_seconds - self._seconds_preloaded
 
     @property
     def worker_count(self) -> int:
@@ -190,7 +222,7 @@ class SideTests:
             worker = self._idle.pop() if self._idle else None
         if worker is None:
             worker = self._make_worker(False)
-            worker.late_libraries = self._first.late_libraries
+            worker.preload = self._first.preload
             self._workers.append(worker)
         try:
             yield worker

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from pytest_driftgate.mutation.run.request import COLLECTION, Request, Run, Way
+from pytest_driftgate.mutation.run.request import COLLECTION, Request, Run, SessionFixture, Way
 from pytest_driftgate.mutation.run.worker import CannotRun, Worker
 from pytest_driftgate.sandbox.limits import Usage
 
@@ -13,8 +13,13 @@ from pytest_driftgate.sandbox.limits import Usage
 class UnmutatedRun:
     reach: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
     seconds: dict[str, float] = field(default_factory=dict)
+    """Of each test by itself, as far as known. Alone, it pays for imports that an earlier one made."""
+    seconds_in_company: dict[str, float] = field(default_factory=dict)
     shared_seconds: float = 0.0
     """The set-up of wide fixtures, which any test pays that comes first."""
+    session_seconds: float = 0.0
+    """The part of that for the session's fixtures, which no order of tests changes."""
+    self_contained: list[SessionFixture] = field(default_factory=list)
     red: set[str] = field(default_factory=set)
     skipped: set[str] = field(default_factory=set)
     skipped_subtests: dict[str, int] = field(default_factory=dict)
@@ -30,15 +35,27 @@ class UnmutatedRun:
     needs_solitude: bool = False
     """Some tests fail while another run is going: they share a port, a database or a fixed path."""
 
+    @property
+    def seconds_to_change_places(self) -> float:
+        """The set-up of the fixtures of modules and classes, which is repeated whenever a test leaves its place."""
+        return self.shared_seconds - self.session_seconds
+
     def tests_reaching(self, probes: Iterable[int]) -> set[str]:
         return set().union(*(self.reach.get(probe, ()) for probe in probes))
 
+    def add_times(self, control: Run) -> None:
+        self.shared_seconds = max(self.shared_seconds, control.shared_seconds)
+        for key, result in control.results.items():
+            self.seconds[key] = max(self.seconds.get(key, 0), result.seconds)
+
     def add(self, run: Run) -> None:
         self.shared_seconds = max(self.shared_seconds, run.shared_seconds)
+        self.session_seconds = max(self.session_seconds, run.session_seconds)
+        self.self_contained += run.self_contained
         self.peak = self.peak.at_least(run.peak)
         self.late_libraries |= run.late_libraries
         for key, result in run.results.items():
-            self.seconds[key] = result.seconds
+            self.seconds[key] = self.seconds_in_company[key] = result.seconds
             self.skipped_subtests[key] = result.skipped_subtests
             if result.refused:
                 self.refused[key] = result.refused

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from time import monotonic
 from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.inner_pytest import InnerPytest, UsualCollection
+from pytest_driftgate.mutation.run.preload import Preload
 from pytest_driftgate.mutation.run.probes import Probes, line_shift
 from pytest_driftgate.mutation.run.request import Request, Run, Way
 from pytest_driftgate.mutation.suite import CollectedTest, SuiteCommand
@@ -50,13 +51,13 @@ class Worker:
         self.tests: list[CollectedTest] = []
         self.collection_errors: list[str] = []
         self.import_hits: set[int] = set()
+        """The probes that were hit before any fork."""
         self.can_fork = True
         self.startup_seconds = 0.0
         self.peak = Usage()
         self.refused_in_collection: str | None = None
-        self.late_libraries: Mapping[str, str] = {}
-        """What the collected process is to import on behalf of its forks."""
-        self._loaded: Mapping[str, str] = {}
+        self.preload = Preload()
+        self._loaded = Preload()
         self._box = box
         self._suite_command = suite_command
         self._probes = probes
@@ -76,7 +77,7 @@ class Worker:
         """Collect the tests. Raises `CannotRun`."""
         self.close(gently=True)
         self._started_plain = self.asserts.plain
-        self._loaded = {}
+        self._loaded = Preload()
         started = monotonic()
         with self._on_disk(None, probed=self._traces):
             self._collected = self._spawn("collected", probed=self._traces)
@@ -90,7 +91,7 @@ class Worker:
         self.startup_seconds = monotonic() - started
         self.tests = [CollectedTest(*row) for row in event["tests"]]
         self.collection_errors = event["errors"]
-        self.import_hits = set(event["hits"])
+        self.import_hits = self.import_hits.union(event["hits"])
         self.can_fork = self.can_fork and self._collected.can_fork
         self.peak = watch.peak.at_least(Usage(memory=event["peak"]))
         self.refused_in_collection = event["refused"]
@@ -120,11 +121,28 @@ class Worker:
             return self._in_new_process(request)
         return self._in_early_fork(request)
 
+    def load(self) -> bool:
+        """Bring the collected process in line with `preload`. If that fails, it goes on with none."""
+        if self._loaded == self.preload:
+            return True
+        if self._loaded:
+            self._start_anew()  # nothing can be taken back
+        if not self.preload or self._try_preload():
+            return True
+        self.preload = Preload()
+        self._start_anew()
+        return False
+
+    def _start_anew(self) -> None:
+        self.close(gently=True)
+        self._box.reset()
+        self.start()
+
     def _in_fork(self, request: Request, imported: bool) -> Run:
         otherwise = replace(request, way=Way.ALL_FILES)
         if not self.can_fork:
             return self._in_early_fork(otherwise)
-        self._load_late_libraries()
+        self.load()
         assert self._collected
         message = self._message(request, self._swap(request.mutant) if request.mutant and imported else None)
         with self._set_up_for(request):
@@ -134,22 +152,21 @@ class Worker:
         if run.hung and self._collected.has_threads:  # it may have waited for one of them
             run = self._in_new_process(request)
             if not run.hung:
-                self.can_fork = bool(self._loaded)  # the thread may have come with the late libraries
-                self.late_libraries = {}
+                self.can_fork = bool(self._loaded)  # the thread may have come with the preload
+                self.preload = Preload()
         return run
 
-    def _load_late_libraries(self) -> None:
-        if self._loaded and not self.late_libraries:
-            self.start()  # no import can be taken back
+    def _try_preload(self) -> bool:
         assert self._collected
-        if self._loaded == self.late_libraries:
-            return
-        if self._collected.load(self.late_libraries):
-            self._loaded = self.late_libraries
-            self._box.remember()
-        else:
-            self.late_libraries = {}
-            self.start()
+        with self._on_disk(None, probed=self._traces):
+            hits = self._collected.load(self.preload)
+        # What a fixture has written could not be put back after a mutant.
+        if hits is None or (self.preload.fixtures and self._box.is_altered()):
+            return False
+        self._loaded = self.preload
+        self.import_hits = self.import_hits.union(hits)
+        self._box.remember()
+        return True
 
     def _in_early_fork(self, request: Request) -> Run:
         early = None if request.trace else self._early_pytest()

@@ -8,7 +8,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Generator
 from pathlib import Path
-from time import perf_counter
 from typing import Any, Protocol
 
 import pytest
@@ -55,7 +54,6 @@ class Reach:
 
     def __init__(self, hits: Source, root: str, caches: list[Any] | None = None) -> None:
         """`caches` spares the search for them, which in a fork would copy every page."""
-        self.shared_seconds = 0.0
         self._hits = hits
         self._root = root
         self._current: set[int] = set()
@@ -90,16 +88,17 @@ class Reach:
         """For each wide fixture, the probes that its set-up and teardown hit, and the tests that use it."""
         return [(sorted(probes), self._users[name]) for name, probes in self._by_fixture.items() if probes]
 
+    def of_fixture(self, name: str) -> list[int]:
+        return sorted(self._by_fixture[name])
+
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Generator[None, object, object]:
         if fixturedef.scope == "function":
             return (yield)
         self._drain()
-        started = perf_counter()
         try:
             return (yield)
         finally:
-            self.shared_seconds += perf_counter() - started
             self._by_fixture[fixturedef.argname] |= self._drain()
 
     def pytest_fixture_post_finalizer(self, fixturedef: pytest.FixtureDef[object]) -> None:

@@ -2,8 +2,8 @@
 
 import signal
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
-from time import perf_counter
 
 import pytest
 
@@ -14,6 +14,7 @@ from .reach import Reach
 from .refusals import Refusals
 from .source_reads import OriginalText
 from .swap import Swap
+from .wide_fixtures import Clock, SelfContained, SetUpTimes, end_the_session, keep_the_session, set_up_early
 
 _SPARE_FILE_BYTES = 2**32
 
@@ -48,6 +49,9 @@ class TestLoop:
         self._channel = channel
         self._refusals = refusals
         self._outcome = Outcome()
+        self._set_up = SetUpTimes()
+        self._self_contained = SelfContained()
+        self._is_rechecking = False
         session.config.pluginmanager.register(self._outcome)
         if lean:
             stop_reporting(session)
@@ -57,8 +61,13 @@ class TestLoop:
         keys = self._keys(request)
         if request["written"]:
             _limit_file_size(request["written"] + _SPARE_FILE_BYTES)
+        if not request["swap"]:
+            self._session.config.pluginmanager.register(self._set_up)
         if reach:
             self._session.config.pluginmanager.register(reach)
+            self._session.config.pluginmanager.register(self._self_contained)
+        if swap and request["recheck"]:
+            keep_the_session(self._session, when=lambda: self._is_rechecking or self._outcome.word == "failed")
         original_text = OriginalText(*request["texts"]) if request["texts"] else None
         for number, key in enumerate(keys):
             following = keys[number + 1] if number + 1 < len(keys) else None
@@ -67,28 +76,44 @@ class TestLoop:
             self._refusals.begin()
             if reach:
                 reach.begin(number)
-            started = perf_counter()
+            started, set_up_before = Clock.now(), self._set_up.seconds
             outcome = self._run_one(key, following, cpu_seconds)
+            set_up_seconds = self._set_up.seconds - set_up_before
             # It goes out with the next event, as each write wakes the controller.
             self._channel.hold(
                 "result",
                 outcome=outcome,
                 skipped_subtests=self._outcome.skipped_subtests,
-                seconds=perf_counter() - started,
+                seconds=Clock.now() - started - set_up_seconds,
+                set_up_seconds=set_up_seconds,
                 hits=reach.end() if reach else [],
                 refused=self._refusals.latest() if outcome == "failed" else None,
                 source_use=original_text.take() if original_text else None,
             )
             if outcome == "failed" and not request["keep_going"]:
                 self._channel.flush()
-                self._tear_down()
                 if swap and key in request["recheck"] and self._follows_the_mutant(key, swap, cpu_seconds):
                     self._channel.send("rechecked")
+                end_the_session(self._session)
                 break
         self._channel.flush()
         if reach:
-            shared = [(probes, [keys[number] for number in users]) for probes, users in reach.shared()]
-            self._channel.send("shared", fixtures=shared, seconds=reach.shared_seconds, peak=peak_memory())
+            self._report_wide_fixtures(reach, keys)
+
+    def set_up_early(self, users: Mapping[str, str]) -> bool:
+        """`users` has the key of a test for each fixture's name."""
+        return not users or set_up_early(self._session, {name: self._items[key] for name, key in users.items()})
+
+    def _report_wide_fixtures(self, reach: Reach, keys: list[str]) -> None:
+        key_of = {self._items[key]: key for key in keys}
+        found = self._self_contained.found
+        self._channel.send(
+            "shared",
+            fixtures=[(probes, [keys[number] for number in users]) for probes, users in reach.shared()],
+            self_contained=[(name, key_of[test], seconds, reach.of_fixture(name)) for name, test, seconds in found],
+            session_seconds=self._set_up.of_the_session,
+            peak=peak_memory(),
+        )
 
     def _keys(self, request: Request) -> list[str]:
         asked = self._items if request["tests"] is None else request["tests"]
@@ -112,16 +137,14 @@ class TestLoop:
 
         The file on disk holds the mutant throughout. So a test that fails on its text alone does not pass here.
         """
+        self._is_rechecking = True
+        with suppress(Exception):
+            self._session._setupstate.teardown_exact(None)  # all but the session's
         swap.undo()
         if self._run_one(key, None, cpu_seconds) != "passed":
             return False
         swap.apply()
         return self._run_one(key, None, cpu_seconds) == "failed"
-
-    def _tear_down(self) -> None:
-        """The wide fixtures, which were kept for the next test."""
-        with suppress(Exception):
-            self._session._setupstate.teardown_exact(None)
 
 
 def peak_memory() -> int:

@@ -114,12 +114,15 @@ class Server:
 
     def _fork_collected(self, loop: TestLoop) -> None:
         """What each fork would have to search for is found here, once."""
-        live = LiveFunctions(self._setup["files"])
-        caches = [found for found in gc.get_objects() if type(found) is CACHE_TYPE]
+        live, caches = self._search_memory()
 
         def prepare(request: Request) -> bool:
+            nonlocal live, caches
             if "libraries" in request:
-                self._load_for_all_forks(request["libraries"])
+                is_loaded = self._load(request["libraries"]) and loop.set_up_early(request["fixtures"])
+                if request["fixtures"]:  # they may have imported more of the project
+                    live, caches = self._search_memory()
+                self._report_preload(is_loaded)
                 return False
             if request["swap"]:
                 live.prepare(request["swap"])
@@ -145,11 +148,22 @@ class Server:
         loop.run(request, self._reach(request, caches))
         self._channel.send("imported", libraries=late.since())
 
-    def _load_for_all_forks(self, libraries: dict[str, str]) -> None:
+    def _search_memory(self) -> tuple[LiveFunctions, list[Any]]:
+        gc.unfreeze()
+        return LiveFunctions(self._setup["files"]), [found for found in gc.get_objects() if type(found) is CACHE_TYPE]
+
+    def _load(self, libraries: dict[str, str]) -> bool:
         lasting = {name: file for name, file in libraries.items() if os.path.isfile(file)}  # a test may write one
-        can_fork = self._libraries.repeat(lasting) and self._threads.allow_a_fork()
+        return self._libraries.repeat(lasting)
+
+    def _report_preload(self, is_loaded: bool) -> None:
         gc.freeze()
-        self._channel.send("ready", can_fork=can_fork, has_threads=may_have_threads())
+        self._channel.send(
+            "ready",
+            can_fork=is_loaded and self._threads.allow_a_fork(),
+            has_threads=may_have_threads(),
+            hits=sorted(self._hits.take()) if self._hits else [],
+        )
 
     def _fork_early(self) -> None:
         """Returns only in a fork. That imports the project anew, and so gets the mutant from disk."""

@@ -9,6 +9,7 @@ import pytest
 from pytest_driftgate.mutation.gate import is_repeatable
 from pytest_driftgate.mutation.generate.mutants import identify
 from pytest_driftgate.mutation.run.killer_order import Hints
+from pytest_driftgate.mutation.run.preload import Preload
 from pytest_driftgate.mutation.run.probes import Probes
 from pytest_driftgate.mutation.run.request import Result, Run, Way
 from pytest_driftgate.mutation.run.side_runner import SideRunner
@@ -46,7 +47,7 @@ class FakeWorker:
     rechecks: bool = False
     startup_seconds: float = 1.0
     peak: Usage = field(default_factory=Usage)
-    late_libraries: dict = field(default_factory=dict)
+    preload: Preload = field(default_factory=Preload)
 
     def start(self):
         self.tests = [CollectedTest(key, key, key, ["test_shop.py"], [], [], True) for key in self.script]
