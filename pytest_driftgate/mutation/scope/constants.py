@@ -90,13 +90,13 @@ def _is_same_import(sides: Sides, before: list[str], after: list[str]) -> bool:
 
 
 def _unread_addition(before: SourceFile, after: SourceFile, added: list[Loose], read: set[str]) -> Unmeasured | None:
-    old_classes = {node.name for node in classes_of(before).values()}
+    old_classes = classes_of(before)
     lines = []
     for loose in _working(added, after):
         if value_name(loose, after):
             continue  # it gets mutants of its own
         names = set(bound(loose))
-        is_new_class = isinstance(loose.node, ast.ClassDef) and loose.node.name not in old_classes
+        is_new_class = isinstance(loose.node, ast.ClassDef) and f"{loose.owner}{loose.node.name}." not in old_classes
         is_label = any(_METADATA.fullmatch(name) or (_VERSION.fullmatch(name) and not loose.owner) for name in names)
         # The readers of a lambda show nothing about the branches in it.
         has_logic = any(isinstance(part, ast.Lambda) for part in ast.walk(header(loose.node)))

@@ -1,4 +1,4 @@
-"""Files that build a project, run its tasks or show its use, and are no part of its program."""
+"""Files that build a project, run its tasks, migrate its database or show its use, and are no part of its program."""
 
 import re
 from collections.abc import Callable
@@ -14,6 +14,10 @@ _TOOLS = frozenset(
     {"setuptools", "distutils", "Cython", "pybind11", "hatchling", "poetry", "pdm", "PyInstaller"}
     | {"invoke", "fabric", "nox", "tox", "doit", "duty"}
 )
+_MIGRATION_FOLDER = re.compile(r"migrat|alembic|versions/")
+_MIGRATION = re.compile(
+    r"^(class Migration\(migrations\.Migration\)|down_revision\b|from alembic import context\b)", re.MULTILINE
+)
 _IMPORTED = re.compile(r"^[ \t]*(?:from|import) (\w+)", re.MULTILINE)
 _NAMES_A_FILE = re.compile(r"""^[ \t]*(?:from|import) .*|["'][^\s"']+(?=["'])""", re.MULTILINE)
 
@@ -28,6 +32,8 @@ class Scripts:
         self._program_imports = cache(self._imports_in)
 
     def _covers(self, path: str) -> bool:
+        if self._is_unnamed_migration(path):
+            return True
         for folder in self._layout.projects_of(path):
             name = path.removeprefix(folder)
             if name in TOOLING_FILES or name.startswith(_MANUALS):
@@ -35,6 +41,18 @@ class Scripts:
             if self._is_unused_example(folder, name) or self._is_unused_task_file(folder, name):
                 return True
         return False
+
+    def _is_unnamed_migration(self, path: str) -> bool:
+        """Django's or Alembic's. A tool writes it, and tests run it on empty tables if at all."""
+        if not path.endswith(".py") or not _MIGRATION_FOLDER.search(path):
+            return False
+        texts = self._texts(path)
+        is_a_migration = bool(texts) and all(map(_MIGRATION.search, texts))
+        return is_a_migration and PurePosixPath(path).stem not in self._words_of_the_tests
+
+    def _texts(self, path: str) -> list[str]:
+        """On each side that has it, so that no added line takes a file out of the floor's sight."""
+        return [_text(side, path) for side in self._sides if path in side.paths]
 
     def _is_unused_example(self, folder: str, name: str) -> bool:
         """An example, a benchmark or the like, outside any package, that nothing else uses."""
@@ -49,9 +67,7 @@ class Scripts:
         """Its name says nothing: `tasks.py` may be invoke's or Celery's, and `build.py` anyone's."""
         if "/" in name or not name.endswith(".py") or self._is_package(folder):
             return False
-        path = folder + name
-        # On each side that has it, so that no added import takes a file out of the floor's sight.
-        texts = [_text(side, path) for side in self._sides if path in side.paths]
+        texts = self._texts(folder + name)
         if not texts or any(_TOOLS.isdisjoint(_IMPORTED.findall(text)) for text in texts):
             return False
         stem = name.removesuffix(".py")

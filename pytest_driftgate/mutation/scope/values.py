@@ -14,6 +14,7 @@ _LABEL = re.compile(r"__\w+__|_*(version(_info|_tuple)?|release)", re.IGNORECASE
 _MAKES_NO_DATA = re.compile(
     r"\b(TypeVar|TypeVarTuple|ParamSpec|NewType|TypedDict|namedtuple|NamedTuple|getLogger|get_logger|object)\("
 )
+_NONE = code_of(ast.Constant(None))
 _LOGIC = (ast.Lambda, ast.IfExp, ast.comprehension, ast.Compare, ast.BoolOp)
 
 
@@ -25,7 +26,7 @@ class ValueChanges:
 
 
 def value_changes(files: Sequence[tuple[SourceFile, SourceFile]]) -> ValueChanges:
-    """A value that only moved, or only got another name, is neither."""
+    """A value that only moved, or only got another name, is neither. A new None holds nothing to pin."""
     before = [(value, after.path) for old, after in files for value in values_of(old)]
     after = [value for _, new in files for value in values_of(new)]
     gone = Counter((value.name, _content(value)) for value, _ in before)
@@ -37,6 +38,7 @@ def value_changes(files: Sequence[tuple[SourceFile, SourceFile]]) -> ValueChange
             written[value] = removed.pop((value.file.path, value.name), None)
     renamed = {_content(value) for value in removed.values()}
     written = {value: former for value, former in written.items() if former or _content(value) not in renamed}
+    written = {value: former for value, former in written.items() if former or _content(value) != _NONE}
     return ValueChanges(written, list(removed.values()))
 
 

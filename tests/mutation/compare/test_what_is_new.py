@@ -242,6 +242,11 @@ def test_a_changed_value_must_be_pinned(findings, before, after, unpinned):
     assert findings(before, after, killed_now=[unpinned]) == {}
 
 
+def test_only_a_none_that_replaces_a_value_must_be_pinned(findings):
+    assert findings("", "class A:\n    since: date | None = None") == {}
+    assert findings("LIMIT = 10", "LIMIT = None") == {"LIMIT = 10": "unpinned_value"}
+
+
 def test_edited_logic_in_a_value_gets_the_mutants_that_the_change_wrote(findings):
     found = findings("fee = lambda n: n + 1", "fee = lambda n: n + 1 if n > 0 else n")
     assert {"fee = lambda n: n + 1", "fee = lambda n: n + 1 if n >= 0 else n"} <= found.keys()

@@ -103,6 +103,7 @@ def test_other_code_is_changed_code(scope_of, source, old, new):
         (FEE, "if sys.version_info >= (3, 11):\n    import a\n    del a.b\n" + FEE, {}, 1),
         (FEE, BY_VERSION + "    def fee(n): return n\nelse:\n" + indent(FEE, "    "), {"fee": "new"}, 0),
         (FEE, BY_VERSION + indent(FEE, "    "), {}, 1),
+        ("class A:\n    class Meta: ...\n", "class A:\n    class Meta: ...\nclass B:\n    class Meta: ...\n", {}, 0),
         (FEE, "if FAST:\n    import a\n" + FEE, {}, 1),
         (FEE + CALLER, "from elsewhere import fee\n" + CALLER, {"total": "required"}, 0),
         ("from os import LIMIT\n" + READER, "from re import LIMIT\n" + READER, {"cap": "required"}, 0),
@@ -191,3 +192,23 @@ TASKS = "from invoke import task\n" + FEE
 )
 def test_a_top_file_for_a_build_or_task_tool_is_source_only_if_it_is_used(scope_of, before, path, text, is_mutated):
     assert scope_of(before, {path: text})[0] == ({"fee": "new"} if is_mutated else {})
+
+
+ALEMBIC = "revision = 'b2'\ndown_revision: str | None = 'a1'\n" + FEE
+DJANGO = FEE + "class Migration(migrations.Migration):\n    operations = [migrations.RunPython(fee)]\n"
+NAMES_IT = {"tests/test_a.py": "def test_it():\n    migrate('shop', '0002_fee')\n"}
+
+
+@pytest.mark.parametrize(
+    ("before", "path", "text", "is_mutated"),
+    [
+        ({}, "alembic/versions/b2_fee.py", ALEMBIC, False),
+        ({}, "db/migrations/env.py", "from alembic import context\n" + FEE, False),
+        ({}, "shop/migrations/0002_fee.py", DJANGO, False),
+        (NAMES_IT, "shop/migrations/0002_fee.py", DJANGO, True),
+        ({}, "shop/migrations/helpers.py", FEE, True),
+        ({"shop/migrate.py": "\n"}, "shop/migrate.py", ALEMBIC, True),
+    ],
+)
+def test_a_migration_of_the_database_is_source_only_if_a_test_names_it(scope_of, before, path, text, is_mutated):
+    assert scope_of(before, {path: text}) == ({"fee": "new"} if is_mutated else {}, 0)
