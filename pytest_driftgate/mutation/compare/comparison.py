@@ -6,7 +6,13 @@ from functools import partial
 
 from pytest_driftgate.mutation.compare.candidates import Candidates
 from pytest_driftgate.mutation.compare.families import Family, families_of, share_of
-from pytest_driftgate.mutation.compare.pairs import Judged, Pair, pair_expressions, pair_statements
+from pytest_driftgate.mutation.compare.pairs import (
+    Judged,
+    Pair,
+    pair_expressions,
+    pair_statements,
+    with_slight_ones_marked,
+)
 from pytest_driftgate.mutation.compare.unrun import UnrunCode
 from pytest_driftgate.mutation.generate.generator import CannotMutate, MutantGenerator
 from pytest_driftgate.mutation.generate.mutants import Mutant
@@ -104,6 +110,7 @@ class Comparison:
             for judged, candidate in zip(post, candidates, strict=True):
                 pairs.append(Pair(counterparts.get(judged.mutant), judged, target.changed, candidate))
         pairs = pair_expressions(pairs, base, tests_are_intact=self._tests_are_intact)
+        pairs = with_slight_ones_marked(pairs)
         paired = {pair.pre.mutant for pair in pairs if pair.pre}
         in_changed_code = any(target.changed for target in family.targets)
         return [*pairs, *(Pair(one, None, in_changed_code) for mutant, one in base.items() if mutant not in paired)]

@@ -8,6 +8,7 @@ from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.results.mutation import Finding, MutantResult, MutantStatus, Origin, Side
 
 FOR_SKIPPED_TESTS = Exemption(Kind.EXCLUDED, "no test runs it here, but the change adds tests that are skipped here")
+_BENEATH_NOTICE = "the tests check this value, though not its case or None for False"
 _UNDER_A_PRAGMA = Exemption(Kind.EXCLUDED, "it lies under '# pragma: no mutate'")
 
 
@@ -43,7 +44,8 @@ class SurvivorExemptions:
     def reason(self, pair: Pair) -> str | None:
         exemption = self._exemption(pair) if _survived(pair) else None
         if exemption is None:
-            return None
+            is_new_and_slight = pair.is_beneath_notice and pair.fate.finding is Finding.NEW_SURVIVOR
+            return _BENEATH_NOTICE if is_new_and_slight and not self._strict else None
         # What the base's tests ran is not beyond testing, whatever pragma it has been given.
         is_a_loss = pair.fate.finding in (Finding.LOST_KILL, Finding.NO_LONGER_RUN)
         return None if is_a_loss and exemption.kind is Kind.EXCLUDED else exemption.reason

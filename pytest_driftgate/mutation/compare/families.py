@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
 from pytest_driftgate.mutation.compare.candidates import Candidate
+from pytest_driftgate.mutation.compare.slight import variants_among
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.scope.targets import Target
 from pytest_driftgate.results.mutation import Side
@@ -12,7 +13,7 @@ from pytest_driftgate.results.mutation import Side
 
 @dataclass(eq=False)
 class Family:
-    """Mostly one mutant and its counterpart. Equal statements and inlined helpers make more."""
+    """Mostly one mutant and its counterpart. Equal statements, inlined helpers and slight variants make more."""
 
     candidates: list[tuple[Target, Candidate]] = field(default_factory=list)
     former: list[tuple[Target, Mutant]] = field(default_factory=list)
@@ -66,6 +67,9 @@ def families_of(chosen: Mapping[Target, tuple[list[Mutant], list[Candidate]]]) -
         for candidate in candidates:
             for ancestor in candidate.ancestors:
                 join(ancestor, (target, candidate.mutant.change))
+        for variants in variants_among(candidates):
+            for mutant in (*variants.slight, *variants.gross):
+                join((target, mutant.change), (target, variants.gross[0].change))
     families: dict[Hashable, Family] = defaultdict(Family)
     for target, (former, candidates) in chosen.items():
         for candidate in candidates:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pytest_driftgate.mutation.compare.candidates import Candidate
+from pytest_driftgate.mutation.compare.slight import beneath_notice
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.match.alteration import alteration
 from pytest_driftgate.mutation.source import Value, code_of, header
@@ -31,6 +32,8 @@ class Pair:
     in_changed_code: bool
     candidate: Candidate | None = None
     """That of `post`."""
+    is_beneath_notice: bool = False
+    """It changes a literal slightly, and the tests do catch a gross change of it."""
 
     @property
     def by_side(self) -> list[tuple[Side, Judged]]:
@@ -112,6 +115,14 @@ def pair_expressions(pairs: Sequence[Pair], base: Mapping[Mutant, Judged], *, te
             taken.add(counterpart.mutant)
         result[position] = replace(pair, pre=counterpart, candidate=replace(pair.candidate, written=not ancestors))
     return result
+
+
+def with_slight_ones_marked(pairs: Sequence[Pair]) -> list[Pair]:
+    killed = {pair.latest for pair in pairs if _is_kill(pair.post)}
+    if not killed or len(killed) == len(pairs):
+        return list(pairs)
+    slight = beneath_notice((pair.candidate for pair in pairs if pair.candidate), killed)
+    return [replace(pair, is_beneath_notice=pair.latest in slight) for pair in pairs]
 
 
 def _altered_expression(mutant: Mutant) -> str:

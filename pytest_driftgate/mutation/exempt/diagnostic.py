@@ -21,6 +21,7 @@ _RAISES_OR_WARNS = re.compile(r"_*(raise|fail|warn)(_|$)")
 _METRICS_CLIENT = re.compile(r"(^|[_.])(statsd|dogstatsd|metrics|telemetry)($|[_.])", re.IGNORECASE)
 _METRICS_METHODS = frozenset({"inc", "incr", "increment", "decr", "decrement", "observe", "timing", "gauge"})
 _HELP_KEYWORDS = frozenset({"help", "short_help", "description", "epilog", "usage", "metavar", "title"})
+_HELP_IN_ANY_CALL = frozenset({"help", "help_text", "doc"})
 _DECLARE_OPTIONS = frozenset(
     {"ArgumentParser", "add_argument", "add_argument_group", "add_parser", "add_subparsers"}
     | {"OptionParser", "add_option", "addoption", "addini"}
@@ -135,7 +136,23 @@ def changes_help(change: Change) -> bool:
     def declares_an_option(call: ast.Call) -> bool:
         return last_name(call.func) in _DECLARE_OPTIONS or change.full_name(call.func).startswith(("click.", "typer."))
 
-    return any(keyword in _HELP_KEYWORDS and declares_an_option(call) for call, keyword in change.keywords)
+    for call, keyword in change.keywords:
+        is_a_sentence = isinstance(text := _literal_for(call, keyword), str) and " " in text
+        if (keyword in _HELP_KEYWORDS and declares_an_option(call)) or (keyword in _HELP_IN_ANY_CALL and is_a_sentence):
+            return True
+    return False
+
+
+def changes_an_indent(change: Change) -> bool:
+    """A reader of JSON skips white space. An indent that is computed may be a feature."""
+    for call, keyword in change.keywords:
+        if keyword == "indent" and change.full_name(call.func) in ("json.dump", "json.dumps"):
+            return isinstance(_literal_for(call, keyword), int)
+    return False
+
+
+def _literal_for(call: ast.Call, keyword: str | None) -> object:
+    return next(literal(word.value) for word in call.keywords if word.arg == keyword)
 
 
 def changes_a_label(change: Change) -> bool:

@@ -79,6 +79,7 @@ RULES = (
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_diagnostic_output, "diagnostic output"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_stacklevel, "the line that a warning points at"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_help, "a help text"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_an_indent, "the layout of JSON"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_label, "a label for people and tools"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_type_declaration, "a declaration for type checkers"),
     Rule(_COSMETIC, _UNRUN, diagnostic.is_in_a_repr, "a representation for debugging"),

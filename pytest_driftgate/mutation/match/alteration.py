@@ -18,6 +18,8 @@ class Alteration:
     """Where the node's place matters more than the node: the call that loses an argument, for one."""
     neighbour: ast.AST | None = None
     """For a swapped `and` or `or`, which stands before `node`: the operand on its other side."""
+    into: ast.AST | None = None
+    """Where the node is replaced as a whole: what takes its place."""
 
 
 def alteration(old: ast.AST, new: ast.AST, holder: ast.AST | None = None) -> Alteration:
@@ -36,7 +38,8 @@ def alteration(old: ast.AST, new: ast.AST, holder: ast.AST | None = None) -> Alt
                 removed = differing[0][0] if differing else was[-1]
                 return Alteration(removed, _REMOVED, None if isinstance(removed, ast.match_case) else old)
     is_blanked = isinstance(new, ast.Constant) and (new.value is None or label(old) == "None")
-    return Alteration(old, _outline(new, {_text(old), *_texts(all_parts(old))}), holder if is_blanked else None)
+    how = _outline(new, {_text(old), *_texts(all_parts(old))})
+    return Alteration(old, how, holder if is_blanked else None, into=new)
 
 
 def _swapped_operator(old: ast.BoolOp, new: ast.AST) -> Alteration | None:

@@ -350,8 +350,20 @@ CASES = {
         [f("y(«x, →»stacklevel=2)")],
     ),
     "changes_help": (
-        [f('x.add_argument("-n", help=«"a"→"A"»)'), f('return click.Option(["-n"]«, help="a"→»)')],
-        [f('x.add_argument("-n", default=«1→2», help="a")'), f('return Item(description=«"a"→"A"»)')],
+        [
+            f('x.add_argument("-n", help=«"a"→"A"»)'),
+            f('return click.Option(["-n"]«, help="a"→»)'),
+            f('return CharField(help_text=«"Your name."→None»)'),
+        ],
+        [
+            f('x.add_argument("-n", default=«1→2», help="a")'),
+            f('return Item(description=«"a b"→"A B"»)'),
+            f("return y(doc=«x→None»)"),
+        ],
+    ),
+    "changes_an_indent": (
+        [f("return json.dumps(x, indent=«2→3»)"), f("json.dump(x, y«, indent=2→»)")],
+        [f("return json.dumps(«x→None», indent=2)"), f("y(x, indent=«2→3»)"), f("json.dumps(x, indent=«y→None»)")],
     ),
     "changes_a_label": (
         [top('__version__ = «"1"→None»'), f("__tracebackhide__ = «True→False»")],
