@@ -16,6 +16,8 @@ from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.mutation.store.inputs import digest
 from pytest_driftgate.results.mutation import Side
 
+_SHARE_FOR_OTHER_TESTS = 1 / 2
+
 
 @dataclass(frozen=True)
 class Weakened:
@@ -47,12 +49,12 @@ class WidenedScope:
         if not asked or self._runners is None:
             return []
         base, _ = self._runners
-        # Most mutants die soon in the work tree. Looking there is worth as long as asking the base would take.
+        # Most mutants die in the work tree: soon, or else by what has become of the weakened tests.
         seconds_for: dict[Mutant, float] = {}
         for family, tests in asked.items():
             seconds = sum(base.tests.unmutated.seconds.get(key, 0) for keys in tests.values() for key in keys)
-            seconds_for |= dict.fromkeys(self._unjudged(family), seconds)
-        self._cached.try_likely_killers(label, seconds_for)
+            seconds_for |= dict.fromkeys(self._unjudged(family), seconds * _SHARE_FOR_OTHER_TESTS)
+        self._cached.try_likely_killers(label, seconds_for, also=self._later_keys)
         asked = {family: tests for family, tests in asked.items() if self._unjudged(family)}
         spared = self._cached.outcomes[Side.PRE].spared
         alive: set[Family] = set()
@@ -116,6 +118,10 @@ class WidenedScope:
     def _keys(self) -> list[str]:
         assert self._runners
         return [test.key for test in self._runners[0].tests.collected if test.key in self._weakened.tests]
+
+    @cached_property
+    def _later_keys(self) -> set[str]:
+        return {later for key in self._keys for later in later_ids(key, self._weakened.renamed)}
 
     @cached_property
     def _alone(self) -> UnmutatedRun | None:

@@ -57,11 +57,11 @@ class CachedRunner:
             waiting[side] = [one for one in work.get(side, ()) if one in asked or self.entry(side, one) is None]
         self._judge_now(label, waiting)
 
-    def try_likely_killers(self, label: str, mutants: Mapping[Mutant, float]) -> None:
-        """In the work tree, each for so many seconds. Those that are not killed at once get no entry."""
+    def try_likely_killers(self, label: str, mutants: Mapping[Mutant, float], also: Collection[str] = ()) -> None:
+        """In the work tree, each for so many seconds and `also` these. Those that live get no entry."""
         if mutants and (runner := self.runner(Side.POST)):
             self._asked[Side.POST].update(dict.fromkeys(mutants))
-            self.pool.try_likely_killers(label, runner, mutants)
+            self.pool.try_likely_killers(label, runner, mutants, also)
 
     def take_as_known(self, side: Side, mutant: Mutant, entry: Entry) -> None:
         self.outcomes[side].entries.setdefault(entry_key(mutant), entry)

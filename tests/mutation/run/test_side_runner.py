@@ -271,3 +271,9 @@ def test_likely_killers_are_tried_for_as_long_as_is_allowed(seconds, killer):
     runner.try_likely_killers(MUTANT, seconds)
     verdict = runner.verdict(MUTANT)
     assert (verdict and verdict.killer) == killer
+
+
+def test_a_test_that_is_asked_for_follows_the_likely_killers():
+    runner, worker = start(dict.fromkeys("abcd", notices_nothing) | {"e": kills})
+    runner.try_likely_killers(MUTANT, 0, also={"e", "gone"})
+    assert (worker.requests[0].tests, runner.verdict(MUTANT).killer) == (["a", "b", "c", "e"], "e")
