@@ -33,6 +33,10 @@ def old_survivors(cached: CachedRunner, label: str, families: Sequence[Family], 
     return [family for family in unkilled if all(_survives_at_the_base(cached, one) for one in family.on(Side.PRE))]
 
 
+def is_slow(cached: CachedRunner, family: Family) -> bool:
+    return max(map(cached.seconds_to_survive, family.on(Side.POST)), default=0) >= SLOW_SECONDS
+
+
 def _seconds_to_survive(cached: CachedRunner, family: Family) -> float:
     """In the work tree. Nothing for a family that is to be judged there in any case."""
     mutants = family.on(Side.POST)
@@ -42,7 +46,7 @@ def _seconds_to_survive(cached: CachedRunner, family: Family) -> float:
     runner = cached.runner(Side.POST)
     if runner is None or any(runner.tests.way_for(mutant) is not Way.FORK for mutant in mutants):
         return 0
-    return min(sum(runner.tests.unmutated.seconds[key] for key in runner.tests.reaching(one)) for one in mutants)
+    return min(map(cached.seconds_to_survive, mutants))
 
 
 def _unjudged(cached: CachedRunner, family: Family) -> list[Mutant]:

@@ -9,13 +9,15 @@ from pytest_driftgate.mutation.compare.comparison import Comparison
 from pytest_driftgate.mutation.compare.confirmation import WITHOUT_FLAKY_TESTS, Confirmation
 from pytest_driftgate.mutation.compare.describe import SurvivorExemptions
 from pytest_driftgate.mutation.compare.families import Family
-from pytest_driftgate.mutation.compare.old_survivors import old_survivors
+from pytest_driftgate.mutation.compare.old_survivors import is_slow, old_survivors
 from pytest_driftgate.mutation.compare.widened import Weakened, WidenedScope
 from pytest_driftgate.mutation.floor import Policy, needs_the_changed_functions, needs_the_edited_score
 from pytest_driftgate.results.mutation import Finding, Side
 
 SMALL_SCOPE = 100
 """Up to this many mutants outside the edited statements, all are run on both sides, which gives both scores."""
+SLOW_SCOPE_SECONDS = 20.0
+"""Unless the tests that reach each of them would take longer than this in all."""
 _BATCH = 50
 _ENOUGH_LOST_KILLS = 3
 _SHARE_BEFORE_CONFIRMING = 0.8
@@ -57,10 +59,11 @@ class Schedule:
         others = [family for family in comparison.families if not (family.is_edited and family.is_required)]
         # The strict ratchet counts every mutant, and a shard cannot tell from its share what will count.
         needs_every_mutant = self._policy.strict_ratchet or self._in_shard
-        screen = shortcuts and not needs_every_mutant and len(comparison.mutants(Side.POST, others)) > SMALL_SCOPE
+        may_skip = shortcuts and not needs_every_mutant
+        screen = may_skip and self._is_large(others)
         self._cached.expect({side: comparison.mutants(side, comparison.families) for side in Side})
 
-        settled = self._judge_the_edited(edited)
+        settled = self._judge_the_edited(edited, may_skip=may_skip)
         fates = self._confirmation.fates()
         self.needs_all_changed_code = needs_every_mutant or needs_the_changed_functions(fates, self._policy)
         needed = [family for family in others if family.is_required and self.needs_all_changed_code]
@@ -99,19 +102,34 @@ class Schedule:
     def is_blocked(self) -> bool:
         return self._confirmation.blocks_for_certain(self.policy_for_a_part)
 
-    def _judge_the_edited(self, edited: Sequence[Family]) -> list[Family]:
+    def _is_large(self, families: Sequence[Family]) -> bool:
+        mutants = self._comparison.mutants(Side.POST, families)
+        return len(mutants) > SMALL_SCOPE or sum(map(self._cached.seconds_to_survive, mutants)) > SLOW_SCOPE_SECONDS
+
+    def _to_put_off(self, edited: Sequence[Family]) -> list[Family]:
+        """A log line's mutants can only raise the score, and nearly all of them outlive every test that reaches it."""
+        slow = [family for family in edited if is_slow(self._cached, family) and self._cannot_count(family)]
+        return slow if len(slow) < len(edited) else []
+
+    def _judge_the_edited(self, edited: Sequence[Family], *, may_skip: bool) -> list[Family]:
         """Returns those that were judged. The budget may cut off the ones that could only show a lost kill."""
+        put_off = self._to_put_off(edited) if may_skip else []
+        self._comparison.passed_over.update(put_off)
         # Code that no test runs costs nothing to judge, and makes a block certain before any budget can end.
         self._judge_in_batches(_EDITED, [family for family in edited if family.is_unrun], screen=False)
         self._confirmation.confirm(self.policy_for_a_part)
-        written = [family for family in edited if family.is_written]
+        written = [family for family in edited if family.is_written and family not in put_off]
         self._judge_in_batches(_EDITED, written, screen=False)
 
         # One argument that is added to a long call makes an edited statement of all the others.
-        beside = [family for family in edited if not family.is_written]
+        beside = [family for family in edited if not family.is_written and family not in put_off]
         with suppress(OutOfTime), self._cached.pool.budget.share(_SHARE_BEFORE_CONFIRMING):
             self._judge_in_batches(_EDITED, beside, screen=False)
         needs_all = self._in_shard or needs_the_edited_score(self._confirmation.fates(), self._policy)
+        if needs_all:
+            self._comparison.passed_over.difference_update(put_off)
+        else:
+            self._pass_over(put_off)
         self._comparison.judge(_EDITED, edited if needs_all else written)
         self._edited_are_done = True
         self._confirmation.confirm(self.policy_for_a_part)

@@ -124,6 +124,11 @@ class CachedRunner:
             self._start([side])
         return self.runners.get(side)
 
+    def seconds_to_survive(self, mutant: Mutant) -> float:
+        """What the tests that reach a mutant of the work tree take. Nothing where its verdict is known."""
+        runner = None if self.entry(Side.POST, mutant) else self.runner(Side.POST)
+        return sum(runner.tests.unmutated.seconds[key] for key in runner.tests.reaching(mutant)) if runner else 0.0
+
     def is_reused(self, side: Side, mutant: Mutant) -> bool:
         return mutant not in self._asked[side] and entry_key(mutant) in self._stored[side]
 

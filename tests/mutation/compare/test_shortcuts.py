@@ -6,6 +6,7 @@ import pytest
 
 SMALL_SCOPE = 24
 LOWERS_THE_BAR = f"from pytest_driftgate.mutation.compare import schedule\nschedule.SMALL_SCOPE = {SMALL_SCOPE}\n"
+ALL_ARE_SLOW = "from pytest_driftgate.mutation.compare import old_survivors\nold_survivors.SLOW_SECONDS = 1e-9\n"
 ROWS = range(SMALL_SCOPE // 3 + 2)
 # Each row has three mutants. `test_last` alone checks the last row.
 TABLE = "def rate(n):\n" + "".join(f"    if n == {n}:\n        return {2 * n}\n" for n in ROWS) + "    return n + 1\n"
@@ -48,9 +49,8 @@ def test_shortcuts_find_the_same_lost_kill_as_the_plain_way(table):
 
 
 def test_old_survivors_of_slow_tests_face_them_at_the_base_alone_and_hide_no_lost_kill(shop):
-    all_are_slow = "from pytest_driftgate.mutation.compare import old_survivors\nold_survivors.SLOW_SECONDS = 1e-9\n"
     weak = TABLE.replace(":\n", ":\n    rate.last = n + 1\n", 1)
-    shop.start({"conftest.py": LOWERS_THE_BAR + all_are_slow, "shop/core.py": weak, "tests/test_core.py": TEST_TABLE})
+    shop.start({"conftest.py": LOWERS_THE_BAR + ALL_ARE_SLOW, "shop/core.py": weak, "tests/test_core.py": TEST_TABLE})
     # The last line now does the work of the last row too, so no test notices if that is never taken.
     shop.repo.edit("shop/core.py", "return n + 1", f"return max(n + 1, {2 * ROWS[-1]})")
     result = shop.floor()
@@ -58,6 +58,22 @@ def test_old_survivors_of_slow_tests_face_them_at_the_base_alone_and_hide_no_los
     assert (result["alive_at_base"], result["band"]) == (3, None)
     assert "(3 survived at the base)" in shop.outcome.output
     assert 2 not in {mutant["line"] for mutant in result["mutants"] if mutant["side"] == "post"}
+
+
+@pytest.mark.parametrize(("check", "passed_over"), [("tip(10) == 5", 7), ("tip(10)", 0)], ids=["well", "weakly"])
+def test_log_lines_under_slow_tests_are_run_only_if_their_kills_could_lift_the_score(shop, check, passed_over):
+    shop.start({"conftest.py": ALL_ARE_SLOW})
+    code = "import logging\ndef tip(n):\n    logging.info('Tip for %s', n)\n    return n - 5\n"
+    shop.repo.write({"shop/new.py": code, "tests/test_new.py": f"from shop.new import tip\ndef test(): assert {check}"})
+    result = shop.floor()
+    assert (result["passed_over"], result["verdict"]) == (passed_over, "PASS" if passed_over else "BLOCK")
+
+
+def test_a_few_mutants_under_slow_tests_are_a_large_scope(shop):
+    shop.start({"conftest.py": LOWERS_THE_BAR + "schedule.SLOW_SCOPE_SECONDS = 1e-9\n"})
+    shop.touch()
+    result = shop.floor()
+    assert (result["verdict"], result["pre"], set(shop.statuses())) == ("PASS", None, {"killed"})
 
 
 def test_kills_that_a_flaky_test_made_in_earlier_batches_are_judged_again(shop, tmp_path):
