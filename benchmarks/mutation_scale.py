@@ -1,11 +1,12 @@
 """Measures what the mutation floor adds on generated projects, each figure as a ratio within this run.
 
-    python benchmarks/mutation_scale.py [suite] [workers] [fence] [big-file]
+    python benchmarks/mutation_scale.py [suite] [workers] [fence] [big-file] [fixture]
 
 suite     A one-function change among 20,000 tests, in CPU over the plain run. At most 1.5.
 workers   The speed of two workers over one, by the clock, so it needs two idle cores. At least 1.7.
 fence     CPU with the kernel's fence over that with the audit hook alone. At most 1.03.
 big-file  A rerun's CPU beside an ignored file of 5 GB, over one without it. At most 1.25.
+fixture   CPU where every test needs a session fixture of half a second, over that without it. At most 2.
 
 It uses the driftgate that is installed beside this Python, and exits 1 if a ratio misses its target.
 """
@@ -23,6 +24,15 @@ from real_fixes import environment, git
 PYPROJECT = '[tool.pytest.ini_options]\npythonpath = ["."]\n'
 FUNCTION = "def fee{0}(n):\n    if n > 10:\n        return n * 2\n    return {1}\n\n\n"
 TEST = "def test_fee{0}():\n    {1}assert (fee{0}(10), fee{0}(11)) == (11, 22)\n\n\n"
+SLOW_FIXTURE = """import time
+import pytest
+
+@pytest.fixture(scope="session", autouse=True)
+def database():
+    until = time.process_time() + 0.5
+    while time.process_time() < until:
+        pass
+"""
 
 
 def build(root, files, functions, edited, work=""):
@@ -94,11 +104,21 @@ def big_file(root):
     return rerun() / without
 
 
+def fixture(root):
+    build(root, files=1, functions=12, edited=12)
+    without = floor(root).cpu
+    (root / "conftest.py").write_text(SLOW_FIXTURE)
+    git(root, "add", "conftest.py")
+    git(root, "commit", "-qm", "fixture")
+    return floor(root).cpu / without
+
+
 MEASURES = {
     "suite": (suite, lambda ratio: ratio <= 1.5),
     "workers": (workers, lambda ratio: ratio >= 1.7),
     "fence": (fence, lambda ratio: ratio <= 1.03),
     "big-file": (big_file, lambda ratio: ratio <= 1.25),
+    "fixture": (fixture, lambda ratio: ratio <= 2),
 }
 
 if __name__ == "__main__":
