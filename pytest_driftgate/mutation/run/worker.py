@@ -63,7 +63,7 @@ class Worker:
         self._probes = probes
         self._budget = budget
         self._traces = traces
-        self._hits = box.output.write("hits", bytes(len(probes) + 1))
+        self._hits = self._empty_hits()
         self._started_plain = asserts.plain
         self._test_count = 0
         self._collected: InnerPytest | None = None
@@ -78,6 +78,7 @@ class Worker:
         self.close(gently=True)
         self._started_plain = self.asserts.plain
         self._loaded = Preload()
+        self._hits = self._empty_hits()  # or what earlier runs hit would seem to run at import
         started = monotonic()
         with self._on_disk(None, probed=self._traces):
             self._collected = self._spawn("collected", probed=self._traces)
@@ -132,6 +133,9 @@ class Worker:
         self.preload = Preload()
         self._start_anew()
         return False
+
+    def _empty_hits(self) -> Path:
+        return self._box.output.write("hits", bytes(len(self._probes) + 1))
 
     def _start_anew(self) -> None:
         self.close(gently=True)

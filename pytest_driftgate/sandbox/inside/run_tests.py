@@ -14,7 +14,7 @@ from .reach import Reach
 from .refusals import Refusals
 from .source_reads import OriginalText
 from .swap import Swap
-from .wide_fixtures import Clock, SelfContained, SetUpTimes, end_the_session, keep_the_session, set_up_early
+from .wide_fixtures import Clock, SelfContained, SetUpTimes, UntilSetUp, end_the_session, keep_the_session
 
 _SPARE_FILE_BYTES = 2**32
 
@@ -51,7 +51,9 @@ class TestLoop:
         self._outcome = Outcome()
         self._set_up = SetUpTimes()
         self._self_contained = SelfContained()
-        self._is_rechecking = False
+        self._may_recheck = False
+        self._keeps_the_session = False
+        keep_the_session(session, when=self._needs_the_session_again)
         session.config.pluginmanager.register(self._outcome)
         if lean:
             stop_reporting(session)
@@ -66,8 +68,7 @@ class TestLoop:
         if reach:
             self._session.config.pluginmanager.register(reach)
             self._session.config.pluginmanager.register(self._self_contained)
-        if swap and request["recheck"]:
-            keep_the_session(self._session, when=lambda: self._is_rechecking or self._outcome.word == "failed")
+        self._may_recheck = bool(swap and request["recheck"])
         original_text = OriginalText(*request["texts"]) if request["texts"] else None
         for number, key in enumerate(keys):
             following = keys[number + 1] if number + 1 < len(keys) else None
@@ -101,8 +102,23 @@ class TestLoop:
             self._report_wide_fixtures(reach, keys)
 
     def set_up_early(self, users: Mapping[str, str]) -> bool:
-        """`users` has the key of a test for each fixture's name."""
-        return not users or set_up_early(self._session, {name: self._items[key] for name, key in users.items()})
+        """`users` has the key of a test for each fixture's name. False if forks could not share what is then set up."""
+        until, seen = UntilSetUp(), SelfContained()
+        plugins = self._session.config.pluginmanager
+        plugins.register(seen)
+        plugins.register(until)
+        self._keeps_the_session = True
+        outcomes = set()
+        for name, key in users.items():
+            until.wanted = name
+            outcomes.add(self._run_one(key, None, None))
+        self._keeps_the_session = False
+        plugins.unregister(seen)
+        plugins.unregister(until)
+        return outcomes <= {"skipped"} and not seen.others
+
+    def _needs_the_session_again(self) -> bool:
+        return self._keeps_the_session or (self._may_recheck and self._outcome.word == "failed")
 
     def _report_wide_fixtures(self, reach: Reach, keys: list[str]) -> None:
         key_of = {self._items[key]: key for key in keys}
@@ -137,7 +153,7 @@ class TestLoop:
 
         The file on disk holds the mutant throughout. So a test that fails on its text alone does not pass here.
         """
-        self._is_rechecking = True
+        self._keeps_the_session = True
         with suppress(Exception):
             self._session._setupstate.teardown_exact(None)  # all but the session's
         swap.undo()

@@ -104,7 +104,7 @@ class Server:
             tests=[self._collection.describe(key, item) for key, item in described.items()],
             errors=errors,
             refused=self._refusals.latest() if errors else None,
-            hits=sorted(self._hits.take()) if self._hits else [],
+            hits=self._take_hits(),
             libraries=self._libraries.since() if stays else {},
             scope_precedes_conftests=self._scope_precedes_conftests,
             can_fork=self._threads.allow_a_fork(),
@@ -119,6 +119,7 @@ class Server:
         def prepare(request: Request) -> bool:
             nonlocal live, caches
             if "libraries" in request:
+                self._take_hits()  # those of earlier forks
                 is_loaded = self._load(request["libraries"]) and loop.set_up_early(request["fixtures"])
                 if request["fixtures"]:  # they may have imported more of the project
                     live, caches = self._search_memory()
@@ -162,7 +163,7 @@ class Server:
             "ready",
             can_fork=is_loaded and self._threads.allow_a_fork(),
             has_threads=may_have_threads(),
-            hits=sorted(self._hits.take()) if self._hits else [],
+            hits=self._take_hits(),
         )
 
     def _fork_early(self) -> None:
@@ -180,6 +181,9 @@ class Server:
     def _is_scope_loaded(self) -> bool:
         scope = set(map(os.path.realpath, self._setup["files"]))
         return not scope.isdisjoint(real_paths(module_files()).values())
+
+    def _take_hits(self) -> list[int]:
+        return sorted(self._hits.take()) if self._hits else []
 
     def _reach(self, request: Request, caches: list[Any] | None = None) -> Reach | None:
         return Reach(self._hits, self._setup["root"], caches) if self._hits and request["trace"] else None

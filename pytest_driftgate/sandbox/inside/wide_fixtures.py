@@ -4,8 +4,9 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 import pytest
@@ -51,7 +52,7 @@ class SelfContained:
     def __init__(self) -> None:
         self.found: list[tuple[str, pytest.Item, float]] = []
         """The name of each, the first test that used it, and its CPU seconds."""
-        self._others: set[str] = set()
+        self.others: set[str] = set()
         self._events_outside = 0
         self._test: pytest.Item | None = None
         self._is_listening = False
@@ -72,10 +73,11 @@ class SelfContained:
         before, started = self._ties(), Clock.cpu()
         value = yield
         is_one_for_all = not hasattr(request, "param")
-        if is_one_for_all and self._ties() == before and self._others.isdisjoint(fixturedef.argnames):
+        earlier = takewhile(lambda name: name != fixturedef.argname, request.fixturenames)
+        if is_one_for_all and self._ties() == before and self.others.isdisjoint([*earlier, *fixturedef.argnames]):
             self.found.append((fixturedef.argname, self._test, Clock.cpu() - started))
         else:
-            self._others.add(fixturedef.argname)
+            self.others.add(fixturedef.argname)
         return value
 
     def _hear(self, event: str, arguments: object) -> None:
@@ -83,7 +85,7 @@ class SelfContained:
 
     def _ties(self) -> object:
         """All that a fork would lack, or share with the others."""
-        return _open_files(), threading.enumerate(), self._events_outside, len(self._others)
+        return _open_files(), threading.enumerate(), self._events_outside, len(self.others)
 
 
 def _open_files() -> object:
@@ -98,17 +100,26 @@ def _open_files() -> object:
     return files
 
 
-def set_up_early(session: pytest.Session, users: Mapping[str, pytest.Item]) -> bool:
-    """Each of the session's fixtures, as its test would ask for it. False if one fails."""
-    try:
-        session._setupstate.setup(session)  # type: ignore[arg-type]
-        for name, user in users.items():
-            test: Any = user
-            test._request.getfixturevalue(name)
-            test._initrequest()
-    except (Exception, pytest.fail.Exception, pytest.skip.Exception):
-        return False
-    return True
+class UntilSetUp:
+    """A plugin. A test is skipped once it has set up a fixture of the session.
+
+    Asking for the fixture alone would miss what comes before it, such as one that turns it to the test database.
+    """
+
+    def __init__(self) -> None:
+        self.wanted = ""
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Generator[None, object, object]:
+        value = yield
+        if fixturedef.scope == "session" and fixturedef.argname == self.wanted:
+            pytest.skip()
+        return value
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_setup(self) -> Generator[None, object, object]:
+        yield
+        pytest.skip()  # it has not asked for it this time
 
 
 def keep_the_session(session: pytest.Session, when: Callable[[], bool]) -> None:

@@ -50,6 +50,31 @@ def test_each_fork_gets_a_copy_and_the_mutant_reaches_what_the_fixture_imported(
     assert floor("import shop.new;;return [2]") == (["killed", "killed"], to_trace_and_for_all_forks)
 
 
+def test_what_comes_before_the_fixture_in_a_test_comes_before_it_in_the_preload(floor, tmp_path):
+    test = """
+import pytest
+
+@pytest.fixture(autouse=True)
+def on_test_data(monkeypatch, request):
+    monkeypatch.setenv("DATA", "test")
+    request.getfixturevalue("prices")
+"""
+    notes_real_data = "if 'DATA' not in os.environ: os.mkdir(os.environ['OUTSIDE'] + '/real');;return [2]"
+    asks_late = CHECKS_THE_PRICE.replace("(prices)", "(request)").replace("prices.pop()", "2")
+    assert floor(notes_real_data, test + asks_late) == (["killed", "killed"], 2)
+    assert list((tmp_path / "outside").iterdir()) == []
+
+
+def test_a_fixture_that_grows_stale_is_given_up(floor):
+    """It outlasts the trial and the first mutant, but not the audit."""
+    stale = (
+        "class Stale:;;    born = os.getpid();;    def pop(self):;;        if self.born == os.getpid(): return 2;;"
+        "        uses = os.environ['OUTSIDE'];;        os.mkdir(f'{uses}/{os.getpid()}-{time.time_ns()}');;"
+        "        return 2 if len(os.listdir(uses)) <= 6 else 0;;return Stale()"
+    )
+    assert floor(stale)[0] == ["killed", "killed"]
+
+
 def test_a_fixture_that_runs_the_code_in_scope_runs_the_mutant(floor):
     test = "from shop.new import triple\ndef test_price(prices):\n    assert triple(2) == prices\n"
     statuses, _ = floor("from shop.new import triple;;return triple(2)", test)
