@@ -66,7 +66,7 @@ class SideTests:
             return
         in_scope = {probe for function in self.probes.functions for probe in self.probes.of_function(function)}
         hits_before = set(self._first.import_hits)
-        for preload in preloads(unmutated.late_libraries, unmutated.self_contained, in_scope):
+        for preload in preloads(unmutated.late_libraries, unmutated.self_contained, in_scope, self.startup_seconds):
             self._first.preload = preload
             if self._first.load() and self._passes_preloaded(judges):
                 return

@@ -75,7 +75,9 @@ def test_a_fixture_that_grows_stale_is_given_up(floor):
     assert floor(stale)[0] == ["killed", "killed"]
 
 
-def test_a_fixture_that_runs_the_code_in_scope_runs_the_mutant(floor):
+def test_a_preloaded_fixture_that_runs_the_code_in_scope_runs_the_mutant(shop, floor):
+    always = "from pytest_driftgate.mutation.run import preload\npreload._pays_off = lambda *facts: True\n"
+    shop.repo.write({"conftest.py": always})
     test = "from shop.new import triple\ndef test_price(prices):\n    assert triple(2) == prices\n"
     statuses, _ = floor("from shop.new import triple;;return triple(2)", test)
     assert statuses == ["survived", "survived"]
@@ -106,6 +108,6 @@ def test_a_repeat_keeps_a_fixture_that_each_fork_must_set_up(floor):
 def test_what_is_worth_a_try():
     libraries = {f"part_{number}": "part.py" for number in range(10)}
     slow, quick = SessionFixture("db", "a", 1.0, [7]), SessionFixture("rate", "b", 0.001, [])
-    assert preloads(libraries, [slow, quick], {1}) == [Preload(libraries, {"db": "a"}), Preload(libraries)]
-    assert preloads({"one": "one.py"}, [slow], {1}) == [Preload({}, {"db": "a"})]
-    assert preloads({}, [slow, quick], {7}) == []
+    assert preloads(libraries, [slow, quick], {1}, 1.5) == [Preload(libraries, {"db": "a"}), Preload(libraries)]
+    assert preloads({"one": "one.py"}, [slow], {1, 2, 7}, 1.5) == [Preload({}, {"db": "a"})]
+    assert preloads({}, [slow, quick], {1, 7}, 1.5) == []
