@@ -16,6 +16,8 @@ from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.results.mutation import Unmeasured
 
 _METADATA = re.compile(r"__(all|lazy_modules|slots|author|email|license|copyright|date|(version|release)\w*)__")
+_MAKES_A_LOGGER = re.compile(r"\b(getLogger|get_logger)\b")
+_MAKE_NO_DATA = frozenset({"TypeVar", "ParamSpec", "NewType", "getLogger", "get_logger"})
 _IMPORT = re.compile(r"import \d*(.*):(.*)")
 _VERSION = re.compile(r"_*(version(_info|_tuple)?|release)", re.IGNORECASE)
 
@@ -49,7 +51,8 @@ def follow_constants(sides: Sides) -> tuple[Readers, list[Unmeasured]]:
             is_new = not old and owner + name not in deleted
             is_new_import = is_new and all(value.startswith("import ") for value in new)
             is_gone = not new and owner not in classes_of(after)  # a class may inherit another value
-            if is_new_import or is_gone or _METADATA.fullmatch(name):
+            is_a_logger = bool(new) and all(map(_MAKES_A_LOGGER.search, [*old, *new]))
+            if is_new_import or is_gone or is_a_logger or _METADATA.fullmatch(name):
                 continue
             found = list(readers_of(sides, after, name, is_attribute=bool(owner)))
             if found:
@@ -133,10 +136,10 @@ def _does_work(loose: Loose) -> bool:
     node = loose.node
     if isinstance(node, ast.If):
         return not mentions(node.test) & {"TYPE_CHECKING", "__name__"} and not _chooses_by_version(node)
-    if isinstance(node, ast.AnnAssign):
-        return node.value is not None and "TypeAlias" not in code_of(node.annotation)
-    if isinstance(node, ast.Assign):
-        return not mentions(node.value) & {"TypeVar", "ParamSpec", "NewType", "getLogger", "get_logger"}
+    if isinstance(node, ast.AnnAssign) and "TypeAlias" in code_of(node.annotation):
+        return False
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        return node.value is not None and mentions(node.value).isdisjoint(_MAKE_NO_DATA)
     if isinstance(node, ast.Try):
         return not any(isinstance(part, ast.Import | ast.ImportFrom) for part in node.body)
     return not isinstance(node, ast.Import | ast.ImportFrom)
