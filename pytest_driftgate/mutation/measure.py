@@ -86,7 +86,7 @@ def _result(
         places.append(Unmeasured(first.file.path, first.first_line, _UNCONFIRMED, Cause.BUDGET))
     unmeasured = tuple(dict.fromkeys(places))
     # A search for lost kills that was cut short is listed as not measured, and holds up no verdict.
-    lacks_required = schedule.needs_all_changed_code and any(target.required for target in comparison.unfinished())
+    lacks_required = any(map(schedule.needs, comparison.unfinished()))
     blocks_unconfirmed = not schedule.is_confirmed and decide(fates, schedule.policy).verdict in _FAILING
     is_cut_short = lacks_required or blocks_unconfirmed
     result = conclude(fates, mutants, unmeasured, schedule.policy_for_a_part if is_cut_short else schedule.policy)

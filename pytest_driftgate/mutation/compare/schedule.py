@@ -12,6 +12,7 @@ from pytest_driftgate.mutation.compare.families import Family
 from pytest_driftgate.mutation.compare.old_survivors import is_slow, old_survivors
 from pytest_driftgate.mutation.compare.widened import Weakened, WidenedScope
 from pytest_driftgate.mutation.floor import Policy, needs_the_changed_functions, needs_the_edited_score
+from pytest_driftgate.mutation.scope.targets import Target
 from pytest_driftgate.results.mutation import Finding, Side
 
 SMALL_SCOPE = 100
@@ -44,8 +45,10 @@ class Schedule:
         self._in_shard = in_shard
         self._edited_are_done = False
         self._changed_are_done = False
-        self.needs_all_changed_code = True
-        """Until the edited lines are settled, and where the verdict turns on the scores of the changed functions."""
+        # Both hold until the edited lines are settled.
+        self._needs_changed_functions = True
+        self._needs_readers = True
+        """Those of a changed value, which never tip a weak edit."""
         self.stopped_early = False
         """A block was certain, so the rest of a large scope was left."""
         self.is_confirmed = False
@@ -65,14 +68,15 @@ class Schedule:
 
         settled = self._judge_the_edited(edited, may_skip=may_skip)
         fates = self._confirmation.fates()
-        self.needs_all_changed_code = needs_every_mutant or needs_the_changed_functions(fates, self._policy)
-        needed = [family for family in others if family.is_required and self.needs_all_changed_code]
+        self._needs_changed_functions = needs_every_mutant or needs_the_changed_functions(fates, self._policy)
+        self._needs_readers = needs_every_mutant
+        needed = [family for family in others if any(map(self.needs, family.targets))]
         self._judge_in_batches(_OLD, needed, screen=False)
-        self._changed_are_done = self.needs_all_changed_code and not self._in_shard
+        self._changed_are_done = self._needs_changed_functions and not self._in_shard
         if screen and needed:
             self._confirmation.confirm(self.policy_for_a_part)  # a certain block spares the rest
 
-        rest = [family for family in others if not (family.is_required and self.needs_all_changed_code)]
+        rest = [family for family in others if not any(map(self.needs, family.targets))]
         self._search_for_lost_kills(rest, screen=screen)
         self._confirmation.follow_weakened_tests(self._weakened.tests)
         # A test found flaky just now may have voided a verdict that the budget must not excuse.
@@ -80,13 +84,17 @@ class Schedule:
         self._confirmation.confirm(self.policy)
         self.is_confirmed = True
 
+    def needs(self, target: Target) -> bool:
+        """Whether there is no verdict without all of its mutants."""
+        return target.required and (self._needs_changed_functions if target.changed else self._needs_readers)
+
     @property
     def has_both_scores(self) -> bool:
         return not (self._comparison.needs_no_base or self._comparison.passed_over)
 
     @property
     def policy(self) -> Policy:
-        is_whole = self.needs_all_changed_code or not any(target.required for target in self._comparison.unfinished())
+        is_whole = self._needs_changed_functions or not any(target.required for target in self._comparison.unfinished())
         return self._policy if self.has_both_scores and is_whole else self.policy_for_a_part
 
     @property

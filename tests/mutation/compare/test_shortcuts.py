@@ -109,7 +109,11 @@ def test_kills_that_a_flaky_test_made_in_earlier_batches_are_judged_again(shop, 
 def test_a_verdict_that_turns_on_the_changed_functions_needs_no_other_on_both_sides(table, old_check, verdict):
     bonus = "def bonus(n):\n    extra = n + 7\n    return extra\n"
     test_bonus = f"from shop.bonus import bonus\ndef test_bonus():\n    assert {old_check}\n"
+    reader = "STEPS = [1]\ndef step(n):\n    return n + STEPS[0]\n"
+    test_reader = "from shop.steps import *\ndef test_step(): assert step(2) == 3\n"
+    table.repo.write({"shop/steps.py": reader, "tests/test_steps.py": test_reader})
     table.start({"shop/bonus.py": bonus, "tests/test_bonus.py": test_bonus})
+    table.repo.edit("shop/steps.py", "[1]", "[1, 2]")
     table.repo.edit("shop/bonus.py", "    extra =", "    if n > 100 or n < -5:\n        return None\n    extra =")
     table.repo.write(
         {"tests/test_new.py": "from shop.bonus import bonus\ndef test_new(): assert bonus(100) and not bonus(101)"}
