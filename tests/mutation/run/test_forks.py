@@ -198,3 +198,27 @@ def test_a_fork_that_waits_for_a_thread_of_a_plugin_is_given_up(shop, library):
     add(shop, TRIPLE, test)
     shop.floor("-p", "pool_plugin", "--mutation-jobs=1", env={"PYTHONPATH": str(library)})
     assert sorted(shop.statuses()) == ["killed", "survived"]
+
+
+def test_a_frozen_clock_makes_no_timeout(shop):
+    """As freezegun does it: in every module that holds the real one."""
+    test = """
+        import sys, time
+        import pytest
+        from shop.new import triple
+
+        @pytest.fixture(scope="module", autouse=True)
+        def frozen():
+            real = time.perf_counter
+            with pytest.MonkeyPatch.context() as patch:
+                for module in list(sys.modules.values()):
+                    if getattr(module, "__dict__", {}).get("perf_counter") is real:
+                        patch.setattr(module, "perf_counter", lambda: 1.6e9)
+                yield
+
+        def test_first(): assert triple(0) == 0
+        def test_last(): assert triple(0) == 0
+    """
+    add(shop, TRIPLE, test)
+    shop.floor()
+    assert sorted(shop.statuses()) == ["killed", "survived"]
