@@ -21,7 +21,7 @@ _RAISES_OR_WARNS = re.compile(r"_*(raise|fail|warn)(_|$)")
 _METRICS_CLIENT = re.compile(r"(^|[_.])(statsd|dogstatsd|metrics|telemetry)($|[_.])", re.IGNORECASE)
 _METRICS_METHODS = frozenset({"inc", "incr", "increment", "decr", "decrement", "observe", "timing", "gauge"})
 _HELP_KEYWORDS = frozenset({"help", "short_help", "description", "epilog", "usage", "metavar", "title"})
-_HELP_IN_ANY_CALL = frozenset({"help", "help_text", "doc"})
+_HELP_IN_ANY_CALL = frozenset({"help", "help_text"})
 _DECLARE_OPTIONS = frozenset(
     {"ArgumentParser", "add_argument", "add_argument_group", "add_parser", "add_subparsers"}
     | {"OptionParser", "add_option", "addoption", "addini"}

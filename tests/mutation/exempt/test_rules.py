@@ -359,6 +359,8 @@ CASES = {
             f('x.add_argument("-n", default=«1→2», help="a")'),
             f('return Item(description=«"a b"→"A B"»)'),
             f("return y(doc=«x→None»)"),
+            f("return y(help=«x→None»)"),
+            f('return y(doc=«"a b"→None»)'),
         ],
     ),
     "changes_an_indent": (
