@@ -16,8 +16,8 @@ from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.results.mutation import Unmeasured
 
 _METADATA = re.compile(r"__(all|lazy_modules|slots|author|email|license|copyright|date|(version|release)\w*)__")
-_MAKES_A_LOGGER = re.compile(r"\b(getLogger|get_logger)\b")
-_MAKE_NO_DATA = frozenset({"TypeVar", "ParamSpec", "NewType", "getLogger", "get_logger"})
+_MAKE_A_LOGGER = frozenset({"getLogger", "get_logger"})
+_MAKE_NO_DATA = _MAKE_A_LOGGER | {"TypeVar", "ParamSpec", "NewType"}
 _IMPORT = re.compile(r"import \d*(.*):(.*)")
 _VERSION = re.compile(r"_*(version(_info|_tuple)?|release)", re.IGNORECASE)
 
@@ -51,7 +51,7 @@ def follow_constants(sides: Sides) -> tuple[Readers, list[Unmeasured]]:
             is_new = not old and owner + name not in deleted
             is_new_import = is_new and all(value.startswith("import ") for value in new)
             is_gone = not new and owner not in classes_of(after)  # a class may inherit another value
-            is_a_logger = bool(new) and all(map(_MAKES_A_LOGGER.search, [*old, *new]))
+            is_a_logger = bool(new) and all(_holds_only_a_logger(file, owner, name) for file in (before, after))
             if is_new_import or is_gone or is_a_logger or _METADATA.fullmatch(name):
                 continue
             found = list(readers_of(sides, after, name, is_attribute=bool(owner)))
@@ -83,6 +83,19 @@ def _changed_statements(sides: Sides) -> tuple[list[Loose], list[Loose]]:
         else:
             added.append(loose)
     return added, removed
+
+
+def _holds_only_a_logger(file: SourceFile, owner: str, name: str) -> bool:
+    """True too where the file does not bind the name."""
+    binders = (loose.node for loose in file.loose if loose.owner == owner and name in bound(loose))
+    return all(map(_makes_a_logger, binders))
+
+
+def _makes_a_logger(statement: ast.stmt) -> bool:
+    match getattr(statement, "value", None):
+        case ast.Call(func=ast.Name(id=called) | ast.Attribute(attr=called)):
+            return called in _MAKE_A_LOGGER
+    return False
 
 
 def _is_same_import(sides: Sides, before: list[str], after: list[str]) -> bool:
@@ -146,7 +159,7 @@ def _does_work(loose: Loose) -> bool:
 
 
 def _chooses_by_version(node: ast.If) -> bool:
-    """Among imports, or among forms of the same functions. The one that this Python takes is measured as any other."""
+    """Among imports, or among forms of the same functions. A new or edited form is measured as any other."""
     branches = node.body, node.orelse
     first, second = ({part.name for part in branch if isinstance(part, FunctionNode)} for branch in branches)
     others = [part for branch in branches for part in branch if not isinstance(part, FunctionNode)]

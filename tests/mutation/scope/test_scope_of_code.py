@@ -105,6 +105,7 @@ def test_other_code_is_changed_code(scope_of, source, old, new):
         (FEE, BY_VERSION + indent(FEE, "    "), {}, 1),
         ("class A:\n    class Meta: ...\n", "class A:\n    class Meta: ...\nclass B:\n    class Meta: ...\n", {}, 0),
         ("LIMIT = getLogger('a')\n" + READER, "LIMIT: Logger = logging.getLogger(__name__)\n" + READER, {}, 0),
+        ("LIMIT = Cap(1, getLogger())\n" + READER, "LIMIT = Cap(2, getLogger())\n" + READER, {"cap": "required"}, 0),
         (FEE, "if FAST:\n    import a\n" + FEE, {}, 1),
         (FEE + CALLER, "from elsewhere import fee\n" + CALLER, {"total": "required"}, 0),
         ("from os import LIMIT\n" + READER, "from re import LIMIT\n" + READER, {"cap": "required"}, 0),
