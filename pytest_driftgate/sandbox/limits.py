@@ -8,6 +8,7 @@ from time import monotonic
 import psutil
 
 from pytest_driftgate.config.settings import MutationSettings
+from pytest_driftgate.sandbox.process import PROCESS_IS_GONE
 
 _MEGABYTE = 2**20
 _SECONDS_BETWEEN_LOOKS = 0.1
@@ -68,7 +69,7 @@ class UsageWatch:
 def _usage_of(members: Sequence[int]) -> Usage:
     memory = written = 0
     for pid in members:
-        with suppress(psutil.Error):
+        with suppress(*PROCESS_IS_GONE):
             process = psutil.Process(pid)
             memory += process.memory_info().rss
             if hasattr(process, "io_counters"):  # not on macOS
@@ -81,7 +82,7 @@ def _unshared_memory(members: Sequence[int]) -> int:
     """Forks share most of their pages. Counting each page once is slow, so it is done only near the limit."""
     total = 0
     for pid in members:
-        with suppress(psutil.Error):
+        with suppress(*PROCESS_IS_GONE):
             sizes = psutil.Process(pid).memory_full_info()
             total += getattr(sizes, "pss", sizes.uss)
     return total

@@ -13,13 +13,16 @@ from pathlib import Path
 import psutil
 
 _SECONDS_TO_END = 10
+_SECONDS_TO_DRAIN = 0.5
 _LAST_BYTES = 20_000
+PROCESS_IS_GONE = (psutil.Error, OSError)
+"""psutil lets the system's own error through for a process that ends while it is being read."""
 
 
 def descendants(pid: int) -> list[int]:
     """All processes below one, whatever group they have moved to."""
     if sys.platform != "linux":
-        with suppress(psutil.Error):
+        with suppress(*PROCESS_IS_GONE):
             return [child.pid for child in psutil.Process(pid).children(recursive=True)]
         return []
     # psutil would read every process of the machine, and this runs ten times a second.
@@ -37,7 +40,7 @@ def kill_group(pid: int) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
     for member in (pid, *below):
-        with suppress(psutil.Error):
+        with suppress(*PROCESS_IS_GONE):
             psutil.Process(member).kill()
 
 
@@ -89,7 +92,7 @@ class Process:
         except queue.Empty:
             if self._child.poll() is None:
                 raise TimeoutError from None
-            return None  # something that it started still holds the pipe
+            line = self._line_after_the_end()
         if line is None:
             self._lines.put(None)
         return line
@@ -123,6 +126,13 @@ class Process:
             text = log.read().decode(errors="replace")
             return "\n".join([line for line in text.splitlines() if line.strip()][-lines:])
         return ""
+
+    def _line_after_the_end(self) -> bytes | None:
+        """Its last lines may still be on their way."""
+        try:
+            return self._lines.get(timeout=_SECONDS_TO_DRAIN)
+        except queue.Empty:
+            return None  # something that it started still holds the pipe
 
     def _end(self) -> None:
         if self._is_supervised:  # it also knows the daemons whose parents have ended
