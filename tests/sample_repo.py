@@ -160,6 +160,7 @@ class SampleRepo:
 
 def _outcome(done):
     output = done.stdout + done.stderr
+    print(output, file=sys.stderr)  # pytest shows it with any failure of the test
     assert "INTERNALERROR" not in output, output
     assert "Traceback (most recent" not in output, output
     return Outcome(done.returncode, output, None)
