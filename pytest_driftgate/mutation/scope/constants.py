@@ -107,7 +107,7 @@ def _is_same_import(sides: Sides, before: list[str], after: list[str]) -> bool:
 
 def _unread_addition(before: SourceFile, after: SourceFile, added: list[Loose], read: set[str]) -> Unmeasured | None:
     old_classes = classes_of(before)
-    lines = []
+    lines = [loose.node.lineno for loose in added if loose in after.loose and _chooses_anew(loose, before)]
     for loose in _working(added, after):
         if value_name(loose, after):
             continue  # it gets mutants of its own
@@ -121,7 +121,7 @@ def _unread_addition(before: SourceFile, after: SourceFile, added: list[Loose], 
     if not lines:
         return None
     more = f" (and {len(lines) - 1} more in this file)" if len(lines) > 1 else ""
-    return Unmeasured(after.path, lines[0], f"changed code outside any function yields no mutant{more}")
+    return Unmeasured(after.path, min(lines), f"changed code outside any function yields no mutant{more}")
 
 
 def _unread_removal(before: SourceFile, after: SourceFile, removed: list[Loose], read: set[str]) -> Unmeasured | None:
@@ -161,8 +161,21 @@ def _does_work(loose: Loose) -> bool:
 def _chooses_by_version(node: ast.If) -> bool:
     """Among imports, or among forms of the same functions. A new or edited form is measured as any other."""
     branches = node.body, node.orelse
-    first, second = ({part.name for part in branch if isinstance(part, FunctionNode)} for branch in branches)
+    first, second = map(_function_names, branches)
     others = [part for branch in branches for part in branch if not isinstance(part, FunctionNode)]
     inside = [each for part in others for each in statements(part)]
     only_imports = all(isinstance(part, ast.If | ast.Import | ast.ImportFrom) for part in inside)
     return first == second and only_imports and "version_info" in mentions(node.test)
+
+
+def _chooses_anew(added: Loose, before: SourceFile) -> bool:
+    """An edited test may put another form into effect, though no function has changed."""
+    if not isinstance(added.node, ast.If) or not _chooses_by_version(added.node):
+        return False
+    forms = _function_names(added.node.body)
+    choices = (loose.node for loose in before.loose if loose.owner == added.owner)
+    return any(isinstance(node, ast.If) and forms & _function_names(node.body) for node in choices)
+
+
+def _function_names(block: list[ast.stmt]) -> set[str]:
+    return {part.name for part in block if isinstance(part, FunctionNode)}

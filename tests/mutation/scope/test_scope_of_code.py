@@ -10,6 +10,7 @@ from pytest_driftgate.repo.change import ChangedFile
 
 BY_VERSION = "if sys.version_info >= (3, 13):\n"
 FEE = "def fee(n):\n    return n + 1\n"
+TWO_FORMS = "    def fee(n): return n\nelse:\n" + indent(FEE, "    ")
 CALLER = "def total(n):\n    return fee(n) * 2\n"
 CART = "class Cart:\n    rate = 2\n    def copy(self):\n        self._n = 1\n        return Cart(self._n)\n"
 BASE = "class Base:\n    rate = 1\n    def price(self):\n        return self.rate\n"
@@ -101,8 +102,10 @@ def test_other_code_is_changed_code(scope_of, source, old, new):
         ("UNUSED = 1\n" + FEE, FEE, {}, 0),
         (FEE, "if sys.version_info >= (3, 11):\n    import a\nelse:\n    import b as a\n" + FEE, {}, 0),
         (FEE, "if sys.version_info >= (3, 11):\n    import a\n    del a.b\n" + FEE, {}, 1),
-        (FEE, BY_VERSION + "    def fee(n): return n\nelse:\n" + indent(FEE, "    "), {"fee": "new"}, 0),
+        (FEE, BY_VERSION + TWO_FORMS, {"fee": "new"}, 0),
         (FEE, BY_VERSION + indent(FEE, "    "), {}, 1),
+        (BY_VERSION + TWO_FORMS, BY_VERSION.replace("13", "10") + TWO_FORMS, {}, 1),
+        (BY_VERSION + TWO_FORMS, BY_VERSION + TWO_FORMS.replace("n + 1", "n + 2"), {"fee": "changed"}, 0),
         ("class A:\n    class Meta: ...\n", "class A:\n    class Meta: ...\nclass B:\n    class Meta: ...\n", {}, 0),
         ("LIMIT = getLogger('a')\n" + READER, "LIMIT: Logger = logging.getLogger(__name__)\n" + READER, {}, 0),
         ("LIMIT = Cap(1, getLogger())\n" + READER, "LIMIT = Cap(2, getLogger())\n" + READER, {"cap": "required"}, 0),
