@@ -1,12 +1,14 @@
 """Measures what the mutation floor adds on generated projects, each figure as a ratio within this run.
 
-    python benchmarks/mutation_scale.py [suite] [workers] [fence] [big-file] [fixture]
+    python benchmarks/mutation_scale.py [suite] [workers] [fence] [big-file] [fixture] [long]
 
 suite     A one-function change among 20,000 tests, in CPU over the plain run. At most 1.5.
 workers   The speed of two workers over one, by the clock, so it needs two idle cores. At least 1.7.
 fence     CPU with the kernel's fence over that with the audit hook alone. At most 1.03.
 big-file  A rerun's CPU beside an ignored file of 5 GB, over one without it. At most 1.25.
 fixture   CPU where every test needs a session fixture of half a second, over that without it. At most 2.
+long      The clock for an edited constant in a suite of 40 s that mostly waits, with eight workers each: the floor
+          over plain pytest under xdist. At most 6.
 
 It uses the driftgate that is installed beside this Python, and exits 1 if a ratio misses its target.
 """
@@ -55,9 +57,9 @@ def build(root, files, functions, edited, work=""):
     pytest(root)  # writes the bytecode
 
 
-def pytest(root, *options):
+def pytest(root, *options, verdict="PASS"):
     cost = cost_of([sys.executable, "-m", "pytest", "-q", *options], root, environment())
-    if cost.code or (options and "Mutation floor: PASS" not in cost.output):
+    if cost.code or ("--mutation-floor" in options and f"Mutation floor: {verdict}" not in cost.output):
         sys.exit(cost.output[-3000:])
     return cost
 
@@ -113,12 +115,24 @@ def fixture(root):
     return floor(root).cpu / without
 
 
+def long_suite(root):
+    """The base runs every test with probes, and then the old value, which no test tells from the new, faces them."""
+    build(root, files=40, functions=4, edited=0, work="__import__('time').sleep(0.25); ")
+    source = (root / "shop0.py").read_text().replace("n > 10", "n > LIMIT", 1)
+    (root / "shop0.py").write_text(f"LIMIT = 10.5\n{source}")
+    git(root, "commit", "-qam", "constant")
+    (root / "shop0.py").write_text(f"LIMIT = 10\n{source}")
+    gated = pytest(root, "--mutation-floor", "--drift-base=HEAD", "--mutation-jobs=8", "-n8", verdict="WARN")
+    return gated.wall / pytest(root, "-n8").wall
+
+
 MEASURES = {
     "suite": (suite, lambda ratio: ratio <= 1.5),
     "workers": (workers, lambda ratio: ratio >= 1.7),
     "fence": (fence, lambda ratio: ratio <= 1.03),
     "big-file": (big_file, lambda ratio: ratio <= 1.25),
     "fixture": (fixture, lambda ratio: ratio <= 2),
+    "long": (long_suite, lambda ratio: ratio <= 6),
 }
 
 if __name__ == "__main__":

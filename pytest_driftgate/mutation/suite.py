@@ -1,7 +1,8 @@
 """The tests that are run against mutants, and how pytest is started to collect them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from pytest_driftgate.mutation.record import Observed, Record
@@ -18,13 +19,17 @@ class SuiteCommand:
     """True for `python -m pytest`."""
     file_patterns: tuple[str, ...]
     """pytest's `python_files`."""
-    slowest_seconds: float
-    """The longest test of the user's own run."""
+    seconds: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    """Of each test in the user's own run, by its node id."""
     record: Record = field(default_factory=Record, compare=False, repr=False)
     """Only a hint: it saves work and changes no verdict."""
     shortcuts: bool = True
     """Whether the floor may spare itself work that cannot change a verdict."""
     observed: Observed = field(default_factory=Observed, compare=False, repr=False)
+
+    @cached_property
+    def slowest_seconds(self) -> float:
+        return max(self.seconds.values(), default=0.0)
 
 
 @dataclass(frozen=True)

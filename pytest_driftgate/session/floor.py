@@ -76,7 +76,7 @@ class FloorRun:
             paths=() if self._project.settings.mutation.pytest_args is not None else tuple(selection(config)[1]),
             cwd_is_importable=self._invocation.cwd_is_importable,
             file_patterns=tuple(config.getini("python_files")),
-            slowest_seconds=self._durations.slowest,
+            seconds=self._durations.seconds,
             shortcuts=self._project.settings.mutation.shortcuts,
             record=self._recorder.record,
             observed=self._observer.observed,
@@ -97,12 +97,12 @@ class _Durations:
     _MOST_SECONDS = 3600.0
 
     def __init__(self) -> None:
-        self.by_test: dict[str, float] = {}
+        self._reported: dict[str, float] = {}
 
     @property
-    def slowest(self) -> float:
+    def seconds(self) -> dict[str, float]:
         """Where a fixture freezes the clock, pytest reports decades, or less than nothing."""
-        return min(max([0.0, *self.by_test.values()]), self._MOST_SECONDS)
+        return {test: min(max(0.0, taken), self._MOST_SECONDS) for test, taken in self._reported.items()}
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self.by_test[report.nodeid] = self.by_test.get(report.nodeid, 0.0) + report.duration
+        self._reported[report.nodeid] = self._reported.get(report.nodeid, 0.0) + report.duration

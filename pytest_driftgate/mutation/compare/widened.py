@@ -128,5 +128,5 @@ class WidenedScope:
         """The weakened tests by themselves, so that no other fills a cache for them. None if they need another."""
         assert self._runners
         base = self._runners[0].tests
-        run = base.unmutated_runner.trace(self._keys, forks=base.unmutated.forks)
+        run = base.trace(self._keys)
         return None if run.red - base.left_out else run

@@ -33,7 +33,7 @@ def find_hidden_paths(tests: SideTests, mutants: Sequence[Mutant], among: Collec
         keys = _later_tests(tests, reach)
         for allowed in (only, among):
             keys = keys if allowed is None else [key for key in keys if key in allowed]
-        run = tests.unmutated_runner.trace(keys, forks=tests.unmutated.forks)
+        run = tests.trace(keys)
         for mutant in group:
             if run.tests_reaching(tests.probes_of(mutant)):
                 found.cached.add(mutant)

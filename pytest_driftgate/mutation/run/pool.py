@@ -1,5 +1,6 @@
 """Both sides' trees and runners, and the order in which their work is done."""
 
+import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -44,6 +45,7 @@ class RunnerPool:
         self._waiting: set[Mutant] = set()
         self._total = 0
         self._skipped = 0
+        self._slots_for_parts = threading.Semaphore(jobs)
 
     def expect(self, mutants: Iterable[Mutant]) -> None:
         """One progress bar covers them all."""
@@ -64,7 +66,7 @@ class RunnerPool:
             box = self._workspace.sandbox(self._trees[side], self._import_roots)
             return Worker(box, self._suite_command, probes, self.budget, asserts, traces=traces)
 
-        tests = SideTests(make_worker, self._suite_command, probes, self._workspace.headroom)
+        tests = SideTests(make_worker, self._suite_command, probes, self._workspace.headroom, threads=self)
         try:
             yield SideRunner(side, tests, self._hints)
             tests.close(gently=True)  # lets plugins undo what they set up at the start
@@ -79,7 +81,7 @@ class RunnerPool:
             tests = runners[side].tests
             try:
                 tests.collect()
-                tests.unmutated = tests.unmutated_runner.trace_selection(self._selected_tests(side, tests))
+                tests.unmutated = tests.trace_selection(self._selected_tests(side, tests))
             except CannotRun as error:
                 failures[side] = str(error)
 
@@ -149,6 +151,16 @@ class RunnerPool:
 
         if any(queue.tasks for queue in queues):
             run_queues(queues, self.jobs, self.budget, show, meanwhile)
+
+    def run_parts(self, tasks: Sequence[Task]) -> None:
+        """Those of one run. Several threads may call this at once, and then share the jobs."""
+
+        def in_turn(task: Task) -> None:
+            with self._slots_for_parts:
+                task()
+
+        queue = Queue([partial(in_turn, task) for task in tasks], len(tasks))
+        run_queues([queue], len(tasks), self.budget, show=lambda: None, meanwhile=lambda: None)
 
     def _judge(self, runner: SideRunner, mutant: Mutant) -> None:
         runner.judge(mutant)

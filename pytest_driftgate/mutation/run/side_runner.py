@@ -13,11 +13,11 @@ from pytest_driftgate.mutation.run.kill_proof import Control, KillProof
 from pytest_driftgate.mutation.run.killer_order import A_FEW, SECONDS_PER_FORK, Hints, KillerOrder
 from pytest_driftgate.mutation.run.request import COLLECTION, Result, Run, Way
 from pytest_driftgate.mutation.run.side_tests import SideTests
+from pytest_driftgate.mutation.run.split_run import STARTS_WORTH_A_WORKER
 from pytest_driftgate.mutation.source import Value, statements
 from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.results.mutation import MutantStatus, Side
 
-_STARTS_WORTH_A_WORKER = 4
 _PLAIN_DECORATORS = frozenset(
     {"property", "setter", "deleter", "cached_property", "staticmethod", "classmethod", "abstractmethod", "override"}
     | {"cache", "lru_cache", "contextmanager", "asynccontextmanager", "final", "wraps"}
@@ -147,7 +147,7 @@ class SideRunner:
             start += tests.seconds_to_set_up
             all_its_tests = sum(tests.unmutated.seconds[key] for key in tests.reaching(mutant))
             self._seconds_of_work += 2 * start + all_its_tests / 2  # a kill is checked, and comes halfway on average
-        worthwhile = math.ceil(self._seconds_of_work / (_STARTS_WORTH_A_WORKER * tests.startup_seconds))
+        worthwhile = math.ceil(self._seconds_of_work / (STARTS_WORTH_A_WORKER * tests.startup_seconds))
         return max(tests.worker_count, worthwhile)
 
     def _any_test_may_read(self, mutant: Mutant) -> bool:

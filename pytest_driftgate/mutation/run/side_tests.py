@@ -9,6 +9,7 @@ from pytest_driftgate.mutation.run.allowance import MOST_PATIENCE, Allowance
 from pytest_driftgate.mutation.run.preload import Preload, preloads
 from pytest_driftgate.mutation.run.probes import Probes
 from pytest_driftgate.mutation.run.request import Request, Run, Way
+from pytest_driftgate.mutation.run.split_run import Threads, parts_of, run_in_parts, trace_in_parts
 from pytest_driftgate.mutation.run.unmutated import UnmutatedRun, UnmutatedRunner
 from pytest_driftgate.mutation.run.worker import Worker
 from pytest_driftgate.mutation.suite import CollectedTest, SuiteCommand
@@ -21,7 +22,15 @@ MakeWorker = Callable[[bool], Worker]
 class SideTests:
     """Tests are named by their keys. `run` may be called on several threads at once."""
 
-    def __init__(self, make_worker: MakeWorker, command: SuiteCommand, probes: Probes, headroom: Usage) -> None:
+    def __init__(
+        self,
+        make_worker: MakeWorker,
+        command: SuiteCommand,
+        probes: Probes,
+        headroom: Usage,
+        threads: Threads | None = None,
+    ) -> None:
+        """With `threads`, a long run is split among workers."""
         self.command = command
         self.probes = probes
         self.unmutated = UnmutatedRun()
@@ -32,6 +41,8 @@ class SideTests:
         self.unmutated_runner = UnmutatedRunner(self._first, command.slowest_seconds)
         self._workers = [self._first]
         self._idle = [self._first]
+        self._with_probes = [self._first]
+        self._threads = threads if command.shortcuts else None
         self._lock = threading.Lock()
         self._seconds_preloaded = 0.0
         self._node_ids: dict[str, str] = {}
@@ -42,6 +53,26 @@ class SideTests:
         self._first.start()
         self._node_ids = {test.key: test.node_id for test in self.collected}
         self._keys = {test.node_id: test.key for test in self.collected}
+
+    def trace(self, keys: Collection[str]) -> UnmutatedRun:
+        """Unmutated and with probes. Call this while nothing else runs on this side."""
+        wanted = set(keys)
+        tests = [test for test in self.collected if test.key in wanted]
+        if self._threads and (parts := self._parts(tests)):
+            runners = self._unmutated_runners(len(parts))
+            if found := trace_in_parts(dict(zip(runners, parts, strict=True)), self._threads):
+                return found
+            self._threads = None
+        return self.unmutated_runner.trace([test.key for test in tests], forks=self.unmutated.forks)
+
+    def trace_selection(self, keys: Collection[str] | None) -> UnmutatedRun:
+        """A red test may need one that was left out, so then all are run."""
+        if keys is not None and len(keys) < len(self.collected):
+            found = self.trace(keys)
+            if not found.red:
+                found.partial = True
+                return found
+        return self.trace([test.key for test in self.collected])
 
     def adopt(self, unmutated: UnmutatedRun) -> None:
         """A function that a compiler reads, such as numba, fails with probes in it, and so hits none."""
@@ -67,15 +98,17 @@ class SideTests:
         in_scope = {probe for function in self.probes.functions for probe in self.probes.of_function(function)}
         hits_before = set(self._first.import_hits)
         for preload in preloads(unmutated.late_libraries, unmutated.self_contained, in_scope, self.startup_seconds):
-            self._first.preload = preload
+            for worker in self._workers:
+                worker.preload = preload
             if self._first.load() and self._passes_preloaded(judges):
                 return
-            self._first.preload = Preload()
+            for worker in self._workers:
+                worker.preload = Preload()
             self._first.import_hits = set(hits_before)
 
     def _passes_preloaded(self, judges: list[str]) -> bool:
         unmutated = self.unmutated
-        trial = self.unmutated_runner.trace(judges)
+        trial = self.trace(judges)
         if trial.red or trial.skipped != unmutated.skipped.intersection(judges):
             return False
         # That fork has torn the fixtures down, which the next must not notice.
@@ -212,18 +245,42 @@ class SideTests:
             # A final control has the limits too, so that a test which outgrows them unmutated kills nothing.
             most=self.most_usage if mutant or final else None,
         )
+        # A red test of a part that proves nothing has the suite run in one piece, which ends `partial`.
+        if keys is None and self.unmutated.partial and self._threads and (parts := self._parts(self.collected)):
+            return run_in_parts(request, parts, self._in_a_worker, self._threads)
+        return self._in_a_worker(request)
+
+    def _in_a_worker(self, request: Request) -> Run:
+        mutant = request.mutant
         imported = mutant is not None and self.runs_at_import([self.probes.of_import(mutant.function.file)])
         with self._worker() as worker:
             return worker.run(request, imported=imported)
+
+    def _parts(self, tests: Sequence[CollectedTest]) -> list[list[str]]:
+        """Empty where one run is as good."""
+        jobs = self._threads.jobs if self._threads and self.unmutated.forks else 1
+        parts = parts_of(tests, self.command.seconds, self.startup_seconds, jobs)
+        return parts if len(parts) > 1 else []
+
+    def _unmutated_runners(self, count: int) -> list[UnmutatedRunner]:
+        """Their workers go on to run mutants."""
+        while len(self._with_probes) < count:
+            worker = self._new_worker(traces=True)
+            self._with_probes.append(worker)
+            self._idle.append(worker)
+        return [UnmutatedRunner(worker, self.command.slowest_seconds) for worker in self._with_probes[:count]]
+
+    def _new_worker(self, *, traces: bool) -> Worker:
+        worker = self._make_worker(traces)
+        worker.preload = self._first.preload
+        self._workers.append(worker)
+        return worker
 
     @contextmanager
     def _worker(self) -> Iterator[Worker]:
         with self._lock:
             worker = self._idle.pop() if self._idle else None
-        if worker is None:
-            worker = self._make_worker(False)
-            worker.preload = self._first.preload
-            self._workers.append(worker)
+        worker = worker or self._new_worker(traces=False)
         try:
             yield worker
         finally:

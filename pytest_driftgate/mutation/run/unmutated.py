@@ -30,7 +30,7 @@ class UnmutatedRun:
     """For a red test, a write that the fence refused."""
     late_libraries: dict[str, str] = field(default_factory=dict)
     partial: bool = False
-    """Only the tests that can reach the scope were run."""
+    """No one process ran the whole suite: only the tests that can reach the scope were run, or in parts."""
     forks: bool = True
     needs_solitude: bool = False
     """Some tests fail while another run is going: they share a port, a database or a fixed path."""
@@ -69,6 +69,19 @@ class UnmutatedRun:
             for probe in probes:
                 self.reach[probe].update(users)
 
+    def add_green_part(self, part: "UnmutatedRun") -> None:
+        self.shared_seconds = max(self.shared_seconds, part.shared_seconds)
+        self.session_seconds = max(self.session_seconds, part.session_seconds)
+        self.self_contained += part.self_contained
+        self.peak = self.peak.at_least(part.peak)
+        self.late_libraries |= part.late_libraries
+        self.seconds |= part.seconds
+        self.seconds_in_company |= part.seconds_in_company
+        self.skipped |= part.skipped
+        self.skipped_subtests |= part.skipped_subtests
+        for probe, tests in part.reach.items():
+            self.reach[probe] |= tests
+
 
 class UnmutatedRunner:
     def __init__(self, worker: Worker, slowest_seconds: float) -> None:
@@ -88,15 +101,6 @@ class UnmutatedRunner:
             found.add(run)
             waiting = [key for key in waiting if key not in run.results]
         return found
-
-    def trace_selection(self, keys: Sequence[str] | None) -> UnmutatedRun:
-        """A red test may need one that was left out, so then all are run."""
-        if keys is not None and len(keys) < len(self._worker.tests):
-            found = self.trace(keys)
-            if not found.red:
-                found.partial = True
-                return found
-        return self.trace()
 
     def second_opinion(self, first: UnmutatedRun) -> UnmutatedRun:
         """Find out whether red tests are red by our doing. Call this while nothing else runs."""

@@ -104,7 +104,7 @@ def _dropped(sides: Sides, pool: RunnerPool, renamed: Mapping[str, str]) -> Call
 
 def _trace(base: SideTests, tests: list[CollectedTest]) -> UnmutatedRun:
     runner = base.unmutated_runner
-    run = runner.trace([test.key for test in tests])
+    run = base.trace([test.key for test in tests])
     if run.red:  # they may need an earlier test, or a process that was not forked
         return runner.second_opinion(runner.trace())
     return run

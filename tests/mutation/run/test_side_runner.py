@@ -69,7 +69,7 @@ class FakeWorker:
 
 def start(script, side=Side.POST, hints=None, shortcuts=True, **traits):
     worker = FakeWorker(script, **traits)
-    command = SuiteCommand(Path(), (), (), True, (), slowest_seconds=0.01, shortcuts=shortcuts)
+    command = SuiteCommand(Path(), (), (), True, (), dict.fromkeys(script, 0.01), shortcuts=shortcuts)
     tests = SideTests(lambda traces: worker, command, PROBES, Usage())
     tests.collect()
     tests.unmutated = tests.unmutated_runner.trace()

@@ -16,7 +16,7 @@ REUSED = replace(MEASURED, reused=1)
 
 
 def run(shop, result=MEASURED, is_stored=True):
-    command = SuiteCommand(shop.repo.root, (), (), cwd_is_importable=True, file_patterns=(), slowest_seconds=0)
+    command = SuiteCommand(shop.repo.root, (), (), cwd_is_importable=True, file_patterns=())
     rerun = Rerun(Project(shop.repo.root, Settings(base=shop.base)), command)
     is_expected = rerun.is_expected
     rerun.learn(result, is_stored=is_stored)
