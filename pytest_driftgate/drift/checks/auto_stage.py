@@ -5,8 +5,8 @@ from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
 
-from pytest_driftgate.drift.checks.after import CARRY_OUT, Delivery
-from pytest_driftgate.drift.checks.outcome import Outcome, confirmed, unverified
+from pytest_driftgate.drift.checks.after import Delivery
+from pytest_driftgate.drift.checks.outcome import CARRY_OUT, Outcome, confirmed, unverified
 from pytest_driftgate.drift.checks.stages import judge_after, judge_before
 from pytest_driftgate.drift.checks.verify import Checked, check_claim
 from pytest_driftgate.drift.lookup import resolve

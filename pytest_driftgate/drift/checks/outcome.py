@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pytest_driftgate.repo.tree import Place
 from pytest_driftgate.results.spec import Category, Severity
 
+CARRY_OUT = "Carry out this step, or take it out of the plan."
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -47,6 +49,10 @@ def reinterpreted(state: str, reading: str, at: Place | str | None = None) -> Ou
 def gap(state: str, about: str, nearest: str | None = None) -> Outcome:
     advice = f"Did you mean `{nearest}`? Correct the plan" if nearest else "Correct the plan"
     return found(Category.GAP, state, f"{advice}, or add a step that creates it.", about=about)
+
+
+def not_done(state: str, at: Place | str | None = None) -> Outcome:
+    return found(Category.GAP, state, CARRY_OUT, at)
 
 
 def unverified(reason: str) -> Outcome:

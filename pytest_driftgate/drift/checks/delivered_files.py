@@ -1,0 +1,107 @@
+"""Was a file made, edited or removed as the plan says?"""
+
+import posixpath
+from collections.abc import Mapping
+
+from pytest_driftgate.drift.checks.outcome import Outcome, confirmed, not_done, unverified
+from pytest_driftgate.drift.lookup import resolve, substance
+from pytest_driftgate.drift.lookup.context import CheckContext
+from pytest_driftgate.drift.lookup.edits import Edits
+from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, PathClaim
+from pytest_driftgate.repo.paths import is_code_path
+from pytest_driftgate.repo.tree import Tree
+from pytest_driftgate.results.spec import Category
+
+
+class FileDelivery:
+    def __init__(self, context: CheckContext, work: Tree, edits: Edits, retargets: Mapping[Claim, str]) -> None:
+        self._context = context
+        self._base = context.now
+        self._work = work
+        self._edits = edits
+        self._retargets = retargets
+
+    def check(self, claim: PathClaim) -> Outcome | None:
+        context = self._context
+        spelled = resolve.normal(claim.target)
+        if resolve.is_outside(claim.target) or spelled.startswith("..") or spelled in context.ignored:
+            return None
+        today = context.candidates(claim, self._work)
+        before = context.candidates(claim, self._base)
+        if claim in self._retargets:
+            today = before = [self._retargets[claim]]
+        if not today and claim.is_placeholder:
+            return None
+        if claim.action.removes:
+            return self._removed_file(claim, spelled, today, before)
+        is_new = not before and not any(map(self._edits.predecessor, today))
+        if today and (claim.action is ClaimedAction.CREATE or is_new):
+            return self._new_file(claim, today)
+        edit = self.edit_of(claim, [*today, *before, *self._new_homes_of_its_names(claim)])
+        if edit.category is Category.CONFIRMED and (today or context.intends.removes_path(edit.path or "")):
+            return edit
+        may_be_no_file = not before and self._may_be_no_file(claim, spelled)
+        is_where_work_goes = self._is_where_work_goes(claim)
+        if may_be_no_file or not (claim.is_firm or is_where_work_goes):
+            return unverified("it did not change, but the plan does not firmly say that it will")
+        if today and (claim.action is ClaimedAction.MODIFY or is_where_work_goes):
+            return edit
+        if today:
+            return confirmed(f"{today[0]} exists.", today[0])
+        if claim.action is ClaimedAction.MODIFY and not before:
+            return None  # the check against the base has said why it is missing
+        return not_done(f"{spelled} does not exist.")
+
+    def _may_be_no_file(self, claim: PathClaim, spelled: str) -> bool:
+        top, slash, rest = spelled.partition("/")
+        if not slash:
+            return not spelled.endswith(".py")
+        # A branch, such as feature/coupons, is created too.
+        return top not in self._work and "." not in rest and "/" not in rest and not claim.target.endswith("/")
+
+    def _is_where_work_goes(self, claim: PathClaim) -> bool:
+        """As in "Implement x in a.py", which does not say whether a.py is new. Either way, the work lands there."""
+        if claim.action is not ClaimedAction.TOUCH or claim.is_firm or claim.is_hedged or claim.is_afterwards:
+            return False
+        beside = {other.target for other in self._context.around(claim).neighbours if isinstance(other, PathClaim)}
+        return (is_code_path(claim.target) or self._is_a_ticked_page(claim)) and beside <= {claim.target}
+
+    def _is_a_ticked_page(self, claim: PathClaim) -> bool:
+        """As in "[x] Document x in docs/a.md". Another file may be made at run time, or be a part of the plan."""
+        path = resolve.normal(claim.target)
+        if not claim.is_ticked or not path.endswith((".md", ".rst")):
+            return False
+        folder = posixpath.dirname(path)
+        is_of_the_project = path in self._work or folder in self._work.folders
+        return is_of_the_project and folder != posixpath.dirname(self._context.claims.plan.path)
+
+    def _new_file(self, claim: PathClaim, today: list[str]) -> Outcome:
+        for path in today:
+            if claim.allows_stub or not substance.is_hollow_file(self._work, path):
+                return confirmed(f"{path} exists.", path)
+        if not claim.is_firm and not self._is_where_work_goes(claim):
+            return unverified(f"{today[0]} holds only stubs or comments")
+        return not_done(f"{today[0]} exists, but holds only stubs or comments.", today[0])
+
+    def edit_of(self, claim: Claim, paths: list[str]) -> Outcome:
+        """Confirmed if any of the files or folders was worked on."""
+        for path in paths:
+            if self._edits.is_worked_on(claim, path):
+                return confirmed(f"{path} changed.", path)
+        if not paths:
+            return not_done(f"{claim.target} does not exist.")
+        return not_done(f"{paths[0]} {self._edits.why_not_worked_on(paths[0])}.", paths[0])
+
+    def _new_homes_of_its_names(self, file: PathClaim) -> list[str]:
+        around = self._context.around
+        return [path for claim, path in self._retargets.items() if file in (claim.home, *around(claim).paths_meant)]
+
+    def _removed_file(self, claim: PathClaim, spelled: str, today: list[str], before: list[str]) -> Outcome | None:
+        if not claim.is_firm or len(before) > 1:
+            return None
+        left = [path for path in today if path in before and path in self._work]
+        if not left:
+            return confirmed(f"{spelled} is gone.")
+        if self._context.intends.creates_path(spelled):
+            return None  # it was to be replaced
+        return not_done(f"{left[0]} is still there.", left[0])

@@ -1,0 +1,118 @@
+"""Was a function, a class or a value made, edited or removed as the plan says?"""
+
+from collections.abc import Mapping
+
+from pytest_driftgate.drift.checks.outcome import Outcome, confirmed, not_done, unverified
+from pytest_driftgate.drift.checks.values import same_value, value_now
+from pytest_driftgate.drift.lookup import substance, symbols
+from pytest_driftgate.drift.lookup.context import CheckContext
+from pytest_driftgate.drift.lookup.edits import Edits
+from pytest_driftgate.drift.lookup.name_lookup import NameLookup
+from pytest_driftgate.drift.lookup.symbols import Symbol
+from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim, PathClaim
+from pytest_driftgate.repo.paths import is_test_path
+from pytest_driftgate.repo.tree import Place, Tree
+
+
+class NameDelivery:
+    def __init__(self, context: CheckContext, work: Tree, edits: Edits, retargets: Mapping[Claim, str]) -> None:
+        self._context = context
+        self._base = context.now
+        self._work = work
+        self._edits = edits
+        self._retargets = retargets
+
+    def new_value(self, claim: NameClaim) -> Outcome | None:
+        work, value = self._work, claim.value
+        if value is None or value.goal is None or claim.is_hedged or claim.is_afterwards:
+            return None
+        symbol = symbols.symbol_of(claim, [work])
+        if symbol is None or not work.definers(claim.name):
+            return None
+        places = NameLookup(self._context, claim, symbol).definitions_in(work)
+        if len(places) != 1:
+            return None
+        [place] = places
+        actual = value_now(work, symbol, place)
+        if actual is None:
+            return None
+        if same_value(actual, value.goal):
+            return confirmed(work.quote(place), place)
+        return not_done(f"It is not {value.goal}: {work.quote(place)}", place) if value.is_ordered else None
+
+    def check(self, claim: NameClaim) -> Outcome | None:
+        symbol = symbols.symbol_of(claim, [self._work, self._base])
+        if symbol is None:
+            return None
+        lookup = NameLookup(self._context, claim, symbol)
+        return self._new_name(lookup) if claim.action is ClaimedAction.CREATE else self._existing_name(lookup)
+
+    def _new_name(self, lookup: NameLookup) -> Outcome | None:
+        work, claim = self._work, lookup.claim
+        if defined := lookup.definitions_in(work):
+            return self._new_definition(lookup, defined)
+        place = symbols.use(work, lookup.name, as_text=True)
+        is_ours = claim.is_written_as_code and lookup.is_specific and not lookup.symbol.through_object
+        if place is not None and not (is_ours and _is_only_in_a_test(lookup, place)):
+            return confirmed(work.quote(place), place)
+        is_comment_enough = claim.is_about_comments and bool(work.holders(lookup.name))
+        if is_ours and not is_comment_enough and (place or substance.is_only_in_comments(work, lookup.name)):
+            return not_done(f"Nothing in the project defines `{lookup.name}`.")
+        return None
+
+    def _new_definition(self, lookup: NameLookup, places: list[Place]) -> Outcome:
+        work = self._work
+        place = places[0]
+        definition = symbols.definition_at(work, lookup.symbol, place)
+        if definition is None or lookup.claim.allows_stub or not substance.is_stub(work, place.path, definition):
+            return confirmed(work.quote(place), place)
+        if definition.owner and len(work.definers(lookup.name)) > 1:
+            return confirmed(work.quote(place), place)  # a subclass elsewhere may fill it in
+        return not_done(f"It is only a stub: {work.quote(place)}", place)
+
+    def _existing_name(self, lookup: NameLookup) -> Outcome | None:
+        work, claim, name = self._work, lookup.claim, lookup.name
+        intends = self._context.intends
+        home = self._retargets.get(claim, lookup.home)
+        if home is None and len(lookup.places) > 1:
+            return None  # there is no telling which one was meant
+        was = next((place for place in lookup.places if home in (None, place.path)), None)
+        if was is None:
+            return None
+        place = next((place for place in lookup.definitions_in(work) if place.path == was.path), None)
+        if place is None:
+            return confirmed(f"`{name}` has left {was.path}.") if intends.removes_name(name) else None
+        is_to_go = claim.action.removes
+        is_edited = _code(work, lookup.symbol, place) != _code(self._base, lookup.symbol, was)
+        if is_edited and (not is_to_go or intends.creates_name(name)):
+            return confirmed(f"It changed: {work.quote(place)}", place)
+        if is_to_go:
+            return _still_there(work, lookup, place)
+        if not self._edits.is_worked_on(claim, place.path):
+            return not_done(
+                f"{place.path}, which defines `{name}`, {self._edits.why_not_worked_on(place.path)}.", place
+            )
+        return unverified(f"{place.path} changed, but not the code of this definition")
+
+
+def _is_only_in_a_test(lookup: NameLookup, first_use: Place) -> bool:
+    """A test that calls a function, which the plan puts in the source, does not make it exist."""
+    home = lookup.claim.home
+    is_meant_for_source = isinstance(home, PathClaim) and home.target.endswith(".py") and not is_test_path(home.target)
+    return is_meant_for_source and lookup.claim.signature is not None and is_test_path(first_use.path)
+
+
+def _still_there(work: Tree, lookup: NameLookup, place: Place) -> Outcome | None:
+    # "Remove `x` from a.py" takes away a use, unless a.py is where it is defined.
+    if lookup.files_worked_on and place.path not in lookup.files_worked_on:
+        return None
+    is_home_unknown = lookup.claim.home is not None and lookup.home is None
+    if is_home_unknown or lookup.claim.keeps_users_working:
+        return None
+    return not_done(f"It is still there: {work.quote(place)}", place)
+
+
+def _code(tree: Tree, symbol: Symbol, place: Place) -> object:
+    """What changes when a definition is edited. In a file that does not parse, any edit counts."""
+    definition = symbols.definition_at(tree, symbol, place)
+    return substance.code_of(definition.node) if definition else tree.ids[place.path]
