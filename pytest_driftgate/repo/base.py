@@ -104,7 +104,7 @@ class _Branches:
 
 def _as_asked(git: Git, head: str, ref: str) -> Base:
     named = named_commit(git, ref, "--drift-base")
-    fork = git.merge_base(head, named)
+    fork = _fork(git, head, [named])
     if fork in (None, named):
         return Base(named, f"asked for as {ref}")
     return Base(str(fork), f"where HEAD left {ref}, which was asked for")
@@ -156,7 +156,7 @@ def _of_branch(git: Git, head: str, has_uncommitted_changes: Callable[[], bool])
 
 
 def _fork_point(git: Git, head: str, branch: str, tips: list[str]) -> str:
-    fork = git.merge_base(head, *tips)
+    fork = _fork(git, head, tips)
     if fork is None:
         deepen = " --unshallow" if git.is_shallow else ""
         raise MeasureError(
@@ -164,6 +164,14 @@ def _fork_point(git: Git, head: str, branch: str, tips: list[str]) -> str:
             f"Run: git fetch{deepen} origin +{branch}:refs/remotes/origin/{branch}"
         )
     return fork
+
+
+def _fork(git: Git, head: str, tips: list[str]) -> str | None:
+    """During a merge of the target into the branch, the work tree holds the target's commits before HEAD does."""
+    fork = git.merge_base(head, *tips)
+    merging = git.commit("MERGE_HEAD") if fork else None
+    merged = git.merge_base(merging, *tips) if merging else None
+    return merged if fork and merged and git.is_ancestor(fork, merged) else fork
 
 
 def _before_the_push(git: Git, before: str, branch: str) -> Base:

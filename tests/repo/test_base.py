@@ -77,3 +77,14 @@ def test_a_plain_move_is_a_rename_and_paths_start_at_the_project(shop):
     (shop.root / "shop/cart.py").rename(shop.root / "shop/bäsket x.py")
     shop.write({"tests/test_sum.py": "# outside the project\n"})
     assert change(shop.root / "shop").files == (ChangedFile("cart.py", "bäsket x.py", only_moved=True),)
+
+
+@pytest.mark.parametrize("ref", [None, "main"])
+def test_what_an_unfinished_merge_brings_from_the_default_branch_is_no_change(shop, ref):
+    fork = shop.git("rev-parse", "HEAD")
+    merged = shop.commit({"shop/later.py": "X = 1\n"})
+    shop.git("checkout", "-qb", "work", fork)
+    shop.commit({"shop/tax.py": "RATE = 1\n"})
+    shop.git("merge", "--no-commit", "main")
+    found = change(shop.root, base=ref)
+    assert (found.base, found.files) == (merged, (ChangedFile(None, "shop/tax.py"),))
