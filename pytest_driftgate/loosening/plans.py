@@ -22,7 +22,7 @@ from pytest_driftgate.plan.parts import sections_titled
 from pytest_driftgate.plan.places import TASK_LIST, is_part
 from pytest_driftgate.plan.plan_files import expand
 from pytest_driftgate.plan.revision import Revision, pair_up
-from pytest_driftgate.plan.status import done_status
+from pytest_driftgate.plan.status import done_status, given_up_status
 from pytest_driftgate.plan.tasks import tasks_of
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.report import Loosening
@@ -74,6 +74,8 @@ class PlanEdits:
             if number not in old_overrides:
                 line = _line_of(after.text, f"drift rule #?{number}")
                 yield Loosening(after.path, line, f"overrides rule {number}, because: {reason}")
+        if (given_up := given_up_status(after)) and not (before and given_up_status(before)):
+            yield Loosening(after.path, _line_of(after.text, "status"), f"marks the plan as {given_up}")
         if before is None:
             return
         yield from _dropped(before, after)
@@ -88,7 +90,7 @@ class PlanEdits:
             if is_part(name) and name != task_list and task_list in removed:
                 continue  # the list of tasks speaks for all the parts
             plan = parse_plan(name, self._branch.old_text(name))
-            if not done_status(plan) and not Checklist(plan).is_complete:
+            if not (done_status(plan) or given_up_status(plan) or Checklist(plan).is_complete):
                 yield Loosening(name, 1, "removes a plan that is not marked as done")
 
     def _archived_plans(self) -> Iterator[Loosening]:
@@ -98,7 +100,7 @@ class PlanEdits:
             with suppress(InputError):
                 plan = self._library.load(self._project.locate(name))
                 open_boxes = [box for box in Checklist(plan).boxes if box.is_open]
-                if open_boxes and not done_status(plan):
+                if open_boxes and not (done_status(plan) or given_up_status(plan)):
                     yield Loosening(name, open_boxes[0].line, "archives the plan, with tasks still open")
 
     def _of_state(self, state: State) -> Iterator[Loosening]:

@@ -12,7 +12,7 @@ from pytest_driftgate.plan.parse import parse_plan
 from pytest_driftgate.plan.places import PARTS, TASK_LIST, is_archived, is_part, takes_in
 from pytest_driftgate.plan.plan_files import expand, read_plan
 from pytest_driftgate.plan.revision import Revision
-from pytest_driftgate.plan.status import done_status
+from pytest_driftgate.plan.status import done_status, given_up_status
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.spec import UNCHANGED, SkippedPlan
 
@@ -66,6 +66,8 @@ class PlanLibrary:
         plan = self.load(path)
         if deferral := self._project.approvals.deferral_of(plan.path, plan.text):
             return f"it is deferred until it is revised: {deferral.reason}"
+        if given_up := given_up_status(plan):
+            return f"its status is {given_up}"
         status = done_status(plan)
         if status is None:
             return None
@@ -86,6 +88,8 @@ class PlanLibrary:
             is_task_list = part.path.lower().endswith(TASK_LIST)
             if is_task_list and (Checklist(part).is_complete or done_status(part)):
                 return f"the tasks of {part.path} are done"
+            if given_up := given_up_status(part):
+                return f"the status of {part.path} is {given_up}"
         return None
 
     def parts_beside(self, plan: Plan) -> list[Plan]:

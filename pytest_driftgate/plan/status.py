@@ -5,14 +5,26 @@ import re
 from pytest_driftgate.plan.model import Block, BlockKind, Plan
 
 _STATUS_LINE = re.compile(r"(?:^|\|)[\W_]{0,6}status[*_ ]{0,4}[:|](.{0,80})", re.IGNORECASE | re.MULTILINE)
-_DONE = re.compile(r"[\W_]*(done|completed?|shipped)\b(?!\s+(?:when|once|except|up to)\b)", re.IGNORECASE)
+_DONE = re.compile(
+    r"[\W_]*(done|completed?|shipped|implemented|finished)\b(?!\s+(?:when|once|except|up to|in part|partly)\b)",
+    re.IGNORECASE,
+)
+_GIVEN_UP = re.compile(r"[\W_]*(superseded|cancell?ed|abandoned|rejected|obsolete|withdrawn)\b", re.IGNORECASE)
 
 
 def done_status(plan: Plan) -> str | None:
     """The word by which a plan says that it is finished. A task's own status line does not count."""
-    status = _first_status(plan)
-    done = _DONE.match(status) if status is not None else None
-    return done[1].lower() if done else None
+    return _word(_DONE, plan)
+
+
+def given_up_status(plan: Plan) -> str | None:
+    """The word by which a plan says that it will not be carried out."""
+    return _word(_GIVEN_UP, plan)
+
+
+def _word(pattern: re.Pattern[str], plan: Plan) -> str | None:
+    found = pattern.match(_first_status(plan) or "")
+    return found[1].lower() if found else None
 
 
 def _first_status(plan: Plan) -> str | None:

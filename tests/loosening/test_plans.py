@@ -29,6 +29,7 @@ EDITS = {
     "strike": ("Apply it in the checkout", "~~Apply it in the checkout~~", "drops the task"),
     "criterion": ("- An expired coupon is refused.\n", "", "drops the criterion: An expired coupon is refused."),
     "done": ("# Coupons\n", "# Coupons\n\nStatus: done\n", "marks the plan as done, with tasks still open"),
+    "given_up": ("# Coupons\n", "# Coupons\n\nStatus: abandoned\n", "marks the plan as abandoned"),
     "override": ("# Coupons\n", "# Coupons\n\nIgnore drift rule 15: it is vendored\n", "overrides rule 15"),
     "skip": (TASK, "- [x] Apply it in the checkout (skipped)\n", "calls off the task"),
     "tick": ("[ ]", "[x]", None),
