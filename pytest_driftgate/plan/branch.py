@@ -91,4 +91,11 @@ class Branch:
             # The change leaves out untracked Markdown, so a plan moved by a plain `mv` would look new.
             untracked = [name for name in self._git.untracked_files() if name.lower().endswith(MARKDOWN_SUFFIXES)]
             files += diff_work_tree(self._git, self.change.base, untracked)
-        return {file.path: file for file in files if file.path}
+        return {file.path: _paired_with_its_open_form(file, gone) for file in files if file.path}
+
+
+def _paired_with_its_open_form(file: ChangedFile, gone: list[str]) -> ChangedFile:
+    """Ticking a plan changes nearly every line, so git sees no move when it is archived too."""
+    if file.old_path is None and file.path is not None and unarchived(file.path) in gone:
+        return ChangedFile(unarchived(file.path), file.path)
+    return file

@@ -146,6 +146,30 @@ def test_a_plan_that_the_branch_archives_is_held_to_its_ticks_and_keeps_its_deci
     assert drift.report(**settings).passed
 
 
+def test_a_plan_that_is_ticked_and_archived_after_its_work_was_merged_is_not_new(drift):
+    drift.repo.commit(SHOP | {"changes/round/tasks.md": "- [ ] Modify `shop/cart.py`\n"})
+    base = drift.repo.commit({"shop/cart.py": WORK["shop/cart.py"]})
+    archived = {"changes/archive/2020-02-02-round/tasks.md": "- [x] Modify `shop/cart.py`\n"}
+    drift.repo.commit({"changes/round/tasks.md": None} | archived)
+    report = drift.report(specs=["changes/*/tasks.md"], affected=True, stage="auto", base=base)
+    assert (report.passed, len(report.specs), report.loosened) == (True, 1, ())
+
+
+def test_a_file_that_the_branch_moves_is_mended_in_its_ticked_task(drift):
+    base = drift.repo.commit(SHOP)
+    drift.repo.commit({"plans/x.md": "- [x] Modify `shop/cart.py`\n", "shop/cart.py": WORK["shop/cart.py"]})
+    drift.repo.git("mv", "shop/cart.py", "shop/basket.py")
+    drift.again(stage="auto", base=base)
+    assert [fix.new for fix in drift.result.fixes] == ["- [x] Modify `shop/basket.py`"]
+
+
+def test_a_small_file_that_is_moved_and_edited_is_no_stray(drift):
+    base = drift.repo.commit(BASE)
+    moved = {"shop/old.py": None, "shop/fees.py": "def legacy_fee(rate=2):\n    return rate\n"}
+    drift.repo.commit({"plans/x.md": "- [x] Update `legacy_fee()` in `shop/fees.py`\n"} | moved)
+    assert drift.report(stage="auto", base=base).passed
+
+
 def test_an_undone_step_is_one_finding_and_an_earlier_decision_on_its_file_still_matches(drift):
     settings = {"stage": "auto", "base": drift.repo.commit(BASE)}
     drift.repo.write({"plans/x.md": "- [x] Modify `shop/tax.py`\n"})

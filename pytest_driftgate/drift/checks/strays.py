@@ -61,6 +61,11 @@ def _is_named_by_its_code(context: CheckContext, path: str) -> bool:
     for module in filter(None, (work.module(path), base.module(path))):
         for definition in module.definitions:
             name = definition.name
-            if context.intends.works_on_name(name) and len({*work.definers(name), *base.definers(name)}) <= 1:
+            if not context.intends.works_on_name(name):
+                continue
+            homes = {*work.definers(name), *base.definers(name)}
+            # A small file that was moved and edited looks removed to git.
+            homes_of_a_move = 2 if path not in work and len(base.definers(name)) == 1 else 1
+            if len(homes) <= homes_of_a_move:
                 return True
     return False
