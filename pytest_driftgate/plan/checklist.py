@@ -11,7 +11,10 @@ _BOX = re.compile(r"\[(?P<mark>[ xX✓✔~/-])\](?![(\[:])(?P<optional>\\?\*(?=\
 _CODE = re.compile(r"`[^`]*`")
 _TICKS = "xX✓✔"
 _CALLED_OFF = re.compile(
-    r"(?:[(\[]|[—–:] ?| - |\*\*)(?:skipped|deferred|postponed|cancell?ed|not needed|n/a|won't do)"
+    r"(?:[(\[]|[—–:] ?| - |\*\*)"
+    r"(?:skipped|deferred|postponed|cancell?ed|dropped|obsolete|unnecessary|n/a|won't do"
+    r"|(?:not|no longer|no (?:code )?(?:changes?|edits?|updates?)(?: was| were)?) (?:needed|required|necessary)"
+    r"|already (?:done|correct|fixed|implemented)(?: (?:on|in|by) [\w#/-]+)?)"
     r"(?= ?[)\]:,;.*—–-]| (?:to|until|for|because|as)\b|$)",
     re.IGNORECASE,
 )

@@ -12,6 +12,7 @@ from pytest_driftgate.repo.signature import Signature
 from pytest_driftgate.repo.tree import Place, Tree
 
 _MAY_BE_NO_DEFINITION = "it is absent, but may be a variable, a key or a product"
+_PAGE_SUFFIXES = ("", ".md", ".rst", ".txt")
 
 
 def check_absent(lookup: NameLookup) -> Outcome:
@@ -101,8 +102,8 @@ def _why_absence_proves_nothing(lookup: NameLookup) -> str | None:
         return "it may be the name of a module"
     if _is_named_after_a_new_module(lookup):
         return "it is absent with the module of its name, and the plan may create both"
-    if lookup.now.ending_in(f"{name}.md"):
-        return "it may be the name of a page"
+    if any(lookup.now.ending_in(name + suffix) for suffix in _PAGE_SUFFIXES):
+        return "it may be the name of a page or a folder"
     if _may_be_foreign(lookup):
         return "it may be a name from another package"
     if not lookup.is_specific:

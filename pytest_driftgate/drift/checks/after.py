@@ -37,10 +37,17 @@ class Delivery:
 
     def deliverable(self, claim: Claim) -> Outcome | None:
         """None where the plan orders nothing that can be seen."""
-        if not claim.action.is_work:
-            return None
+        outcome = self._delivery_of(claim)
+        is_absent = outcome is not None and outcome.category is Category.GAP and outcome.path is None
+        if is_absent and claim.action.may_create and self._context.intends.removes_it_later(claim):
+            return unverified("it is absent, but a later step removes it again")
+        return outcome
+
+    def _delivery_of(self, claim: Claim) -> Outcome | None:
         if isinstance(claim, PathClaim):
             return self._files.check(claim)
+        if not claim.action.is_work:
+            return None
         if isinstance(claim, DependencyClaim):
             return self._dependency(claim)
         if isinstance(claim, NameClaim) and claim.is_firm:

@@ -8,8 +8,9 @@ from pytest_driftgate.drift.lookup import resolve, substance
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.edits import Edits
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, PathClaim
-from pytest_driftgate.repo.paths import is_code_path
-from pytest_driftgate.repo.tree import Tree
+from pytest_driftgate.repo.paths import is_code_path, is_test_path
+from pytest_driftgate.repo.tree import Place, Tree
+from pytest_driftgate.repo.users import importers, module_path
 from pytest_driftgate.results.spec import Category
 
 
@@ -22,6 +23,36 @@ class FileDelivery:
         self._retargets = retargets
 
     def check(self, claim: PathClaim) -> Outcome | None:
+        if not claim.action.is_work:
+            return self._place_of_work(claim)
+        outcome = self._as_ordered(claim)
+        is_delivered = outcome is not None and outcome.category is Category.CONFIRMED
+        if outcome and outcome.path and is_delivered and claim.is_firm and not claim.action.removes:
+            return self._unwritten_code(claim, outcome.path) or outcome
+        return outcome
+
+    def _place_of_work(self, claim: PathClaim) -> Outcome | None:
+        """None unless a file of the base, in which a step's work should have landed, is untouched."""
+        if not claim.is_where_work_lands or claim.action is ClaimedAction.DISOWNED or not self._stands_alone(claim):
+            return None
+        paths = self._context.candidates(claim, self._base)
+        if len(paths) != 1 or paths[0] not in self._work.ids or not is_code_path(paths[0]) or claim in self._retargets:
+            return None
+        edit = self.edit_of(claim, paths)
+        return edit if edit.is_drift else None
+
+    def _unwritten_code(self, claim: PathClaim, path: str) -> Outcome | None:
+        """A task's code is only a proposal, and is often written under other names. An untouched file tells more."""
+        proposed = self._context.claims.definitions.get(claim.task, ()) if path.endswith(".py") else ()
+        for_this_file = [name for name in proposed if name.lower().startswith("test") == is_test_path(path)]
+        new = sorted(name for name in for_this_file if not self._base.holders(name))
+        if not new or any(map(self._work.holders, new)):
+            return None
+        if is_test_path(path) and not self._edits.is_worked_on(claim, path):
+            return not_done(f"{path} {self._edits.why_not_worked_on(path)}, and `{new[0]}` is not written.", path)
+        return unverified(f"nothing that the task's code defines is written under that name, such as `{new[0]}`")
+
+    def _as_ordered(self, claim: PathClaim) -> Outcome | None:
         context = self._context
         spelled = resolve.normal(claim.target)
         if resolve.is_outside(claim.target) or spelled.startswith("..") or spelled in context.ignored:
@@ -61,10 +92,14 @@ class FileDelivery:
 
     def _is_where_work_goes(self, claim: PathClaim) -> bool:
         """As in "Implement x in a.py", which does not say whether a.py is new. Either way, the work lands there."""
-        if claim.action is not ClaimedAction.TOUCH or claim.is_firm or claim.is_hedged or claim.is_afterwards:
+        if claim.action is not ClaimedAction.TOUCH or claim.is_firm or not self._stands_alone(claim):
             return False
+        return is_code_path(claim.target) or self._is_a_ticked_page(claim)
+
+    def _stands_alone(self, claim: PathClaim) -> bool:
+        """It is the one file of an order that has no hedge."""
         beside = {other.target for other in self._context.around(claim).neighbours if isinstance(other, PathClaim)}
-        return (is_code_path(claim.target) or self._is_a_ticked_page(claim)) and beside <= {claim.target}
+        return beside <= {claim.target} and not claim.is_hedged and not claim.is_afterwards
 
     def _is_a_ticked_page(self, claim: PathClaim) -> bool:
         """As in "[x] Document x in docs/a.md". Another file may be made at run time, or be a part of the plan."""
@@ -101,7 +136,25 @@ class FileDelivery:
             return None
         left = [path for path in today if path in before and path in self._work]
         if not left:
+            user = self._importer(before[0]) if before else None
+            if user:
+                return not_done(f"{spelled} is gone, but is still imported: {self._work.quote(user)}", user)
             return confirmed(f"{spelled} is gone.")
+        if self._is_left_as_a_shim(claim, left[0]):
+            return confirmed(f"{left[0]} is left for its old users.", left[0])
         if self._context.intends.creates_path(spelled):
             return None  # it was to be replaced
         return not_done(f"{left[0]} is still there.", left[0])
+
+    def _is_left_as_a_shim(self, claim: PathClaim, path: str) -> bool:
+        if not self._edits.is_worked_on(claim, path):
+            return False
+        is_moved = claim.action is ClaimedAction.RENAME and substance.only_passes_names_on(self._work, path)
+        return is_moved or self._context.intends.keeps_users_working(claim)
+
+    def _importer(self, gone: str) -> Place | None:
+        if not gone.endswith(".py") or module_path(gone) in self._work.folders:
+            return None
+        if self._work.ending_in(posixpath.basename(gone)) and "/" not in gone:
+            return None  # a bare import may now mean the file in its new folder
+        return next(filter(self._edits.was_left_alone, importers(self._work, gone)), None)

@@ -1,8 +1,9 @@
 """Was a function, a class or a value made, edited or removed as the plan says?"""
 
+import ast
 from collections.abc import Mapping
 
-from pytest_driftgate.drift.checks.outcome import Outcome, confirmed, not_done, unverified
+from pytest_driftgate.drift.checks.outcome import Outcome, confirmed, not_done, reinterpreted, unverified
 from pytest_driftgate.drift.checks.values import same_value, value_now
 from pytest_driftgate.drift.lookup import substance, symbols
 from pytest_driftgate.drift.lookup.context import CheckContext
@@ -11,7 +12,9 @@ from pytest_driftgate.drift.lookup.name_lookup import NameLookup
 from pytest_driftgate.drift.lookup.symbols import Symbol
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim, PathClaim
 from pytest_driftgate.repo.paths import is_test_path
+from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.repo.tree import Place, Tree
+from pytest_driftgate.repo.users import users_of
 
 
 class NameDelivery:
@@ -45,10 +48,37 @@ class NameDelivery:
         if symbol is None:
             return None
         lookup = NameLookup(self._context, claim, symbol)
+        if undone := self._undone_parameter(lookup):
+            return undone
         return self._new_name(lookup) if claim.action is ClaimedAction.CREATE else self._existing_name(lookup)
+
+    def _undone_parameter(self, lookup: NameLookup) -> Outcome | None:
+        """As in "add a `rate` parameter to `fee()`"."""
+        claim, name = lookup.claim, lookup.name
+        edited = [other for other in lookup.around.names if other.action is ClaimedAction.MODIFY and other.signature]
+        if not claim.is_parameter or len(edited) != 1 or self._context.intends.keeps_users_working(claim):
+            return None
+        symbol = symbols.symbol_of(edited[0], [self._work])
+        places = symbols.definitions(self._work, symbol) if symbol else []
+        if symbol is None or len(places) != 1 or len(self._work.find(places[0].path, symbol.name)) != 1:
+            return None
+        [place] = places
+        function = symbols.definition_at(self._work, symbol, place)
+        if function is None or not isinstance(function.node, FunctionNode):
+            return None
+        arguments = function.node.args
+        parameters = {node.arg for node in ast.walk(arguments) if isinstance(node, ast.arg)}
+        may_take_it = arguments.kwarg is not None or name.lstrip("_") in parameters or name in parameters
+        if claim.action is ClaimedAction.CREATE and not may_take_it:
+            return not_done(f"It has no parameter `{name}`: {self._work.quote(place)}", place)
+        if claim.action is ClaimedAction.DELETE and name in parameters:
+            return not_done(f"It still has the parameter `{name}`: {self._work.quote(place)}", place)
+        return None
 
     def _new_name(self, lookup: NameLookup) -> Outcome | None:
         work, claim = self._work, lookup.claim
+        if missing := self._missing_method(lookup):
+            return missing
         if defined := lookup.definitions_in(work):
             return self._new_definition(lookup, defined)
         place = symbols.use(work, lookup.name, as_text=True)
@@ -60,9 +90,28 @@ class NameDelivery:
             return not_done(f"Nothing in the project defines `{lookup.name}`.")
         return None
 
+    def _missing_method(self, lookup: NameLookup) -> Outcome | None:
+        """What a class inherited at the base, or what another class has, is not the method that it was to gain."""
+        claim, name = lookup.claim, lookup.name
+        owner = lookup.symbol.owner or (claim.home.name if isinstance(claim.home, NameClaim) else "")
+        places = list(self._work.definitions(owner)) if owner and claim.signature is not None else []
+        if len(places) != 1 or not self._work.definers(name):
+            return None
+        [place] = places
+        holder = symbols.definition_at(self._work, Symbol(owner), place)
+        if holder is None or not isinstance(holder.node, ast.ClassDef):
+            return None
+        gained = _owners(self._work, name) - _owners(self._base, name)
+        has_it = bool(self._work.find(place.path, name, owner))
+        if has_it or "" in gained or not gained.isdisjoint(_ancestors(self._work, owner)):
+            return None
+        return not_done(f"`{owner}` has not gained `{name}`: {self._work.quote(place)}", place)
+
     def _new_definition(self, lookup: NameLookup, places: list[Place]) -> Outcome:
         work = self._work
         place = places[0]
+        if lookup.home and lookup.home in work.ids and lookup.home not in work.holders(lookup.name):
+            return reinterpreted(f"It was written in another file: {work.quote(place)}", "Correct the plan.", place)
         definition = symbols.definition_at(work, lookup.symbol, place)
         if definition is None or lookup.claim.allows_stub or not substance.is_stub(work, place.path, definition):
             return confirmed(work.quote(place), place)
@@ -81,7 +130,7 @@ class NameDelivery:
             return None
         place = next((place for place in lookup.definitions_in(work) if place.path == was.path), None)
         if place is None:
-            return confirmed(f"`{name}` has left {was.path}.") if intends.removes_name(name) else None
+            return self._gone(name, was.path) if intends.removes_name(name) else None
         is_to_go = claim.action.removes
         is_edited = _code(work, lookup.symbol, place) != _code(self._base, lookup.symbol, was)
         if is_edited and (not is_to_go or intends.creates_name(name)):
@@ -93,6 +142,29 @@ class NameDelivery:
                 f"{place.path}, which defines `{name}`, {self._edits.why_not_worked_on(place.path)}.", place
             )
         return unverified(f"{place.path} changed, but not the code of this definition")
+
+    def _gone(self, name: str, path: str) -> Outcome:
+        module = self._work.module(path)
+        may_still_give_it = module is None or not {name, "*", "__getattr__"}.isdisjoint(module.identifiers)
+        users = () if may_still_give_it else users_of(self._work, path, name)
+        if user := next(filter(self._edits.was_left_alone, users), None):
+            return not_done(f"`{name}` has left {path}, but is still used: {self._work.quote(user)}", user)
+        return confirmed(f"`{name}` has left {path}.")
+
+
+def _owners(tree: Tree, name: str) -> set[str]:
+    """The classes that define a name. It is empty text for the top of a module."""
+    return {found.owner for path in tree.definers(name) for found in tree.find(path, name)}
+
+
+def _ancestors(tree: Tree, name: str) -> set[str]:
+    """Of a class, by their bare names, as far as the project defines them."""
+    names = [name]
+    for child in names:
+        classes = [found.node for path in tree.definers(child) for found in tree.find(path, child)]
+        spelled = (ast.unparse(base) for node in classes for base in getattr(node, "bases", ()))
+        names += {base.partition("[")[0].rpartition(".")[2] for base in spelled}.difference(names)
+    return set(names)
 
 
 def _is_only_in_a_test(lookup: NameLookup, first_use: Place) -> bool:
@@ -107,7 +179,7 @@ def _still_there(work: Tree, lookup: NameLookup, place: Place) -> Outcome | None
     if lookup.files_worked_on and place.path not in lookup.files_worked_on:
         return None
     is_home_unknown = lookup.claim.home is not None and lookup.home is None
-    if is_home_unknown or lookup.claim.keeps_users_working:
+    if is_home_unknown or lookup.context.intends.keeps_users_working(lookup.claim):
         return None
     return not_done(f"It is still there: {work.quote(place)}", place)
 

@@ -49,7 +49,7 @@ def _breaking_change(claim: Claim) -> str | None:
 
 def _unnamed_user(context: CheckContext, claim: Claim, change: str, place: Place) -> Outcome:
     is_covered = context.claims.covers_all_users or (context.claims.covers_tests and is_test_path(place.path))
-    if is_covered or claim.keeps_users_working or _old_calls_still_work(context.now, claim):
+    if is_covered or context.intends.keeps_users_working(claim) or _old_calls_still_work(context.now, claim):
         return unverified(f"{place.path} uses it; the plan covers such files only in general words")
     state = f"The plan {change} `{claim.target}`, but does not name {context.now.quote(place)}"
     return found(Category.UNDECLARED_SCOPE, state, f"Add {place.path} to the plan.", place)

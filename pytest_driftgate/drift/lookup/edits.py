@@ -5,7 +5,7 @@ from functools import cached_property
 from pytest_driftgate.drift.lookup import substance
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.plan.claims.claim import Claim
-from pytest_driftgate.repo.tree import Tree
+from pytest_driftgate.repo.tree import Place, Tree
 
 
 class Edits:
@@ -33,6 +33,10 @@ class Edits:
         if claim.is_about_comments:
             return True
         return substance.has_new_code(base, old_path, work, path, stubs_count=claim.allows_stub)
+
+    def was_left_alone(self, place: Place) -> bool:
+        """A use of something removed, in a file that was edited, may be a fallback or a test that it is gone."""
+        return self._base.lines(place.path) == self._work.lines(place.path)
 
     def why_not_worked_on(self, path: str) -> str:
         old_path = path if path in self._base else self.predecessor(path)

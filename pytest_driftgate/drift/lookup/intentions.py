@@ -18,6 +18,9 @@ class Intentions:
         self._first: dict[str, Claim] = {}
         self._introductions: defaultdict[str, list[Claim]] = defaultdict(list)
         self._tasks_that_add = set(claims.tasks_with_code)
+        self._last_kept: dict[str, int] = {}
+        self._last_removed: dict[str, int] = {}
+        self._may_go = [normal(file.target) for file in claims.paths if file.may_go]
         self._folders: set[str] = set()
         self._folders_filled: set[str] = set()
         self.adds_code = bool(claims.sketched) or any(claim.action.may_create for claim in claims.all)
@@ -40,6 +43,10 @@ class Intentions:
 
     def _note_role(self, claim: Claim) -> None:
         self._first.setdefault(_short_name(claim), claim)
+        if claim.is_left_for_old_users:
+            self._last_kept[_short_name(claim)] = claim.line
+        if claim.action.removes:
+            self._last_removed[_short_name(claim)] = claim.line
         if claim.role in (Role.NEW, Role.LISTED):
             names = [_short_name(claim)] if isinstance(claim, PathClaim) else claim.target.split(".")
             for name in names:
@@ -73,7 +80,16 @@ class Intentions:
     def removes_path(self, path: str) -> bool:
         if any(claim.asserts_removal for claim in self._of_folders(path)):
             return True
+        if any(same_tail(normal(path), other) for other in self._may_go):
+            return True
         return any(claim.action.removes for claim in self.of_path(path))
+
+    def removes_it_later(self, creation: Claim) -> bool:
+        return self._last_removed.get(_short_name(creation), 0) > creation.line
+
+    def keeps_users_working(self, removal: Claim) -> bool:
+        """By its own words, or by a later step that leaves an alias or a shim."""
+        return removal.keeps_users_working or self._last_kept.get(_short_name(removal), 0) >= removal.line
 
     def creates_name(self, name: str) -> bool:
         return any(claim.asserts_creation for claim in self.of_name(name))

@@ -52,6 +52,11 @@ def has_same_logic(before: Tree, after: Tree, path: str) -> bool:
     return _logic(module) == (_logic(old_module) if old_module else [])
 
 
+def only_passes_names_on(tree: Tree, path: str) -> bool:
+    module = tree.module(path)
+    return module is not None and not _logic(module)
+
+
 def _logic(module: Module) -> object:
     return code_of([statement for statement in module.tree.body if not _is_packaging(statement)])
 

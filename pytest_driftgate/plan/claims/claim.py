@@ -72,6 +72,7 @@ class Claim:
     in_backticks: bool = False
     heads_list_item: bool = False
     keeps_users_working: bool = False  # "keep an alias"
+    is_left_for_old_users: bool = False  # its sentence makes it an alias, a shim or a wrapper
     is_about_comments: bool = False  # its task's work is comments or layout
     allows_stub: bool = False  # its task asks for something hollow, such as a skeleton
     ranges: tuple[Span, ...] = ()  # the lines of code that it cites
@@ -106,6 +107,8 @@ class PathClaim(Claim):
     may_stand_for_any: bool = False  # `test_toolname.py`
     drawn_in: Block | None = field(default=None, repr=False)  # the drawn tree that it is an entry of
     is_destination: bool = False  # "add x to a.py"
+    is_where_work_lands: bool = False  # "register x in a.py"
+    may_go: bool = False  # "split a.py into ..."
     is_ticked: bool = False  # its check box says that the work is done
 
 
@@ -153,6 +156,7 @@ class NameClaim(Claim):
     is_taken_from_home: bool = False  # "use `x` from `a.py`"
     is_bracketed: bool = False  # "`a.py` (`x`)"
     is_variable: bool = False  # a parameter, an option or a key, which has no definition of its own
+    is_parameter: bool = False  # "a `rate` parameter to `fee()`"
     is_attribute: bool = False
     is_called_a_definition: bool = False  # "the x_y function"
     possible_packages: frozenset[str] = field(default=frozenset(), repr=False)  # what it may be said to come from
@@ -239,6 +243,7 @@ class Claims:
     by_block: Mapping[Block, tuple[Claim, ...]]
     around: Mapping[Claim, Surroundings]
     sketched: Mapping[str, int]  # names that the plan's own code blocks define, with the line of the first block
+    definitions: Mapping[Section, frozenset[str]]  # the functions and classes that each task's Python proposes
     tasks_with_code: frozenset[Section]  # those whose code blocks define a name
     spellings: Spellings
     planned_at: str | None  # the commit that the plan says it describes

@@ -8,7 +8,12 @@ from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.blocks import read_block
 from pytest_driftgate.plan.claims.claim import Claim, Claims, PathClaim, QuoteClaim, Surroundings
 from pytest_driftgate.plan.claims.documents import read_as_document
-from pytest_driftgate.plan.claims.fences import names_declared_in, names_defined_in, names_drawn_as_new
+from pytest_driftgate.plan.claims.fences import (
+    definitions_by_task,
+    names_declared_in,
+    names_defined_in,
+    names_drawn_as_new,
+)
 from pytest_driftgate.plan.claims.freeze import freeze
 from pytest_driftgate.plan.claims.granted import read_roles
 from pytest_driftgate.plan.claims.language import is_in_english, stands_in_another_script
@@ -63,6 +68,7 @@ def extract_claims(plan: Plan) -> Claims:
             for mention, claim in frozen.items()
         },
         sketched=names_drawn_as_new(plan.blocks) | sketched,
+        definitions=definitions_by_task(plan),
         tasks_with_code=frozenset(tasks_with_code),
         spellings=Spellings(plan),
         planned_at=stamp[1] if stamp else None,

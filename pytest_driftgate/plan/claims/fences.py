@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from pytest_driftgate.plan.checklist import Checklist
 from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.claim import ClaimedAction
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.claims.sentences import label_text, last_sentence, mask, plain
 from pytest_driftgate.plan.claims.tokens import find_tokens, path_tokens
-from pytest_driftgate.plan.model import Block, BlockKind
+from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section
 
 _BRANCH = re.compile(r"[├└][─-]|[|`+]-- ")
 _TREE_LINE = re.compile(r"([\s│|├└─`+-]{0,200})([^\s#(←]{1,200})(.*)")
@@ -26,6 +27,7 @@ _DEFINED = re.compile(
     r"|[(,] *(\w+) *[:=]|^[ \t+]*(\w+)\([^()\n]{0,300}\) ?->",
     re.MULTILINE,
 )
+_PYTHON_DEFINITION = re.compile(r"^[ \t]*(?:(?:async )?def|class) (\w+)", re.MULTILINE)
 _IN_A_REMARK = re.compile(r"\b(?:\w+(?=\()|\w+_\w+|[A-Z][a-z]+[A-Z]\w+)")
 _DECLARED = re.compile(r"^(?:async )?(?:def )?(\w+)\([^()\n]{0,300}\) ?->", re.MULTILINE)
 
@@ -74,6 +76,19 @@ def names_defined_in(block: Block) -> set[str]:
     names: set[str] = set()
     for groups in _DEFINED.findall(block.text):
         names.update(filter(None, groups))
+    return names
+
+
+def definitions_by_task(plan: Plan) -> dict[Section, frozenset[str]]:
+    """What the Python in each task's steps defines, less the steps that are optional or called off."""
+    fences = [block for block in plan.blocks if block.kind is BlockKind.FENCE and block.marker.startswith("py")]
+    checklist = Checklist(plan) if fences else None
+    names: dict[Section, frozenset[str]] = {}
+    for block in fences:
+        boxes = checklist.boxes_for(block.line) if checklist else ()
+        if boxes and not any(box.is_optional for box in boxes) and block.line not in plan.ignored_lines:
+            task = block.section.task
+            names[task] = names.get(task, frozenset()).union(_PYTHON_DEFINITION.findall(block.text))
     return names
 
 

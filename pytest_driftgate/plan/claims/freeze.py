@@ -20,6 +20,8 @@ from pytest_driftgate.plan.claims.claim import (
 )
 from pytest_driftgate.plan.claims.fences import is_defined_after, replacement_for
 from pytest_driftgate.plan.claims.mention import Kind, Mention
+from pytest_driftgate.plan.claims.reading import is_uncertain
+from pytest_driftgate.plan.claims.verbs import is_where_work_lands
 from pytest_driftgate.plan.model import Block, BlockKind
 
 Shared = dict[str, Any]  # the fields of `Claim` itself
@@ -42,7 +44,8 @@ def freeze(mentions: Sequence[Mention]) -> dict[Mention, Claim]:
 
 
 def _shared(mention: Mention, home: Claim | None) -> Shared:
-    work = _words_of_work(mention.block) if mention.action.is_work else ""
+    work = _words_of_work(mention.block) if mention.action.is_work or mention.is_path else ""
+    clause = f"{mention.before} {mention.after}"
     return {
         "subject": mention.subject,
         "target": mention.target,
@@ -54,13 +57,14 @@ def _shared(mention: Mention, home: Claim | None) -> Shared:
         "is_implied": mention.is_implied,
         "role": mention.role,
         "is_unread": mention.is_unread,
-        "is_hedged": bool(words.HEDGE.search(mention.before)),
+        "is_hedged": mention.is_optional_work or bool(words.HEDGE.search(mention.before)),
         "is_said_absent": bool(words.NEGATED_AFTER.match(mention.after)),
         "is_afterwards": mention.is_afterwards,
         "is_placeholder": bool(words.PLACEHOLDER.search(mention.target)),
         "in_backticks": mention.in_backticks,
         "heads_list_item": bool(mention.block.marker) and not mention.before,
         "keeps_users_working": mention.action.is_work and _keeps_users_working(mention),
+        "is_left_for_old_users": not mention.action.removes and bool(words.LEFT_FOR_OLD_USERS.search(clause)),
         "is_about_comments": bool(words.WORK_ON_COMMENTS.search(work)),
         "allows_stub": bool(words.WORK_ON_A_STUB.search(work)),
         "ranges": mention.ranges,
@@ -99,6 +103,8 @@ def _path(mention: Mention, shared: Shared) -> Claim:
         may_stand_for_any=bool(words.STANDS_FOR_A_NAME.search(mention.target)),
         drawn_in=mention.block if mention.block.kind is BlockKind.FENCE else None,
         is_destination=bool(words.ADDED_TO.search(mention.before)),
+        is_where_work_lands=is_where_work_lands(mention) and not is_uncertain(mention),
+        may_go=bool(words.INTO_ANOTHER_SHAPE.match(mention.after) and words.RESHAPES.search(mention.before)),
         is_ticked=bool(_TICKED.match(mention.block.text)),
     )
 
@@ -123,6 +129,7 @@ def _name(mention: Mention, shared: Shared) -> Claim:
         is_taken_from_home=mention.home is not None and bool(words.FROM_A_FILE.match(after)),
         is_bracketed=before.endswith("§ (") and after == ")",
         is_variable=bool(is_variable) or is_a_string,
+        is_parameter=bool(words.PARAMETER_OF.match(after)),
         is_attribute=bool(words.ATTRIBUTE.match(after)) or is_of_self,
         is_called_a_definition=bool(words.CALLED_A_DEFINITION.search(f"{before[-15:]}¤{after[:15]}")),
         possible_packages=frozenset(re.findall(r"[\w-]+", mention.sentence.lower())),

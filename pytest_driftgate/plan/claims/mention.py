@@ -58,6 +58,7 @@ class Mention:
     is_implied: bool = False
     is_afterwards: bool = False
     is_acceptance: bool = False
+    is_optional_work: bool = False  # it stands under "Option B"
     goal: str | None = None  # the value that the plan will give it
     home: Mention | None = field(default=None, repr=False)  # a path, or a token further on in its block
     new_name: Mention | None = field(default=None, repr=False)

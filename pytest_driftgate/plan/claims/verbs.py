@@ -4,6 +4,7 @@ from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.claim import ClaimedAction
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.claims.reading import Reading, is_the_thing, without_remarks
+from pytest_driftgate.repo.paths import is_test_path
 
 # What becomes of a verb's object, by the name of the verb's group in `words.VERB`.
 OBJECT_READINGS = {
@@ -105,6 +106,8 @@ def _as_result(mention: Mention, verb: str, preposition: str, acted_on: str) -> 
     is_same_kind = mention.kind.value in acted_on and not (mention.is_path and Kind.NAME.value in acted_on)
     if is_new_name and is_same_kind:
         return Reading(ClaimedAction.CREATE, firm=True)
+    if verb == "create" and preposition == "with" and _is_a_member_of_a_new_file(mention, acted_on):
+        return Reading(ClaimedAction.CREATE, firm=True)
     is_substitute = verb in ("replace", "extract") and preposition in words.BEFORE_A_SUBSTITUTE
     is_product = verb in ("rename", "replace", "extract", "modify") and preposition in words.BEFORE_A_PRODUCT
     if is_new_name or is_substitute or is_product:
@@ -112,9 +115,39 @@ def _as_result(mention: Mention, verb: str, preposition: str, acted_on: str) -> 
     return None
 
 
+def _is_a_member_of_a_new_file(mention: Mention, acted_on: str) -> bool:
+    """As in "create `a.py` with `f()` and `g()`"."""
+    is_a_plain_function = mention.arguments is not None and "." not in mention.target
+    return is_a_plain_function and acted_on.endswith(f"{Kind.PATH.value} ") and is_the_thing(mention)
+
+
+def _is_only_its_subject(mention: Mention, preposition: str, acted_on: str) -> bool:
+    """The work is on its tests or its callers, which lie elsewhere."""
+    if preposition == "of":
+        return words.OF_ITS_USES.search(acted_on) is not None
+    is_tested_code = mention.is_path and mention.target.endswith(".py") and not is_test_path(mention.target)
+    return is_tested_code and words.ABOUT_ITS_TESTS.search(acted_on) is not None
+
+
+def is_where_work_lands(mention: Mention) -> bool:
+    """As in "register the route in `a.py`" or "`a.py`: add a guard". Only the check of finished work asks this."""
+    if mention.before in ("", "in "):
+        return words.ORDER_AFTER_A_FILE.match(mention.after) is not None
+    order = words.WORKS_IN_A_FILE.fullmatch(mention.before)
+    if order is None or words.GOES_ON_TO_ANOTHER_PLACE.match(mention.after):
+        return False
+    acted_on = order["acted_on"] or ""
+    if words.SAYS_WHERE_IT_IS.search(acted_on):
+        return False
+    # "Call `f()` in `a.py`" may only say where `f` is. With a caller as well, the file is the caller's.
+    return not words.ONLY_USES.match(mention.before) or words.ENDS_IN_A_CALLER.search(acted_on) is not None
+
+
 def _as_place(mention: Mention, verb: str, preposition: str, acted_on: str) -> Reading | None:
     """Where the work is done: "fix the rounding in `x`"."""
     if preposition not in words.PLACE_PREPOSITIONS or verb not in OBJECT_READINGS:
+        return None
+    if _is_only_its_subject(mention, preposition, acted_on):
         return None
     if verb in ("create", "extract"):
         if preposition in words.BEFORE_A_SOURCE:

@@ -132,6 +132,26 @@ NAMES_A_BRANCH = phrase("branch branches worktrees? checkout")
 ADDS = pattern(r"\badd\b")
 ADDS_OR_CREATES = pattern(r"\b(?:add|create)\b")
 ONLY_A_USE = pattern(r"\bcalls? $")  # "add a call to `x`"
+OF_ITS_USES = pattern(  # "update the callers of `x`"
+    r"\b(?:tests?|callers?|call[ -]?sites?|imports?|importers?|usages?|uses?|users|consumers|mocks?|mentions?"
+    r"|examples?|docs|documentation) $"
+)
+ABOUT_ITS_TESTS = pattern(r"\b(?:tests?|test cases?|coverage) (?:for|of|covering) ")  # "add tests for `x` in `a.py`"
+RESHAPES = pattern(r"\b(?:convert|split|turn|break|refactor|restructure|reorgani[sz]e)\b")
+INTO_ANOTHER_SHAPE = pattern(rf"(?: {KIND_OF_THING})?(?: up)? (?:into |to (?:an? (?:sub)?package\b|§))")
+# Orders whose work lands in the file that they end with, though they say nothing of whether it exists.
+_WORKS_IN = any_of(
+    "register wire integrate handle raise catch guard enable inject mount append insert include set log pass return "
+    "use call invoke import"
+)
+WORKS_IN_A_FILE = pattern(
+    rf"(?:{_WORKS_IN} (?P<acted_on>[^§:]+) (?:in|into|inside|within)|(?:re-?)?export [^§:]+ (?:from|in)) {FILLER}"
+)
+SAYS_WHERE_IT_IS = pattern(r"\b(?:\w+ed|found|shown|thrown)$|\b(?:as|like|existing|same)\b")  # "the error raised in"
+ONLY_USES = pattern("use|call|invoke|import")
+ENDS_IN_A_CALLER = pattern(r" (?:from|in|inside) ¤$")
+GOES_ON_TO_ANOTHER_PLACE = pattern(r" (?:in|into|to|with|from|as|and)\b")
+ORDER_AFTER_A_FILE = pattern(rf"(?: ?[,:—–]| -) ?(?:{CREATE}|{MODIFY}|{DELETE}|{_WORKS_IN}) ")  # "`a.py`: add a guard"
 ANOTHER_CLAUSE = phrase("so because since when while unless")
 MAKES = pattern(r"\bmake (?:the )?$")
 A_NEW_QUALITY = pattern(rf" (?!{PREPOSITION.pattern}|(?:an?|and|{KIND_OF_THING})\b)[a-z]")  # "make `x` async"
@@ -216,7 +236,8 @@ HEDGE = phrase(
     r"optional(?:ly)?, maybe, perhaps, possibly, probably, likely, consider, "
     r"could, might, may, either, alternatively, "
     r"or create, or add, or new, or a new, or extend, or update, or inline, "
-    r"tbd, assum\w+, hypothetical, expected: fail"
+    r"tbd, assum\w+, hypothetical, expected: fail, "
+    r"throwaway, (?:do not|don't|never) commit, not (?:to be )?committed, temporary(?![ \w])"
 )
 ALTERNATIVE = pattern(r"(?:, [§¤])*[ (,]*or\b")  # each of "`a`, `b`, or `c`"
 MENDS_WHAT_TURNS_UP = pattern(r"\b(?:fix|address|resolve) (?:any|regressions|failures|fallout)\b")
@@ -393,6 +414,7 @@ OUT_OF_SCOPE = pattern(
     r"|deferred|alternatives? (?:considered|rejected)"
     r"|rejected alternatives?|follow[ -]ups?$"
 )
+ONE_OF_SEVERAL_WAYS = pattern(r"(?:option|alternative) [a-z\d]\b(?!.*\b(?:chosen|selected|recommended|preferred)\b)")
 ACCEPTANCE = pattern(r"acceptance|success[ _]criteria|definition of done|done when|must_haves|\bdod\b|^ac-?\d|^done$")
 AFTERWARDS = pattern(
     r"verif|validation|expected|desired|end state|target state|^output$|checkpoint|rollback|usage|example"
@@ -468,6 +490,7 @@ COLUMNS_OF_TODAY = ("current", "current value", "today", "old value")
 VARIABLE = phrase(
     "param(?:eter)?s? arg(?:ument)?s? kwargs? options? flags? keys? columns? variables? envs? environments? callbacks?"
 )
+PARAMETER_OF = pattern(rf"(?: keyword)? param(?:eter)? (?:to|from) {FILLER}¤(?! calls?\b)")
 ATTRIBUTE = pattern(r" (?:attribute|field)\b")
 CALLED_A_DEFINITION = pattern(rf"\b{KIND_OF_THING} ¤|¤ {KIND_OF_THING}\b")  # the name is written as ¤
 ORDERS_A_CALL = pattern(rf"\b{USE} ")
@@ -495,6 +518,7 @@ SIGNATURE_CHANGE = pattern(
 )
 ANOTHERS_SIGNATURE = pattern(rf"¤(?:'s)? signatures? (?:in|inside|within) {FILLER}$")
 KEEPS_AN_OLD_NAME = phrase(r"re-?export\w*, alias\w*, shims?")  # also later in the paragraph
+LEFT_FOR_OLD_USERS = pattern(rf"{KEEPS_AN_OLD_NAME.pattern}|\b(?:wrapper|deprecat\w+|backwards?[ -]compat\w+)\b")
 GIVES_ANOTHER_NAME = phrase("rename")  # and not another file
 KEEPS_USERS_WORKING = phrase(
     r"backwards?[ -]compat\w+, deprecat\w+, wrapper, optional, defaults?, "

@@ -1,0 +1,100 @@
+"""What shows a ticked task to be done. One branch does some work, and each plan tells its own story of it."""
+
+import pytest
+
+CLASSES = """
+class Cart:
+    def clear(self):
+        return 0
+{}
+
+class GiftCart(Cart):
+    label = "gift"
+
+def shipping(total, express{}):
+    return {}
+"""
+BASE = {
+    "shop/__init__.py": "",
+    "shop/cart.py": CLASSES.format("", "", 5),
+    "shop/pay.py": "from shop.cart import shipping\n\ndef checkout(total):\n    return shipping(total, 1)\n",
+    "shop/tax.py": "def vat(total):\n    return total // 5\n",
+    "shop/fees.py": "def old_fee():\n    return 1\n\ndef late_fee():\n    return 2\n",
+    "shop/dunning.py": "from shop.fees import late_fee\nfrom shop.gone import grace\n",
+    "shop/gone.py": "def grace():\n    return 3\n",
+    "shop/mail.py": "def send_mail():\n    return 4\n",
+    "shop/stock.py": "def in_stock():\n    return 5\n",
+    "tests/test_cart.py": "def test_cart():\n    assert 1\n",
+    "CHANGELOG": "1.0\n",
+}
+WORK = {
+    "shop/cart.py": CLASSES.format("    def wrap(self):\n        return 1", ", country", 6),
+    "shop/fees.py": "def fee():\n    return 1\n\nold_fee = fee\n",
+    "shop/gone.py": None,
+    "shop/mail.py": "from shop.post import send_mail\n",
+    "shop/post.py": BASE["shop/mail.py"] + "\ndef parse_address():\n    return 1\n",
+    "shop/stock.py": None,
+    "shop/stock/__init__.py": BASE["shop/stock.py"],
+    "tests/test_tax.py": "def test_vat():\n    assert 1\n",
+}
+STEP = (
+    "## Task 1: A\n\n- Test: `tests/test_cart.py`\n\n- [x] Write it{}\n\n  ```python\n  def {}(): ...\n  ```\n- [x] Run"
+)
+# The ticked task, and the subjects of its findings.
+TASKS = {
+    "Add tests for `vat()` in `shop/tax.py`": [],
+    "Update all callers of `vat()`": [],
+    "Update the imports of `shop/tax.py`": [],
+    "Update `shop/tax.py` (no change needed: it rounds already)": [],
+    "Update `shop/tax.py` (already done on main)": [],
+    "Update `CHANGELOG`": [],
+    "Move `shop/mail.py` to `shop/post.py`": [],
+    "Move `shop/tax.py` to `shop/post.py`, leaving a shim": ["shop/tax.py"],
+    "Rename `old_fee()` to `fee()`\n- [x] Keep `old_fee` as an alias": [],
+    "Rename `old_fee()` to `fee()`": ["old_fee()"],
+    "Convert `shop/stock.py` into a package": [],
+    "Create `scripts/repro.py`\n- [x] Delete `scripts/repro.py`": [],
+    "Delete `scripts/repro.py`\n- [x] Create `scripts/repro.py`": ["scripts/repro.py"],
+    "Add `fee_due()` to `shop/fees.py`\n- [x] Rename `fee_due()` to `fee()`": [],
+    "Create `shop/post.py` with `parse_address()` and `parse_name()`": ["parse_name()"],
+    "Add `parse_address()` to `shop/cart.py`": ["parse_address()"],
+    "Remove `late_fee()` from `shop/fees.py`": ["late_fee()"],
+    "Delete `shop/gone.py`": ["shop/gone.py"],
+    "Call `vat()` from `checkout()` in `shop/pay.py`": ["shop/pay.py"],
+    "Call `vat()` from `shipping()` in `shop/cart.py`": [],
+    "Call `vat()` in `shop/tax.py`": [],
+    "Handle an empty cart in `shop/pay.py`": ["shop/pay.py"],
+    "Handle the error raised in `shop/pay.py`": [],
+    "Wire the helper in `shop/pay.py` into the cart": [],
+    "Export `vat` from `shop/__init__.py`": ["shop/__init__.py"],
+    "In `shop/pay.py`, add the tax": ["shop/pay.py"],
+    "`shop/pay.py`: add the tax": ["shop/pay.py"],
+    "`shop/pay.py`: add the tax if needed": [],
+    "Check the total in `shop/pay.py`": [],
+    "Add `GiftCart.clear()`": ["GiftCart.clear()"],
+    "Add `clear()` to `GiftCart`": ["clear()"],
+    "Add `GiftCart.wrap()`": [],
+    "Add a `country` parameter to `shipping()`": [],
+    "Add a `weight` parameter to `shipping()`": ["weight"],
+    "Remove the `express` parameter from `shipping()`": ["express"],
+}
+PLANS = {f"- [x] {task}": subjects for task, subjects in TASKS.items()} | {
+    STEP.format("", "test_free"): ["tests/test_cart.py"],
+    STEP.format(" (skipped)", "test_free"): [],
+    STEP.format("", "test_vat"): [],
+}
+
+
+@pytest.fixture(scope="module")
+def results(new_drift):
+    drift = new_drift()
+    base = drift.repo.commit(BASE)
+    paths = {f"p/{number}/x.md": text for number, text in enumerate(PLANS)}
+    drift.repo.commit(WORK | {path: f"# X\n\n{text}\n" for path, text in paths.items()})
+    return {paths[spec.path]: spec.findings for spec in drift.report(specs=["p"], stage="auto", base=base).specs}
+
+
+@pytest.mark.parametrize("plan", PLANS)
+def test_a_ticked_task_is_held_to_what_it_says(results, plan):
+    drift = [found for found in results[plan] if found.category not in ("confirmed", "drift-undeclared-scope")]
+    assert sorted(found.subject for found in drift) == PLANS[plan]
