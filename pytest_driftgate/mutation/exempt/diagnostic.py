@@ -71,6 +71,27 @@ def changes_what_an_error_quotes(change: Change) -> bool:
     return False
 
 
+def changes_what_an_own_error_says(change: Change) -> bool:
+    """The text that its `__init__` hands on, or an argument that goes nowhere else."""
+
+    def is_the_message(node: ast.AST) -> bool:
+        match change.tree.parents.get(node):
+            case ast.Call(func=ast.Attribute(ast.Call(func=ast.Name(id="super")), "__init__"), args=[_], keywords=[]):
+                owners = [outer for outer in change.tree.ancestors(node) if isinstance(outer, ast.ClassDef)]
+                is_an_error = any(
+                    last_name(base).endswith(("Error", "Exception")) for one in owners for base in one.bases
+                )
+                return is_an_error and (isinstance(node, ast.JoinedStr) or isinstance(literal(node), str))
+        return False
+
+    match change.statement:
+        case ast.Raise(exc=ast.Call() as call) | ast.Expr(value=ast.Call() as call):
+            arguments = [*call.args, *(word.value for word in call.keywords)]
+            flow = Flow(change, is_the_message, as_part_of_a_text=True)
+            return any(change.lies_in(value) and is_harmless(value) and flow.ends_well(value) for value in arguments)
+    return False
+
+
 def changes_a_cause(change: Change) -> bool:
     old, new = change.statement, change.mutated
     return isinstance(old, ast.Raise) and isinstance(new, ast.Raise) and same(old.exc, new.exc)

@@ -75,6 +75,7 @@ RULES = (
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_wording, "a message, a log line or a cast"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_named_message, "a text that is used only as a message"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_what_an_error_quotes, "what an exception quotes"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_what_an_own_error_says, "what an exception says"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_cause, "an exception's cause"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_diagnostic_output, "diagnostic output"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_stacklevel, "the line that a warning points at"),

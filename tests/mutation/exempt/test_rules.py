@@ -18,6 +18,7 @@ OTHER = sys.platform == "plan9"
 HERE = sys.platform == {sys.platform!r}
 DEBUG = False
 """
+OWN_ERROR = "class Short({}):\n    def __init__(self, n):\n        super().__init__({})\n        {}\n"
 
 
 def f(body, parameters="self, x, y"):
@@ -325,6 +326,17 @@ CASES = {
     "changes_what_an_error_quotes": (
         [f("raise KeyError(«x→None»)")],
         [f("raise StopIteration(«x→None»)"), f("raise SystemExit(«x→None»)"), f("raise Status(«x→None»)")],
+    ),
+    "changes_what_an_own_error_says": (
+        [
+            OWN_ERROR.format("ValueError", "f'{n} left'", "") + f("raise Short(«x→None»)"),
+            OWN_ERROR.format("ValueError", "«f'{n} left'→None»", ""),
+        ],
+        [
+            OWN_ERROR.format("ValueError", "f'{n} left'", "self.n = n") + f("raise Short(«x→None»)"),
+            OWN_ERROR.format("ValueError", "n", "") + f("raise Short(«x→None»)"),
+            OWN_ERROR.format("Label", "«f'{n} left'→None»", ""),
+        ],
     ),
     "changes_a_cause": ([f("raise E(x) from y(«1→2»)")], [f("raise E(«1→2») from y")]),
     "changes_diagnostic_output": (
