@@ -6,9 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from pytest_driftgate.mutation.compare.old_paths import is_an_old_path
+from pytest_driftgate.mutation.match.forms import walk
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.source import Function, is_prose, statements
+from pytest_driftgate.mutation.source import Function, code_of, is_prose, statements
 from pytest_driftgate.results.mutation import Finding
+
+_CHOICES = (ast.IfExp, ast.BoolOp)
 
 UnreachedLines = Callable[[Function], Sequence[int] | None]
 """One line for each statement of a function that no test runs. None where that is not known."""
@@ -20,6 +24,7 @@ class Stretch:
 
     holder: ast.AST
     field: str
+    block: list[ast.stmt]
     statements: list[ast.stmt]
     """At any depth."""
 
@@ -43,11 +48,34 @@ class UnrunCode:
         """For each stretch that is this change's doing, the part that shows it."""
         for stretch in self._now(function):
             origins = {statement: self._origins.of(statement) for statement in stretch.statements}
-            lost = [statement for statement, some in origins.items() if any(map(self._lost_its_tests, some))]
+            lost = [statement for statement in origins if self._ran_at_the_base(function, statement)]
             if lost:
                 yield Finding.NO_LONGER_RUN, replace(stretch, statements=lost)
-            elif not any(origins.values()) and not self._replaces_unrun_code(stretch):
+            elif not any(origins.values()) and not self._is_old(function, stretch):
                 yield Finding.NEVER_RUN, stretch
+
+    def old_paths(self, function: Function) -> set[ast.stmt]:
+        """The statements that no test runs, and that only spell out what the base did too."""
+        stretches = self._now(function)
+        old = [one for one in stretches if is_an_old_path(self._origins, function, one.holder, one.block)]
+        return {statement for stretch in old for statement in stretch.statements}
+
+    def _is_old(self, function: Function, stretch: Stretch) -> bool:
+        is_spelled_out = is_an_old_path(self._origins, function, stretch.holder, stretch.block)
+        return is_spelled_out or self._replaces_unrun_code(stretch)
+
+    def _ran_at_the_base(self, function: Function, statement: ast.stmt) -> bool:
+        origins = self._origins.of(statement)
+        if not self._origins.is_kept(statement):
+            # It may hold only the half of a choice that was never taken.
+            origins = [origin for origin in origins if not any(isinstance(part, _CHOICES) for part in walk(origin))]
+        return any(map(self._lost_its_tests, origins)) and not self._has_a_new_twin_that_runs(function, statement)
+
+    def _has_a_new_twin_that_runs(self, function: Function, statement: ast.stmt) -> bool:
+        """As where one guard is split in two. Either of them may have been taken for the old one."""
+        added = [other for other in function.inner_statements if not self._origins.of(other)]
+        twins = [other for other in added if code_of(other) == code_of(statement)]
+        return any(not _holds(self._now(function), twin) for twin in twins)
 
     def _lost_its_tests(self, origin: ast.AST) -> bool:
         """An inlined helper has several copies, and one that runs is enough."""
@@ -85,7 +113,7 @@ def _stretches_in(holder: ast.AST, unreached: set[ast.stmt]) -> Iterator[Stretch
         for position, statement in enumerate(block):
             if _first_to_run(statement) in unreached:
                 inner = [inner for outer in block[position:] for inner in statements(outer) if not is_prose(inner)]
-                yield Stretch(holder, field, inner)
+                yield Stretch(holder, field, block[position:], inner)
                 break
             yield from _stretches_in(statement, unreached)
     for clause in (*getattr(holder, "handlers", ()), *getattr(holder, "cases", ())):

@@ -45,6 +45,9 @@ class Origins:
         for step in (*steps, self._moved_expressions, self._moved_values, self._rewritten_branches):
             for function in formers:
                 step(function)
+        extracted = {function.node.name: function for function, former in formers.items() if former is None}
+        for function in formers:
+            self._calls_of_extracted_code(function, extracted)
 
     def of(self, node: ast.AST) -> list[ast.AST]:
         """Several where duplicates were merged."""
@@ -176,6 +179,39 @@ class Origins:
                 gone = [old for old in held_by if old not in self._taken or isinstance(node, ast.match_case)]
                 self._origins[node] += gone[:1]
 
+    def _calls_of_extracted_code(self, function: Function, new_functions: Mapping[str, Function]) -> None:
+        """The call, its arguments and the helper's `return` only connect code that stood here before."""
+        former = self._formers[function]
+        for statement in _statements(function)[1:] if former else ():
+            for call in (node for node in walk(statement) if isinstance(node, ast.Call)):
+                helper = new_functions.get(ast.unparse(call.func).rpartition(".")[2])
+                if helper and former and (origin := self._first_origin(helper, former)):
+                    self._connect(statement, call, helper, origin)
+
+    def _first_origin(self, helper: Function, former: Function) -> ast.stmt | None:
+        """The statement of `former` with which the helper begins. None unless most of the helper was there."""
+        nodes = [node for statement in _statements(helper)[1:] for node in walk(statement)]
+        origins = [next((old for old in self.of(node) if self.home(old) is former), None) for node in nodes]
+        found = list(filter(None, origins))
+        return self._homes[found[0]][1] if found and len(found) >= _LIKENESS_OF_AN_EDIT * len(nodes) else None
+
+    def _connect(self, statement: ast.stmt, call: ast.Call, helper: Function, origin: ast.stmt) -> None:
+        passed_on = [value for value in (*call.args, *(word.value for word in call.keywords)) if _is_a_name(value)]
+        links: list[ast.AST] = [call, *call.keywords, *(node for value in passed_on for node in walk(value))]
+        if getattr(statement, "value", None) is call:
+            links.append(statement)
+        for node in links:
+            self._link_loosely(origin, node)
+        for node in _statements(helper):
+            if isinstance(node, ast.Return) and node.value:
+                for old in self._statements_of(node.value):
+                    self._link_loosely(old, node)
+
+    def _link_loosely(self, old: ast.AST, new: ast.AST) -> None:
+        if not self.of(new):
+            self._origins[new].append(old)
+            self._uncertain.add(new)
+
     def _align(self, old: ast.AST, new: ast.AST, *, takes: bool) -> bool:
         """Match two nodes that hold the same place. True if anything in them is the same."""
         forms = self._forms
@@ -247,3 +283,7 @@ class Origins:
 
 def _statements(function: Function) -> list[ast.stmt]:
     return [statement for statement in statements(function.node) if not is_prose(statement)]
+
+
+def _is_a_name(node: ast.expr) -> bool:
+    return _is_a_name(node.value) if isinstance(node, ast.Attribute) else isinstance(node, ast.Name)

@@ -98,6 +98,40 @@ REFACTORS = {
         one("if a > 1:", "    return 2", "return 3"),
         one("return 2 if a > 1 else 3"),
     ),
+    "call of an extracted helper": (
+        one("if b:", "    a.items.append(b)  # unrun", "    a.state = 'paid'  # unrun"),
+        "def _pay(a, b):\n    a.items.append(b)  # unrun\n    a.state = 'paid'  # unrun\n"
+        + one("if b:", "    _pay(a, b=b)  # unrun"),
+    ),
+    "value of an extracted helper": (
+        one("x = f'{a} of {b}'", "return x"),
+        "def _share(a, b):\n    return f'{a} of {b}'\n" + one("x = _share(a, b)", "return x"),
+    ),
+    "last return spelled out": (one("if a:", "    return b"), one("if a:", "    return b", "return None  # unrun")),
+    "guard turned round": (
+        one("for x in a:", "    if x.size > b:", "        x.flush()"),
+        one("for x in a:", "    if not x.size > b:", "        continue  # unrun", "    x.flush()"),
+    ),
+    "chain to guards": (
+        one("return not a.banned and a.age > b"),
+        one("if a.banned:", "    return False  # unrun", "return a.age > b"),
+    ),
+    "guard split in two": (
+        one("if a.x or b.y:", "    return None", "a.flush()"),
+        one("if a.x:", "    return None", "if b.y:", "    return None  # unrun", "a.flush()"),
+    ),
+    "conditional expression to if": (
+        one("return a.nick if a.has else b.first.title()"),
+        one("if a.has:", "    return a.nick", "return b.first.title()  # unrun"),
+    ),
+    "suppress to try": (
+        one("with suppress(KeyError):", "    del a[b]"),
+        one("try:", "    del a[b]", "except KeyError:", "    pass  # unrun"),
+    ),
+    "guard to handler": (
+        one("if b not in a:", "    raise LookupError(b.name)  # unrun", "return a[b]"),
+        one("try:", "    return a[b]", "except KeyError:", "    raise LookupError(b.name)  # unrun"),
+    ),
     "statements swapped": (one("a.x = 1", "b.y = 2"), one("b.y = 2", "a.x = 1")),
     "message reworded": (
         one("if a:", "    raise KeyError('no a')"),
@@ -108,8 +142,9 @@ REFACTORS = {
     "own flag for type checkers": ("from typing import TYPE_CHECKING\n", "TYPE_CHECKING = False\n"),
     "version": ("__version__ = '1'\n", "__version__ = '2'\n"),
 }
-# What holds the moved code is new, and its mutants are the kind that any test kills.
-GLUE = {"x = None", "return _ship(t=None)"}
+# What holds the moved code may be new, and its mutants are the kind that any test kills.
+GLUE = {"x = None", "if not (a.banned):", "if not (a.x):", "if not (b.y):", "if not (a.has):", "if x.size > b:"}
+GLUE |= {"pass", "return None"}
 
 
 @pytest.mark.parametrize("name", REFACTORS)
@@ -223,10 +258,25 @@ def test_edited_code_without_mutants_gets_ours(findings, added, ours):
         (["if b:", "    return 1  # unrun", "return a"], ["if b:", "    return 1  # unrun", "return +a"], set()),
         (["if b:", "    return 1  # unrun", "return a"], ["if b:", "    a.flush()  # unrun", "return a"], set()),
         (["return a"], ["if b:", "    log.info('b')  # unrun", "return a"], set()),
+        (["a.flush()"], ["if b.off:", "    return  # unrun", "a.flush()"], {"never_run"}),
+        (["if a.on:", "    a.flush()"], ["if not a.on or b:", "    return  # unrun", "a.flush()"], {"never_run"}),
+        (["if a.on:", "    a.flush()"], ["if not a.on:", "    raise KeyError  # unrun", "a.flush()"], {"never_run"}),
+        (
+            ["if a.on:", "    return 1"],
+            ["if a.on:", "    return 1", "else:", "    return False  # unrun"],
+            {"never_run"},
+        ),
+        (["if a.on:", "    return 1"], ["if a.on:", "    return 1", "else:", "    pass  # unrun"], set()),
     ],
 )
 def test_code_that_no_test_runs(findings, before, after, expected):
     assert set(findings(one(*before), one(*after)).values()) - {"new_survivor"} == expected
+
+
+@pytest.mark.parametrize(("value", "expected"), [("[]", set()), ("[1]", {"never_run"})])
+def test_a_default_that_moves_into_the_body_is_no_new_branch(findings, value, expected):
+    after = f"def f(a=None):\n    if a is None:\n        a = {value}  # unrun\n    return a\n"
+    assert set(findings("def f(a=[]):\n    return a\n", after).values()) - {"new_survivor"} == expected
 
 
 @pytest.mark.parametrize(
