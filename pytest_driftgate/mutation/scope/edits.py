@@ -11,6 +11,7 @@ from pytest_driftgate.mutation.source import Function, SourceFile, code_of, does
 
 _PYTEST_SECTION = re.compile(rb"^\[(?:tool[.:])?pytest.*?(?=^\[[\w.:\"-]+\]|\Z)", re.MULTILINE | re.DOTALL)
 _STRICTNESS = re.compile(rb"(?:\b|-W)error\b[\w:.]*|(?:xfail_strict|strict_xfail|strict)\s*=\s*[Tt]rue")
+_REWRITES_SNAPSHOTS = re.compile(rb"--[\w-]*(?:update|regen|overwrite|accept|snapshot[= ](?:fix|create))[\w-]*")
 _BROAD_IGNORE = re.compile(rb"(?<!-)\bignore\b(?:::[\w.]+)?(?=[\"'\s])")
 
 
@@ -75,9 +76,11 @@ def pytest_settings(text: bytes) -> list[bytes]:
 
 
 def fails_on_less(before: list[bytes], after: list[bytes]) -> bool:
-    """Settings under which the same tests run, but a warning or an unexpected pass may no longer fail them."""
+    """Settings under which the same tests run, but a warning, an unexpected pass or a snapshot may not fail them."""
     old, new = (re.sub(rb"#.*", b"", b"".join(sections)) for sections in (before, after))
     if set(_STRICTNESS.findall(old)) - set(_STRICTNESS.findall(new)):
+        return True
+    if set(_REWRITES_SNAPSHOTS.findall(new)) - set(_REWRITES_SNAPSHOTS.findall(old)):
         return True
     return bool(_STRICTNESS.search(old) and set(_BROAD_IGNORE.findall(new)) - set(_BROAD_IGNORE.findall(old)))
 

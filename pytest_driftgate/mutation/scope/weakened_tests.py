@@ -130,7 +130,8 @@ def _examine_docstrings(dependents: DependentTests, file: ChangedFile) -> None:
         return
     kept = dict(doctests(new)) if new else {}
     for name, examples in doctests(old):
-        if examples - kept.get(name, set()):
+        now = kept.get(name, set())
+        if examples - now or any(b"skip(" in added for added in now - examples):
             dependents.found.doctests.add((file.old_path, name))
 
 

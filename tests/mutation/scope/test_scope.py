@@ -145,6 +145,7 @@ def test_exclusion_that_comes_with_the_change_is_reported(change):
         (("tests/conftest.py", "import pytest", "import pytest\ndef pytest_runtest_setup(): pytest.skip()"), TESTS),
         (("tests/cases.json", ", 2", ""), {"data"}),
         (("shop/core.py", ">>> fee(1)", "fee(1)"), {"doctest"}),
+        (("shop/core.py", ">>> fee(1)", ">>> pytest.skip()\n    >>> fee(1)"), {"doctest"}),
     ],
 )
 def test_suspect_tests(change, edit, suspected):

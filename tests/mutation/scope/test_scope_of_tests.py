@@ -150,6 +150,11 @@ WEAKENINGS = {
         judge(),
     ),
     "call on an imported object": ({TEST: "from shop import app\napp.add(1)\n" + EMPTY}, ("1", "2"), judge()),
+    "snapshots are rewritten": (
+        {"pytest.ini": "[pytest]\naddopts = -q\n", TEST: EMPTY},
+        ("-q", "-q --snapshot-update"),
+        judge(),
+    ),
     "warnings no longer fail": (
         {"pytest.ini": "[pytest]\nfilterwarnings = error\n", TEST: EMPTY},
         ("error", "default"),
