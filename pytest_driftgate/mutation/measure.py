@@ -8,8 +8,9 @@ from pytest_driftgate.mutation.compare.blind_spots import blind_spots, left_out,
 from pytest_driftgate.mutation.compare.comparison import Comparison
 from pytest_driftgate.mutation.compare.describe import SurvivorExemptions, describe
 from pytest_driftgate.mutation.compare.earlier_push import EarlierPush
+from pytest_driftgate.mutation.compare.families import without_extras
 from pytest_driftgate.mutation.compare.schedule import Schedule
-from pytest_driftgate.mutation.compare.value_targets import add_logic_under_weaker_tests, add_written_values
+from pytest_driftgate.mutation.compare.value_targets import add_values_under_weaker_tests, add_written_values
 from pytest_driftgate.mutation.compare.widened import Weakened
 from pytest_driftgate.mutation.context import FloorContext
 from pytest_driftgate.mutation.exempt.table import Exemptions
@@ -25,6 +26,7 @@ from pytest_driftgate.results.mutation import Cause, Fate, MutationResult, Mutat
 
 _UNCONFIRMED = "the budget ran out before the verdicts were confirmed"
 _FAILING = (MutationVerdict.BLOCK, MutationVerdict.ERROR)
+_NO_MUTANT = "No mutant of the code in scope shows a weaker test, or anything else to score."
 _STOPPED_EARLY = "The rest of the scope was not run, as this block is certain."
 
 
@@ -50,7 +52,14 @@ def measure(
     # Whoever asks for a wider scope, or for a shard, wants every mutant.
     shortcuts = settings.shortcuts and settings.scope == "changed" and not (settings.targets or settings.shard)
     with context.judging(_functions(scope, origins), question.side_keys, known) as (cached, generator):
-        comparison = Comparison(scope, origins, cached, generator, tests_are_intact=weakened.is_ruled_out)
+        comparison = Comparison(
+            scope,
+            origins,
+            cached,
+            generator,
+            tests_are_intact=weakened.is_ruled_out,
+            tests_are_weakened=bool(weakened.tests),
+        )
         if settings.list_only:
             comparison.choose()
             listed = MutationResult(MutationVerdict.LISTED, False, unmeasured=tuple(scope.unmeasured))
@@ -95,6 +104,8 @@ def _result(
         result = replace(
             result, verdict=MutationVerdict.ERROR, blocked=True, reasons=(out_of_time(budget),), mutants=found
         )
+    if result.verdict is MutationVerdict.NOTHING_TO_MEASURE:
+        result = replace(result, reasons=(_NO_MUTANT,))
     if schedule.stopped_early:
         result = replace(result, reasons=(*result.reasons, _STOPPED_EARLY))
     has_a_score_before = cached.base_failure is None and schedule.has_both_scores
@@ -108,7 +119,7 @@ def _result(
         left_out=tuple(left_out(cached)),
         reused=sum(cached.is_reused(side, judged.mutant) for pair in pairs for side, judged in pair.by_side),
         scope=_entries(scope, comparison),
-        passed_over=len(comparison.mutants(Side.POST, comparison.passed_over)),
+        passed_over=len(comparison.mutants(Side.POST, without_extras(comparison.passed_over))),
     )
     return result, fates
 
@@ -118,8 +129,8 @@ def _add_values(scope: Scope, values: ValueChanges, weakened: Weakened) -> Weake
     add_written_values(scope, values)
     if not weakened.tests:
         return weakened
-    logic = add_logic_under_weaker_tests(scope, {key.partition("::")[0] for key in weakened.tests})
-    return replace(weakened, functions={*weakened.functions, *logic})
+    added = add_values_under_weaker_tests(scope, {key.partition("::")[0] for key in weakened.tests})
+    return replace(weakened, functions={*weakened.functions, *added})
 
 
 def _trace(scope: Scope, values: ValueChanges) -> Origins:

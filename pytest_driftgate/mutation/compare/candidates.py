@@ -12,7 +12,7 @@ from pytest_driftgate.mutation.generate.mutants import Mutant, identify
 from pytest_driftgate.mutation.match.alteration import Alteration, alteration
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.scope.targets import Target
-from pytest_driftgate.mutation.scope.values import has_logic
+from pytest_driftgate.mutation.scope.values import has_logic, is_a_number
 from pytest_driftgate.mutation.source import Function, Value, children
 from pytest_driftgate.results.mutation import Finding, Origin
 
@@ -37,10 +37,15 @@ class Candidate:
     unrun: Finding | None = None
     is_marker: bool = False
     """It was made only to carry `unrun`."""
+    is_extra: bool = False
+    """It was made only to look for a lost kill, and is otherwise in no score and no report."""
 
 
 class Candidates:
-    def __init__(self, generator: MutantGenerator, origins: Origins, unrun: UnrunCode) -> None:
+    def __init__(
+        self, generator: MutantGenerator, origins: Origins, unrun: UnrunCode, *, tests_are_weakened: bool = False
+    ) -> None:
+        self._tests_are_weakened = tests_are_weakened
         self._generator = generator
         self._origins = origins
         self._unrun = unrun
@@ -59,7 +64,23 @@ class Candidates:
                 candidates.append(replace(candidate, hidden=True))
         if target.changed:
             candidates += self._our_own(target, candidates)
-        return former, self._with_unrun_code(target, candidates)
+        candidates = self._with_unrun_code(target, candidates)
+        if target.pre and self._tests_are_weakened:
+            before, after = self._extras(target.pre, target.post, candidates)
+            return [*former, *before], [*candidates, *(Candidate(mutant, is_extra=True) for mutant in after)]
+        return former, candidates
+
+    def _extras(self, pre: Function, post: Function, candidates: list[Candidate]) -> tuple[list[Mutant], list[Mutant]]:
+        """On both sides, ours for an old call, `raise` or `return` with no mutant. Its check may be gone."""
+        mutated = {candidate.mutant.statement for candidate in candidates if not candidate.mutant.cosmetic}
+        bare = [node for node in post.inner_statements if node not in mutated and self._origins.is_kept(node)]
+        bare = [node for node in bare if not children(node) and not self._generator.is_off_limits(post, node.lineno)]
+        origins = {origin for node in bare for origin in self._origins.of(node)}
+        before = _own_mutants(pre, [node for node in pre.inner_statements if node in origins])
+        after = _own_mutants(post, bare)
+        on_both = {mutant.change for mutant in before} & {mutant.change for mutant in after}
+        on_both -= {candidate.mutant.change for candidate in candidates}
+        return [one for one in before if one.change in on_both], [one for one in after if one.change in on_both]
 
     def _traced(self, target: Target, mutants: list[Mutant], former: list[Mutant]) -> list[Candidate]:
         had, has = (Counter(mutant.change for mutant in some) for some in (former, mutants))
@@ -148,6 +169,8 @@ class Candidates:
         assert isinstance(value, Value)
         if self._generator.is_off_limits(value, value.first_line):
             return [], []
+        if target.pre and not target.changed and is_a_number(value):
+            return self._next_number(target.pre), [Candidate(one, is_extra=True) for one in self._next_number(value)]
         if target.pre and not target.changed:
             former, made = (spread(self._generator.mutants(one), _MOST_FOR_LOGIC) for one in (target.pre, value))
             return former, list(map(Candidate, made))
@@ -176,6 +199,10 @@ class Candidates:
             *(Candidate(mutant, written=True) for mutant in {one.change: one for one in written}.values()),
         ]
 
+    def _next_number(self, value: Function) -> list[Mutant]:
+        """Not the mutant that makes it None, which any use would kill."""
+        return [one for one in self._generator.mutants(value) if not alteration(one.statement, one.mutated).holder][:1]
+
     def _lines_to_mutate(self, value: Value, former: Function | None) -> set[int]:
         """Those with code from elsewhere, and the new ones, unless the old value is the only mutant that they need."""
         takes_new_lines = former is None or has_logic(value)
@@ -186,3 +213,8 @@ class Candidates:
             if is_wanted and isinstance(node, ast.expr):
                 lines.add(node.lineno)
         return lines
+
+
+def _own_mutants(function: Function, statements: list[ast.stmt]) -> list[Mutant]:
+    edits = [edit for statement in statements for edit in own_edits.edits_of(function, statement)]
+    return [mutant for mutant in identify(function, edits, Origin.DRIFTGATE) if not mutant.cosmetic] if edits else []

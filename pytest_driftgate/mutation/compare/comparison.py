@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from pytest_driftgate.mutation.compare.candidates import Candidates
-from pytest_driftgate.mutation.compare.families import Family, families_of, share_of
+from pytest_driftgate.mutation.compare.families import Family, families_of, share_of, without_extras
 from pytest_driftgate.mutation.compare.pairs import (
     Judged,
     Pair,
@@ -20,7 +20,7 @@ from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.run.cached_runner import CachedRunner
 from pytest_driftgate.mutation.scope.targets import Scope, Target
 from pytest_driftgate.mutation.source import Function, Value
-from pytest_driftgate.results.mutation import Side
+from pytest_driftgate.results.mutation import Finding, Side
 
 
 class Comparison:
@@ -32,7 +32,9 @@ class Comparison:
         generator: MutantGenerator,
         *,
         tests_are_intact: bool,
+        tests_are_weakened: bool,
     ) -> None:
+        """Where weakened tests were not looked for, they are neither intact nor weakened."""
         self.cached = cached
         self.families: list[Family] = []
         self.made: dict[Target, list[Mutant]] = {}
@@ -47,7 +49,8 @@ class Comparison:
         self._generator = generator
         self._tests_are_intact = tests_are_intact
         unreached = (partial(self._unreached, side) for side in (Side.POST, Side.PRE))
-        self._candidates = Candidates(generator, origins, UnrunCode(origins, list(scope.targets), *unreached))
+        unrun = UnrunCode(origins, list(scope.targets), *unreached)
+        self._candidates = Candidates(generator, origins, unrun, tests_are_weakened=tests_are_weakened)
 
     def prepare(self) -> None:
         """Run the tests unmutated where that is needed, while mutmut makes its mutants."""
@@ -62,7 +65,7 @@ class Comparison:
             except CannotMutate as error:
                 self.refused[target] = str(error)
             else:
-                self.made[target] = [candidate.mutant for candidate in chosen[target][1]]
+                self.made[target] = [candidate.mutant for candidate in chosen[target][1] if not candidate.is_extra]
         families = families_of(chosen)
         self.families = share_of(families, shard) if shard else families
 
@@ -88,9 +91,9 @@ class Comparison:
     def waiting(self, families: Iterable[Family]) -> list[Family]:
         return [family for family in families if family not in self.passed_over and not self.is_measured(family)]
 
-    def unfinished(self) -> list[Target]:
+    def unfinished(self, *, with_extras: bool = False) -> list[Target]:
         """The targets with mutants that should have been judged, and were not."""
-        waiting = self.waiting(self.families)
+        waiting = self.waiting(self.families if with_extras else without_extras(self.families))
         unchosen = [target for target in self._targets if target not in self.made and target not in self.refused]
         return list(dict.fromkeys([*(target for family in waiting for target in family.targets), *unchosen]))
 
@@ -109,6 +112,8 @@ class Comparison:
             counterparts = pair_statements(former, post)
             for judged, candidate in zip(post, candidates, strict=True):
                 pairs.append(Pair(counterparts.get(judged.mutant), judged, target.changed, candidate))
+        if family.is_extra:
+            return [pair for pair in pairs if pair.fate.finding is Finding.LOST_KILL]
         pairs = pair_expressions(pairs, base, tests_are_intact=self._tests_are_intact)
         pairs = with_slight_ones_marked(pairs)
         paired = {pair.pre.mutant for pair in pairs if pair.pre}

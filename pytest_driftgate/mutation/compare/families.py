@@ -1,7 +1,7 @@
 """Groups the mutants of both sides that can be judged only together."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from pytest_driftgate.mutation.compare.candidates import Candidate
@@ -26,6 +26,10 @@ class Family:
     @property
     def is_required(self) -> bool:
         return any(target.required for target in self.targets)
+
+    @property
+    def is_extra(self) -> bool:
+        return bool(self.candidates) and all(candidate.is_extra for _, candidate in self.candidates)
 
     @property
     def is_unrun(self) -> bool:
@@ -77,6 +81,10 @@ def families_of(chosen: Mapping[Target, tuple[list[Mutant], list[Candidate]]]) -
         for mutant in former:
             families[root(mutant)].former.append((target, mutant))
     return list(families.values())
+
+
+def without_extras(families: Iterable[Family]) -> list[Family]:
+    return [family for family in families if not family.is_extra]
 
 
 def share_of(families: list[Family], shard: tuple[int, int]) -> list[Family]:

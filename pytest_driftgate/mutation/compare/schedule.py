@@ -8,7 +8,7 @@ from pytest_driftgate.mutation.budget import OutOfTime
 from pytest_driftgate.mutation.compare.comparison import Comparison
 from pytest_driftgate.mutation.compare.confirmation import WITHOUT_FLAKY_TESTS, Confirmation
 from pytest_driftgate.mutation.compare.describe import SurvivorExemptions
-from pytest_driftgate.mutation.compare.families import Family
+from pytest_driftgate.mutation.compare.families import Family, without_extras
 from pytest_driftgate.mutation.compare.old_survivors import is_slow, old_survivors
 from pytest_driftgate.mutation.compare.widened import Weakened, WidenedScope
 from pytest_driftgate.mutation.floor import Policy, needs_the_changed_functions, needs_the_edited_score
@@ -58,8 +58,9 @@ class Schedule:
     def run(self, *, shortcuts: bool) -> None:
         """Raises `OutOfTime`. What was judged until then stays."""
         comparison = self._comparison
-        edited = [family for family in comparison.families if family.is_edited and family.is_required]
-        others = [family for family in comparison.families if not (family.is_edited and family.is_required)]
+        scored = without_extras(comparison.families)
+        edited = [family for family in scored if family.is_edited and family.is_required]
+        others = [family for family in scored if not (family.is_edited and family.is_required)]
         # The strict ratchet counts every mutant, and a shard cannot tell from its share what will count.
         needs_every_mutant = self._policy.strict_ratchet or self._in_shard
         may_skip = shortcuts and not needs_every_mutant
@@ -78,6 +79,7 @@ class Schedule:
 
         rest = [family for family in others if not any(map(self.needs, family.targets))]
         self._search_for_lost_kills(rest, screen=screen)
+        self._search_among_extras(screen=shortcuts and not self._in_shard)
         self._confirmation.follow_weakened_tests(self._weakened.tests)
         # A test found flaky just now may have voided a verdict that the budget must not excuse.
         comparison.judge(_OLD, [*settled, *needed])
@@ -90,7 +92,7 @@ class Schedule:
 
     @property
     def has_both_scores(self) -> bool:
-        return not (self._comparison.needs_no_base or self._comparison.passed_over)
+        return not without_extras(self._comparison.needs_no_base | self._comparison.passed_over)
 
     @property
     def policy(self) -> Policy:
@@ -159,6 +161,14 @@ class Schedule:
             while voided := self._comparison.waiting(families):
                 self._judge_in_batches(WITHOUT_FLAKY_TESTS, voided, screen=screen)
 
+    def _search_among_extras(self, *, screen: bool) -> None:
+        """No score needs them, so they are screened in a scope of any size."""
+        extras = [family for family in self._comparison.families if family.is_extra]
+        if screen and extras and self.is_blocked():
+            self._pass_over(extras)
+        elif extras and not self._comparison.unfinished():  # else what is left of the budget is for confirming
+            self._search_for_lost_kills(extras, screen=screen)
+
     def _judge_in_batches(self, label: str, families: Sequence[Family], *, screen: bool) -> None:
         """So that the budget leaves mutants judged on both sides."""
         for start in range(0, len(families), _BATCH):
@@ -171,7 +181,7 @@ class Schedule:
                 batch = self._without(batch, list(filter(self._cannot_count, batch)))
                 batch = self._without(batch, self._widened.never_killed(label, batch))
                 alive_at_base = old_survivors(self._cached, label, batch, self._weakened)
-                self.alive_at_base += alive_at_base
+                self.alive_at_base += without_extras(alive_at_base)
                 batch = self._without(batch, alive_at_base)
                 self._screen(label, batch)
             self._comparison.judge(label, batch)

@@ -1,15 +1,15 @@
 """Which values of modules and classes are measured. Each of their mutants costs a run of the whole suite."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from pytest_driftgate.mutation.scope.targets import Scope, Target
-from pytest_driftgate.mutation.scope.values import ValueChanges, has_logic, values_of
+from pytest_driftgate.mutation.scope.values import ValueChanges, has_logic, is_a_number, values_of
 from pytest_driftgate.mutation.source import Value
 from pytest_driftgate.results.mutation import Unmeasured
 
 _MOST_WRITTEN = 6
-_MOST_UNDER_WEAKER_TESTS = 2
+_MOST_WITH_LOGIC, _MOST_NUMBERS = 2, 3
 
 
 def add_written_values(scope: Scope, changes: ValueChanges) -> None:
@@ -25,12 +25,12 @@ def add_written_values(scope: Scope, changes: ValueChanges) -> None:
         scope.unmeasured.append(Unmeasured(rest[0].file.path, rest[0].first_line, reason))
 
 
-def add_logic_under_weaker_tests(scope: Scope, test_files: Iterable[str]) -> list[Value]:
-    """It runs at import, so no test is seen to reach it. Take what those tests, or the functions in scope, name."""
+def add_values_under_weaker_tests(scope: Scope, test_files: Collection[str]) -> list[Value]:
+    """Logic and numbers. No test is seen to reach them, so take what those tests, or the functions in scope, name."""
     sides = scope.sides
     texts = [sides.pre.content(path).decode(errors="replace") for path in test_files]
     texts += ["\n".join(function.lines) for function in scope.targets]
-    words = set(re.findall(r"\w+", "\n".join(texts)))
+    words = _words(texts)
     in_scope = {(function.file.path, function.name) for function in scope.targets}
     found: list[tuple[Value, Value]] = []
     for path in sides.current_sources:
@@ -40,10 +40,18 @@ def add_logic_under_weaker_tests(scope: Scope, test_files: Iterable[str]) -> lis
         formers = {value.name: value for value in values_of(before)} if before else {}
         for value in values_of(after) if after else ():
             is_unchanged = value.name in formers and (path, value.name) not in in_scope
-            if is_unchanged and value.node.name in words and has_logic(value):
+            if is_unchanged and value.node.name in words:
                 found.append((formers[value.name], value))
-    del found[_MOST_UNDER_WEAKER_TESTS:]
-    for former, value in found:
-        reason = "it holds logic that an edited test may have checked"
+    logic = [pair for pair in found if has_logic(pair[1])][:_MOST_WITH_LOGIC]
+    # To put a constant's name in the place of its number is a common way to tidy a test.
+    named_today = _words(sides.post.content(path).decode(errors="replace") for path in test_files)
+    numbers = [pair for pair in found if all(map(is_a_number, pair)) and pair[1].node.name not in named_today]
+    del numbers[_MOST_NUMBERS:]
+    for former, value in (*logic, *numbers):
+        reason = f"it holds {'logic' if has_logic(value) else 'a number'} that an edited test may have checked"
         scope.targets[value] = Target(former, value, changed=False, required=False, reason=reason)
-    return [value for _, value in found]
+    return [value for _, value in (*logic, *numbers)]
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return set(re.findall(r"\w+", "\n".join(texts)))

@@ -67,6 +67,11 @@ def has_logic(value: Value) -> bool:
     return any(isinstance(node, _LOGIC) for node in ast.walk(value.node))
 
 
+def is_a_number(value: Value) -> bool:
+    number = getattr(value.node.body[0], "value", None)
+    return isinstance(number, ast.Constant) and type(number.value) in (int, float)
+
+
 def _is_a_type(node: ast.expr) -> bool:
     """`dict[str, int]` and `A | None`, but not `TABLE[0]`."""
     match node:
