@@ -123,16 +123,9 @@ class Candidates:
             is_new = self._origins.wrote(altered)
             if isinstance(mutant.statement, ast.If | ast.While):  # a condition is new with any of its parts
                 is_new = not all(map(self._origins.of, self._origins.parts(altered.node)))
-            if isinstance(mutant.statement, ast.Try):
-                is_new = is_new and not self._takes_the_place_of_a_guard(mutant.statement, altered.node)
             if is_new and not mutant.cosmetic and not self._generator.is_off_limits(function, mutant.line):
                 own.append(Candidate(mutant, written=True, in_edited_statement=True))
         return own
-
-    def _takes_the_place_of_a_guard(self, statement: ast.Try, caught: ast.AST) -> bool:
-        """A new handler that holds only old statements."""
-        handlers = [handler for handler in statement.handlers if handler.type and caught in ast.walk(handler.type)]
-        return any(not self._origins.of(one) and all(map(self._origins.of, one.body)) for one in handlers)
 
     def _with_unrun_code(self, target: Target, candidates: list[Candidate]) -> list[Candidate]:
         """The mutants of unrun code carry its finding, so that it is confirmed and approved like any survivor."""

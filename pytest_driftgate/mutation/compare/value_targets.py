@@ -44,7 +44,8 @@ def add_values_under_weaker_tests(scope: Scope, test_files: Collection[str]) -> 
                 found.append((formers[value.name], value))
     logic = [pair for pair in found if has_logic(pair[1])][:_MOST_WITH_LOGIC]
     # To put a constant's name in the place of its number is a common way to tidy a test.
-    named_today = _words(sides.post.content(path).decode(errors="replace") for path in test_files)
+    tests_today = {*test_files, *(file.path for file in sides.files if file.path and sides.is_test(file.path))}
+    named_today = _words(sides.post.content(path).decode(errors="replace") for path in tests_today)
     numbers = [pair for pair in found if all(map(is_a_number, pair)) and pair[1].node.name not in named_today]
     del numbers[_MOST_NUMBERS:]
     for former, value in (*logic, *numbers):

@@ -180,20 +180,37 @@ class Origins:
                 self._origins[node] += gone[:1]
 
     def _calls_of_extracted_code(self, function: Function, new_functions: Mapping[str, Function]) -> None:
-        """The call, its arguments and the helper's `return` only connect code that stood here before."""
+        """The call, its arguments and the helper's `return` only connect code that stood here before.
+
+        Each place from which the code was taken accounts for one call.
+        """
         former = self._formers[function]
-        for statement in _statements(function)[1:] if former else ():
+        if former is None or not new_functions:
+            return
+        places: dict[Function, list[ast.stmt]] = {}
+        for statement in self._under_old_conditions(function.node):
             for call in (node for node in walk(statement) if isinstance(node, ast.Call)):
                 helper = new_functions.get(ast.unparse(call.func).rpartition(".")[2])
-                if helper and former and (origin := self._first_origin(helper, former)):
-                    self._connect(statement, call, helper, origin)
+                if helper and helper not in places:
+                    places[helper] = self._taken_from(helper, former)
+                if helper and places[helper]:
+                    self._connect(statement, call, helper, places[helper].pop(0))
 
-    def _first_origin(self, helper: Function, former: Function) -> ast.stmt | None:
-        """The statement of `former` with which the helper begins. None unless most of the helper was there."""
+    def _under_old_conditions(self, holder: ast.AST) -> Iterator[ast.stmt]:
+        for node in ast.iter_child_nodes(holder):
+            if isinstance(node, ast.stmt):
+                yield node
+            is_a_branch = isinstance(node, ast.If | ast.While | ast.ExceptHandler | ast.match_case)
+            if self.of(node) if is_a_branch else isinstance(node, ast.stmt):
+                yield from self._under_old_conditions(node)
+
+    def _taken_from(self, helper: Function, former: Function) -> list[ast.stmt]:
+        """The statements of `former` with which the helper begins. Empty unless most of the helper was there."""
         nodes = [node for statement in _statements(helper)[1:] for node in walk(statement)]
-        origins = [next((old for old in self.of(node) if self.home(old) is former), None) for node in nodes]
+        origins = [[old for old in self.of(node) if self.home(old) is former] for node in nodes]
         found = list(filter(None, origins))
-        return self._homes[found[0]][1] if found and len(found) >= _LIKENESS_OF_AN_EDIT * len(nodes) else None
+        is_mostly_old = found and len(found) >= _LIKENESS_OF_AN_EDIT * len(nodes)
+        return list(dict.fromkeys(self._homes[old][1] for old in found[0])) if is_mostly_old else []
 
     def _connect(self, statement: ast.stmt, call: ast.Call, helper: Function, origin: ast.stmt) -> None:
         passed_on = [value for value in (*call.args, *(word.value for word in call.keywords)) if _is_a_name(value)]

@@ -128,10 +128,6 @@ REFACTORS = {
         one("with suppress(KeyError):", "    del a[b]"),
         one("try:", "    del a[b]", "except KeyError:", "    pass  # unrun"),
     ),
-    "guard to handler": (
-        one("if b not in a:", "    raise LookupError(b.name)  # unrun", "return a[b]"),
-        one("try:", "    return a[b]", "except KeyError:", "    raise LookupError(b.name)  # unrun"),
-    ),
     "statements swapped": (one("a.x = 1", "b.y = 2"), one("b.y = 2", "a.x = 1")),
     "message reworded": (
         one("if a:", "    raise KeyError('no a')"),
@@ -258,6 +254,22 @@ def test_edited_code_without_mutants_gets_ours(findings, added, ours):
         (["if b:", "    return 1  # unrun", "return a"], ["if b:", "    return 1  # unrun", "return +a"], set()),
         (["if b:", "    return 1  # unrun", "return a"], ["if b:", "    a.flush()  # unrun", "return a"], set()),
         (["return a"], ["if b:", "    log.info('b')  # unrun", "return a"], set()),
+        (["return not a.off and a.n > b"], ["if a.off:", "    return True  # unrun", "return a.n > b"], {"never_run"}),
+        (
+            ["if a.x or b.y:", "    return False", "a.flush()"],
+            ["if a.x:", "    return False", "if b.y:", "    return True  # unrun", "a.flush()"],
+            {"never_run"},
+        ),
+        (
+            ["b.pay(a.price)", "if a.gift:", "    b.wrap(a)"],
+            ["if not a.gift:", "    return  # unrun", "b.pay(a.price)", "b.wrap(a)"],
+            {"never_run"},
+        ),
+        (
+            ["for x in a:", "    if x.size:", "        x.flush()"],
+            ["for x in a:", "    if not x.size:", "        return  # unrun", "    x.flush()"],
+            {"never_run"},
+        ),
         (["a.flush()"], ["if b.off:", "    return  # unrun", "a.flush()"], {"never_run"}),
         (["if a.on:", "    a.flush()"], ["if not a.on or b:", "    return  # unrun", "a.flush()"], {"never_run"}),
         (["if a.on:", "    a.flush()"], ["if not a.on:", "    raise KeyError  # unrun", "a.flush()"], {"never_run"}),
@@ -271,6 +283,13 @@ def test_edited_code_without_mutants_gets_ours(findings, added, ours):
 )
 def test_code_that_no_test_runs(findings, before, after, expected):
     assert set(findings(one(*before), one(*after)).values()) - {"new_survivor"} == expected
+
+
+def test_a_further_call_of_an_extracted_helper_is_new(findings):
+    body = ["a.items.append(b)", "a.state = 'paid'"]
+    helper = one(*body).replace("def f", "def _pay")
+    found = findings(one(*body), helper + one("_pay(a, b)", "if a.late:", "    _pay(b, a)  # unrun"))
+    assert ("never_run" in found.values(), "_pay(None, b)" in found, "_pay(None, a)" in found) == (True, False, True)
 
 
 @pytest.mark.parametrize(("value", "expected"), [("[]", set()), ("[1]", {"never_run"})])
