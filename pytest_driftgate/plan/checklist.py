@@ -10,14 +10,18 @@ from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section
 _BOX = re.compile(r"\[(?P<mark>[ xX✓✔~/-])\](?![(\[:])(?P<optional>\\?\*(?=\s))?")
 _CODE = re.compile(r"`[^`]*`")
 _TICKS = "xX✓✔"
+_REMARK = r"(?:[(\[]|[—–:] ?| - |\*\*)(?:{})(?= ?[)\]:,;.*—–-]| (?:to|until|for|because|as)\b|$)"
 _CALLED_OFF = re.compile(
-    r"(?:[(\[]|[—–:] ?| - |\*\*)"
-    r"(?:skipped|deferred|postponed|cancell?ed|dropped|obsolete|unnecessary|n/a|won't do"
-    r"|(?:not|no longer|no (?:code )?(?:changes?|edits?|updates?)(?: was| were)?) (?:needed|required|necessary)"
-    r"|already (?:done|correct|fixed|implemented)(?: (?:on|in|by) [\w#/-]+)?)"
-    r"(?= ?[)\]:,;.*—–-]| (?:to|until|for|because|as)\b|$)",
+    _REMARK.format(
+        r"skipped|deferred|postponed|cancell?ed|dropped|n/a|won't do"
+        r"|no (?:code )?(?:changes?|edits?|updates?)(?: was| were)? (?:needed|required|necessary)"
+        r"|already (?:done|correct|fixed|handled|implemented)(?: (?:on|in|by) [\w#/-]+)?"
+    ),
     re.IGNORECASE,
 )
+# In a step that removes something, these give its reason.
+_NEEDLESS = re.compile(_REMARK.format(r"(?:not|no longer) (?:needed|necessary)|unnecessary|obsolete"), re.IGNORECASE)
+_REMOVES = re.compile(r"\b(?:delete|remove|drop)\b", re.IGNORECASE)
 _TASK_TITLE = re.compile(r"[\W_]*(?:(?:task|phase|step|stage|milestone)\W{0,2}|t-?)\d", re.IGNORECASE)
 _DONE_TITLE = re.compile(r"✅|\[x\]|[(\[](?:done|completed?)[)\]]", re.IGNORECASE)
 _DONE_FIELD = re.compile(r"[\W_]*status[*_ ]*:[\W_]*(?:done|completed?)[\W_]*", re.IGNORECASE)
@@ -119,13 +123,13 @@ def _box_of(block: Block) -> Box | None:
     if block.kind is BlockKind.FENCE or _is_review_of_the_plan(block.section):
         return None
     for text in block.cells or (block.text,):
-        if text.startswith("[") and _CALLED_OFF.match(text):  # in place of the tick
+        if text.startswith("[") and (_CALLED_OFF.match(text) or _NEEDLESS.match(text)):  # in place of the tick
             return Box(block.line, heading, text, is_ticked=False, is_optional=True, is_called_off=True)
         if box := _BOX.match(text):
             wording = block.text.replace(box[0], "", 1).strip()
             if wording.startswith("~~"):
                 return None  # struck through, so called off
-            if _CALLED_OFF.search(_CODE.sub("", wording)):
+            if _is_called_off(_CODE.sub("", wording)):
                 return Box(block.line, heading, wording, is_ticked=False, is_optional=True, is_called_off=True)
             return Box(block.line, heading, wording, box["mark"] in _TICKS, bool(box["optional"]))
     is_done_heading = is_task_heading(block) and _DONE_TITLE.search(block.text)
@@ -133,6 +137,10 @@ def _box_of(block: Block) -> Box | None:
     if is_done_heading or is_done_field:
         return Box(block.line, heading, heading, is_ticked=True)
     return None
+
+
+def _is_called_off(prose: str) -> bool:
+    return bool(_CALLED_OFF.search(prose) or (_NEEDLESS.search(prose) and not _REMOVES.search(prose)))
 
 
 def _is_review_of_the_plan(section: Section) -> bool:

@@ -6,7 +6,8 @@ from pytest_driftgate.plan.model import Block, BlockKind, Plan
 
 _STATUS_LINE = re.compile(r"(?:^|\|)[\W_]{0,6}status[*_ ]{0,4}[:|](.{0,80})", re.IGNORECASE | re.MULTILINE)
 _DONE = re.compile(
-    r"[\W_]*(done|completed?|shipped|implemented|finished)\b(?!\s+(?:when|once|except|up to|in part|partly)\b)",
+    r"[\W_]*(done|completed?|shipped|(?:implemented|finished)(?=\W*$|\W+(?:(?:on|in|via) \W?)?(?:PR\b|v?\d)))\b"
+    r"(?!\s+(?:when|once|except|up to)\b)",
     re.IGNORECASE,
 )
 _GIVEN_UP = re.compile(r"[\W_]*(superseded|cancell?ed|abandoned|rejected|obsolete|withdrawn)\b", re.IGNORECASE)

@@ -15,6 +15,8 @@ from pytest_driftgate.errors import InputError
         ("# X\n\nStatus: Implemented\n", True),
         ("# X\n\nStatus: superseded by y.md\n", True),
         ("# X\n\nStatus: implemented in part\n", False),
+        ("# X\n\nStatus: Implemented phase 1\n", False),
+        ("# X\n\nStatus: Implemented (2026-01-02)\n", True),
         ("# X\n\nStatus: not done\n", False),
         ("# X\n\n## Tasks\n\n### One\n\nStatus: done\n", False),
     ],

@@ -1,5 +1,6 @@
 """Was a deliverable carried out? It compares an earlier commit with the work tree."""
 
+import posixpath
 from collections.abc import Mapping
 
 from pytest_driftgate.drift.checks.delivered_files import FileDelivery
@@ -39,9 +40,17 @@ class Delivery:
         """None where the plan orders nothing that can be seen."""
         outcome = self._delivery_of(claim)
         is_absent = outcome is not None and outcome.category is Category.GAP and outcome.path is None
-        if is_absent and claim.action.may_create and self._context.intends.removes_it_later(claim):
+        if is_absent and claim.action.may_create and self._is_only_for_a_while(claim):
             return unverified("it is absent, but a later step removes it again")
         return outcome
+
+    def _is_only_for_a_while(self, creation: Claim) -> bool:
+        """Where the base has a namesake, the later step removes that one."""
+        if isinstance(creation, PathClaim):
+            namesakes = self._base.ending_in(posixpath.basename(creation.target))
+        else:
+            namesakes = self._base.definers(creation.name)
+        return not namesakes and self._context.intends.removes_it_later(creation)
 
     def _delivery_of(self, claim: Claim) -> Outcome | None:
         if isinstance(claim, PathClaim):

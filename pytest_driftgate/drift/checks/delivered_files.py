@@ -157,4 +157,4 @@ class FileDelivery:
             return None
         if self._work.ending_in(posixpath.basename(gone)) and "/" not in gone:
             return None  # a bare import may now mean the file in its new folder
-        return next(filter(self._edits.was_left_alone, importers(self._work, gone)), None)
+        return next(filter(self._edits.would_break, importers(self._work, gone)), None)

@@ -68,7 +68,8 @@ class NameDelivery:
             return None
         arguments = function.node.args
         parameters = {node.arg for node in ast.walk(arguments) if isinstance(node, ast.arg)}
-        may_take_it = arguments.kwarg is not None or name.lstrip("_") in parameters or name in parameters
+        # It may be a parameter of a request, which the body reads.
+        may_take_it = arguments.kwarg is not None or name.lstrip("_") in ast.unparse(function.node)
         if claim.action is ClaimedAction.CREATE and not may_take_it:
             return not_done(f"It has no parameter `{name}`: {self._work.quote(place)}", place)
         if claim.action is ClaimedAction.DELETE and name in parameters:
@@ -103,7 +104,9 @@ class NameDelivery:
             return None
         gained = _owners(self._work, name) - _owners(self._base, name)
         has_it = bool(self._work.find(place.path, name, owner))
-        if has_it or "" in gained or not gained.isdisjoint(_ancestors(self._work, owner)):
+        ancestors = _ancestors(self._work, owner)
+        may_inherit_it = not gained.isdisjoint(ancestors) or not ancestors <= _ancestors(self._base, owner)
+        if has_it or "" in gained or may_inherit_it:
             return None
         return not_done(f"`{owner}` has not gained `{name}`: {self._work.quote(place)}", place)
 
@@ -147,7 +150,7 @@ class NameDelivery:
         module = self._work.module(path)
         may_still_give_it = module is None or not {name, "*", "__getattr__"}.isdisjoint(module.identifiers)
         users = () if may_still_give_it else users_of(self._work, path, name)
-        if user := next(filter(self._edits.was_left_alone, users), None):
+        if user := next(filter(self._edits.would_break, users), None):
             return not_done(f"`{name}` has left {path}, but is still used: {self._work.quote(user)}", user)
         return confirmed(f"`{name}` has left {path}.")
 

@@ -1,5 +1,6 @@
 """Which files were worked on between an earlier commit and the work tree."""
 
+import ast
 from functools import cached_property
 
 from pytest_driftgate.drift.lookup import substance
@@ -34,9 +35,12 @@ class Edits:
             return True
         return substance.has_new_code(base, old_path, work, path, stubs_count=claim.allows_stub)
 
-    def was_left_alone(self, place: Place) -> bool:
-        """A use of something removed, in a file that was edited, may be a fallback or a test that it is gone."""
-        return self._base.lines(place.path) == self._work.lines(place.path)
+    def would_break(self, use: Place) -> bool:
+        """Of something removed. In a file that was edited, or under `try`, it may be a fallback or a test."""
+        module = self._work.module(use.path)
+        guards = (node for node in (module.nodes if module else ()) if isinstance(node, ast.Try))
+        is_guarded = any(node.lineno <= use.line <= (node.end_lineno or 0) for node in guards)
+        return not is_guarded and self._base.lines(use.path) == self._work.lines(use.path)
 
     def why_not_worked_on(self, path: str) -> str:
         old_path = path if path in self._base else self.predecessor(path)

@@ -33,7 +33,8 @@ def read_action(mention: Mention) -> None:
     reading = _by_mark(mention) or by_verb(mention) or by_label(mention) or _by_description(mention, titles)
     if mention.ranges:
         reading = _known_to_exist(reading)  # nobody cites lines of a file that is yet to be written
-    mention.is_optional_work = reading.action.is_work and any(map(words.ONE_OF_SEVERAL_WAYS.match, titles))
+    is_one_way_of_several = any(map(words.ONE_OF_SEVERAL_WAYS.match, titles))
+    mention.is_optional_work = is_one_way_of_several and reading.action.is_work and not mention.is_ticked
     is_doubtful = is_uncertain(mention) or (reading.action.may_create and _may_be_no_path(mention))
     mention.set_action(reading.action, firm=reading.firm and not is_doubtful and not mention.is_optional_work)
 

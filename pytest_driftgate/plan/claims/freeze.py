@@ -28,7 +28,6 @@ Shared = dict[str, Any]  # the fields of `Claim` itself
 
 _LISTED = re.compile(r"(?:^|: ?|[§,] ?)$")
 _MOST_READ = 600
-_TICKED = re.compile(r"\[[xX]\]")
 
 
 def freeze(mentions: Sequence[Mention]) -> dict[Mention, Claim]:
@@ -105,7 +104,7 @@ def _path(mention: Mention, shared: Shared) -> Claim:
         is_destination=bool(words.ADDED_TO.search(mention.before)),
         is_where_work_lands=is_where_work_lands(mention) and not is_uncertain(mention),
         may_go=bool(words.INTO_ANOTHER_SHAPE.match(mention.after) and words.RESHAPES.search(mention.before)),
-        is_ticked=bool(_TICKED.match(mention.block.text)),
+        is_ticked=mention.is_ticked,
     )
 
 

@@ -80,6 +80,10 @@ class Mention:
         return _COINED.search(self.name) is not None and not self.name.endswith("__")
 
     @property
+    def is_ticked(self) -> bool:
+        return self.block.text.startswith(("[x]", "[X]"))
+
+    @property
     def is_nested(self) -> bool:
         """It is a part of another token, such as a test's name after `::`, and takes up no text of its own."""
         return self.start == self.end

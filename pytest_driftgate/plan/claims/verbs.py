@@ -126,7 +126,7 @@ def _is_only_its_subject(mention: Mention, preposition: str, acted_on: str) -> b
     if preposition == "of":
         return words.OF_ITS_USES.search(acted_on) is not None
     is_tested_code = mention.is_path and mention.target.endswith(".py") and not is_test_path(mention.target)
-    return is_tested_code and words.ABOUT_ITS_TESTS.search(acted_on) is not None
+    return is_tested_code and words.ABOUT_ITS_TESTS.match(acted_on) is not None
 
 
 def is_where_work_lands(mention: Mention) -> bool:
@@ -140,7 +140,9 @@ def is_where_work_lands(mention: Mention) -> bool:
     if words.SAYS_WHERE_IT_IS.search(acted_on):
         return False
     # "Call `f()` in `a.py`" may only say where `f` is. With a caller as well, the file is the caller's.
-    return not words.ONLY_USES.match(mention.before) or words.ENDS_IN_A_CALLER.search(acted_on) is not None
+    if words.ONLY_USES.match(mention.before):
+        return words.ENDS_IN_A_CALLER.search(acted_on) is not None
+    return not words.ENDS_IN_ANOTHER_THING.search(acted_on)
 
 
 def _as_place(mention: Mention, verb: str, preposition: str, acted_on: str) -> Reading | None:

@@ -136,19 +136,23 @@ OF_ITS_USES = pattern(  # "update the callers of `x`"
     r"\b(?:tests?|callers?|call[ -]?sites?|imports?|importers?|usages?|uses?|users|consumers|mocks?|mentions?"
     r"|examples?|docs|documentation) $"
 )
-ABOUT_ITS_TESTS = pattern(r"\b(?:tests?|test cases?|coverage) (?:for|of|covering) ")  # "add tests for `x` in `a.py`"
+# "Add tests for `x` in `a.py`", but not "add a guard and tests for `x` in `a.py`".
+ABOUT_ITS_TESTS = pattern(r" ?(?:(?!and )[\w-]+ ){0,3}(?:tests?|test cases?|coverage) (?:for|of|covering) ")
 RESHAPES = pattern(r"\b(?:convert|split|turn|break|refactor|restructure|reorgani[sz]e)\b")
-INTO_ANOTHER_SHAPE = pattern(rf"(?: {KIND_OF_THING})?(?: up)? (?:into |to (?:an? (?:sub)?package\b|§))")
+INTO_ANOTHER_SHAPE = pattern(
+    rf"(?: {KIND_OF_THING})?(?: up)? (?:in)?to (?:[\w-]+ ){{0,3}}(?:§|(?:sub)?(?:package|module)s?\b|files\b)"
+)
 # Orders whose work lands in the file that they end with, though they say nothing of whether it exists.
 _WORKS_IN = any_of(
-    "register wire integrate handle raise catch guard enable inject mount append insert include set log pass return "
-    "use call invoke import"
+    "register wire integrate handle raise catch guard enable inject mount append insert include log call invoke import"
 )
 WORKS_IN_A_FILE = pattern(
-    rf"(?:{_WORKS_IN} (?P<acted_on>[^§:]+) (?:in|into|inside|within)|(?:re-?)?export [^§:]+ (?:from|in)) {FILLER}"
+    rf"(?:(?:{_WORKS_IN}|use) (?P<acted_on>[^§:]+) (?:in|into|inside|within)"
+    rf"|(?:re-?)?export [^§:]+ (?:from|in)) {FILLER}"
 )
 SAYS_WHERE_IT_IS = pattern(r"\b(?:\w+ed|found|shown|thrown)$|\b(?:as|like|existing|same)\b")  # "the error raised in"
 ONLY_USES = pattern("use|call|invoke|import")
+ENDS_IN_ANOTHER_THING = pattern(r" (?:from|to|of|by|on|for|around) ¤$")  # "handle errors from `x` in `a.py`"
 ENDS_IN_A_CALLER = pattern(r" (?:from|in|inside) ¤$")
 GOES_ON_TO_ANOTHER_PLACE = pattern(r" (?:in|into|to|with|from|as|and)\b")
 ORDER_AFTER_A_FILE = pattern(rf"(?: ?[,:—–]| -) ?(?:{CREATE}|{MODIFY}|{DELETE}|{_WORKS_IN}) ")  # "`a.py`: add a guard"
@@ -518,7 +522,10 @@ SIGNATURE_CHANGE = pattern(
 )
 ANOTHERS_SIGNATURE = pattern(rf"¤(?:'s)? signatures? (?:in|inside|within) {FILLER}$")
 KEEPS_AN_OLD_NAME = phrase(r"re-?export\w*, alias\w*, shims?")  # also later in the paragraph
-LEFT_FOR_OLD_USERS = pattern(rf"{KEEPS_AN_OLD_NAME.pattern}|\b(?:wrapper|deprecat\w+|backwards?[ -]compat\w+)\b")
+LEFT_FOR_OLD_USERS = pattern(
+    r"\b(?:keep|leave|retain|add|create|provide|make|turn|stays?|remains?|becomes?)\b.*"
+    rf"(?:{KEEPS_AN_OLD_NAME.pattern}|\b(?:wrapper|deprecat\w+|backwards?[ -]compat\w+)\b)"
+)
 GIVES_ANOTHER_NAME = phrase("rename")  # and not another file
 KEEPS_USERS_WORKING = phrase(
     r"backwards?[ -]compat\w+, deprecat\w+, wrapper, optional, defaults?, "
