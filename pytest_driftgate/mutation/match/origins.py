@@ -45,9 +45,6 @@ class Origins:
         for step in (*steps, self._moved_expressions, self._moved_values, self._rewritten_branches):
             for function in formers:
                 step(function)
-        extracted = {function.node.name: function for function, former in formers.items() if former is None}
-        for function in formers:
-            self._calls_of_extracted_code(function, extracted)
 
     def of(self, node: ast.AST) -> list[ast.AST]:
         """Several where duplicates were merged."""
@@ -90,6 +87,12 @@ class Origins:
             if self._statements_of(altered.node).isdisjoint(self._statements_of(altered.neighbour)):
                 return False  # the operator only joins the conditions of two statements
         return altered.holder is not None and not self.of(altered.holder)
+
+    def link_loosely(self, old: ast.AST, new: ast.AST) -> None:
+        """Unless it has an origin already. This one is not certain."""
+        if not self.of(new):
+            self._origins[new].append(old)
+            self._uncertain.add(new)
 
     def _equal_statements(self, function: Function) -> None:
         if former := self._formers[function]:
@@ -179,56 +182,6 @@ class Origins:
                 gone = [old for old in held_by if old not in self._taken or isinstance(node, ast.match_case)]
                 self._origins[node] += gone[:1]
 
-    def _calls_of_extracted_code(self, function: Function, new_functions: Mapping[str, Function]) -> None:
-        """The call, its arguments and the helper's `return` only connect code that stood here before.
-
-        Each place from which the code was taken accounts for one call.
-        """
-        former = self._formers[function]
-        if former is None or not new_functions:
-            return
-        places: dict[Function, list[ast.stmt]] = {}
-        for statement in self._under_old_conditions(function.node):
-            for call in (node for node in walk(statement) if isinstance(node, ast.Call)):
-                helper = new_functions.get(ast.unparse(call.func).rpartition(".")[2])
-                if helper and helper not in places:
-                    places[helper] = self._taken_from(helper, former)
-                if helper and places[helper]:
-                    self._connect(statement, call, helper, places[helper].pop(0))
-
-    def _under_old_conditions(self, holder: ast.AST) -> Iterator[ast.stmt]:
-        for node in ast.iter_child_nodes(holder):
-            if isinstance(node, ast.stmt):
-                yield node
-            is_a_branch = isinstance(node, ast.If | ast.While | ast.ExceptHandler | ast.match_case)
-            if self.of(node) if is_a_branch else isinstance(node, ast.stmt):
-                yield from self._under_old_conditions(node)
-
-    def _taken_from(self, helper: Function, former: Function) -> list[ast.stmt]:
-        """The statements of `former` with which the helper begins. Empty unless most of the helper was there."""
-        nodes = [node for statement in _statements(helper)[1:] for node in walk(statement)]
-        origins = [[old for old in self.of(node) if self.home(old) is former] for node in nodes]
-        found = list(filter(None, origins))
-        is_mostly_old = found and len(found) >= _LIKENESS_OF_AN_EDIT * len(nodes)
-        return list(dict.fromkeys(self._homes[old][1] for old in found[0])) if is_mostly_old else []
-
-    def _connect(self, statement: ast.stmt, call: ast.Call, helper: Function, origin: ast.stmt) -> None:
-        passed_on = [value for value in (*call.args, *(word.value for word in call.keywords)) if _is_a_name(value)]
-        links: list[ast.AST] = [call, *call.keywords, *(node for value in passed_on for node in walk(value))]
-        if getattr(statement, "value", None) is call:
-            links.append(statement)
-        for node in links:
-            self._link_loosely(origin, node)
-        for node in _statements(helper):
-            if isinstance(node, ast.Return) and node.value:
-                for old in self._statements_of(node.value):
-                    self._link_loosely(old, node)
-
-    def _link_loosely(self, old: ast.AST, new: ast.AST) -> None:
-        if not self.of(new):
-            self._origins[new].append(old)
-            self._uncertain.add(new)
-
     def _align(self, old: ast.AST, new: ast.AST, *, takes: bool) -> bool:
         """Match two nodes that hold the same place. True if anything in them is the same."""
         forms = self._forms
@@ -300,7 +253,3 @@ class Origins:
 
 def _statements(function: Function) -> list[ast.stmt]:
     return [statement for statement in statements(function.node) if not is_prose(statement)]
-
-
-def _is_a_name(node: ast.expr) -> bool:
-    return _is_a_name(node.value) if isinstance(node, ast.Attribute) else isinstance(node, ast.Name)

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from pytest_driftgate.mutation.match.extraction import link_calls_of_extracted_code
 from pytest_driftgate.mutation.match.forms import Forms, constants_of
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.scope.names import mentions
@@ -38,7 +39,9 @@ def trace_origins(
             forms.read_as_f_strings(function, new_f_strings)
     for function in formers:
         forms.read(function, added)
-    return Origins(forms, formers, donors)
+    origins = Origins(forms, formers, donors)
+    link_calls_of_extracted_code(origins, formers)
+    return origins
 
 
 def _donors(function: Function, former: Function | None, shrunk: Mapping[Function, Function | None]) -> list[Function]:
