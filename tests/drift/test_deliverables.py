@@ -36,6 +36,7 @@ WORK = {
     "shop/rebate.py": None,
     "shop/mail.py": "from shop.post import send_mail\n",
     "shop/post.py": BASE["shop/mail.py"] + "\ndef parse_address():\n    return 1\n",
+    "shop/bill.py": "def split_bill():\n    raise NotImplementedError\n",
     "shop/stock.py": None,
     "shop/stock/__init__.py": BASE["shop/stock.py"],
     "tests/test_tax.py": "def test_vat():\n    assert 1\n",
@@ -83,6 +84,8 @@ TASKS = {
     "Create `shop/v2/rebate.py`\n- [x] Delete `shop/rebate.py`": ["shop/v2/rebate.py"],
     "Delete `shop/rebate.py`": [],
     "Refactor `shop/rebate.py` into smaller functions": ["shop/rebate.py"],
+    "Add `split_bill()` to `shop/cart.py`": ["split_bill()"],
+    "Delete the deprecated `shop/fees.py`": ["shop/fees.py"],
     "Check the total in `shop/pay.py`": [],
     "Add `GiftCart.clear()`": ["GiftCart.clear()"],
     "Add `clear()` to `GiftCart`": ["clear()"],
@@ -112,3 +115,9 @@ def results(new_drift):
 def test_a_ticked_task_is_held_to_what_it_says(results, plan):
     drift = [found for found in results[plan] if found.category not in ("confirmed", "drift-undeclared-scope")]
     assert sorted(found.subject for found in drift) == PLANS[plan]
+
+
+def test_work_in_another_file_blocks_only_if_it_is_a_stub(results):
+    plans = {name: results[f"- [x] Add `{name}` to `shop/cart.py`"] for name in ("parse_address()", "split_bill()")}
+    blocks = {name: [found.blocks for found in findings if found.subject == name] for name, findings in plans.items()}
+    assert blocks == {"parse_address()": [False], "split_bill()": [True]}

@@ -149,8 +149,10 @@ class FileDelivery:
     def _is_left_as_a_shim(self, claim: PathClaim, path: str) -> bool:
         if not self._edits.is_worked_on(claim, path):
             return False
-        is_moved = claim.action is ClaimedAction.RENAME and substance.only_passes_names_on(self._work, path)
-        return is_moved or self._context.intends.keeps_users_working(claim)
+        intends = self._context.intends
+        if claim.action is ClaimedAction.DELETE:
+            return intends.leaves_a_shim(claim)  # "delete the deprecated a.py" keeps nothing
+        return substance.only_passes_names_on(self._work, path) or intends.keeps_users_working(claim)
 
     def _importer(self, gone: str) -> Place | None:
         if not gone.endswith(".py") or module_path(gone) in self._work.folders:

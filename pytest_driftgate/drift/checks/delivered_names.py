@@ -81,7 +81,7 @@ class NameDelivery:
         if missing := self._missing_method(lookup):
             return missing
         if defined := lookup.definitions_in(work):
-            return self._new_definition(lookup, defined)
+            return self._new_definition(lookup, defined[0])
         place = symbols.use(work, lookup.name, as_text=True)
         is_ours = claim.is_written_as_code and lookup.is_specific and not lookup.symbol.through_object
         if place is not None and not (is_ours and _is_only_in_a_test(lookup, place)):
@@ -110,17 +110,20 @@ class NameDelivery:
             return None
         return not_done(f"`{owner}` has not gained `{name}`: {self._work.quote(place)}", place)
 
-    def _new_definition(self, lookup: NameLookup, places: list[Place]) -> Outcome:
+    def _new_definition(self, lookup: NameLookup, place: Place) -> Outcome:
         work = self._work
-        place = places[0]
+        if self._is_only_a_stub(lookup, place):
+            return not_done(f"It is only a stub: {work.quote(place)}", place)
         if lookup.home and lookup.home in work.ids and lookup.home not in work.holders(lookup.name):
             return reinterpreted(f"It was written in another file: {work.quote(place)}", "Correct the plan.", place)
+        return confirmed(work.quote(place), place)
+
+    def _is_only_a_stub(self, lookup: NameLookup, place: Place) -> bool:
+        work = self._work
         definition = symbols.definition_at(work, lookup.symbol, place)
         if definition is None or lookup.claim.allows_stub or not substance.is_stub(work, place.path, definition):
-            return confirmed(work.quote(place), place)
-        if definition.owner and len(work.definers(lookup.name)) > 1:
-            return confirmed(work.quote(place), place)  # a subclass elsewhere may fill it in
-        return not_done(f"It is only a stub: {work.quote(place)}", place)
+            return False
+        return not definition.owner or len(work.definers(lookup.name)) <= 1  # else a subclass elsewhere may fill it in
 
     def _existing_name(self, lookup: NameLookup) -> Outcome | None:
         work, claim, name = self._work, lookup.claim, lookup.name

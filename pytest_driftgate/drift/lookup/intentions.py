@@ -89,7 +89,10 @@ class Intentions:
 
     def keeps_users_working(self, removal: Claim) -> bool:
         """By its own words, or by a later step that leaves an alias or a shim."""
-        return removal.keeps_users_working or self._last_kept.get(_short_name(removal), 0) >= removal.line
+        return removal.keeps_users_working or self.leaves_a_shim(removal)
+
+    def leaves_a_shim(self, removal: Claim) -> bool:
+        return self._last_kept.get(_short_name(removal), 0) >= removal.line
 
     def creates_name(self, name: str) -> bool:
         return any(claim.asserts_creation for claim in self.of_name(name))
