@@ -22,7 +22,7 @@ from pytest_driftgate.plan.parts import sections_titled
 from pytest_driftgate.plan.places import TASK_LIST, is_part
 from pytest_driftgate.plan.plan_files import expand
 from pytest_driftgate.plan.revision import Revision, pair_up
-from pytest_driftgate.plan.status import done_status, given_up_status
+from pytest_driftgate.plan.status import given_up_status, has_ended
 from pytest_driftgate.plan.tasks import tasks_of
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.report import Loosening
@@ -90,7 +90,7 @@ class PlanEdits:
             if is_part(name) and name != task_list and task_list in removed:
                 continue  # the list of tasks speaks for all the parts
             plan = parse_plan(name, self._branch.old_text(name))
-            if not (done_status(plan) or given_up_status(plan) or Checklist(plan).is_complete):
+            if not has_ended(plan) and not Checklist(plan).is_complete:
                 yield Loosening(name, 1, "removes a plan that is not marked as done")
 
     def _archived_plans(self) -> Iterator[Loosening]:
@@ -100,7 +100,7 @@ class PlanEdits:
             with suppress(InputError):
                 plan = self._library.load(self._project.locate(name))
                 open_boxes = [box for box in Checklist(plan).boxes if box.is_open]
-                if open_boxes and not (done_status(plan) or given_up_status(plan)):
+                if open_boxes and not has_ended(plan):
                     yield Loosening(name, open_boxes[0].line, "archives the plan, with tasks still open")
 
     def _of_state(self, state: State) -> Iterator[Loosening]:

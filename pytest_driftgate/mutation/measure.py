@@ -52,14 +52,7 @@ def measure(
     # Whoever asks for a wider scope, or for a shard, wants every mutant.
     shortcuts = settings.shortcuts and settings.scope == "changed" and not (settings.targets or settings.shard)
     with context.judging(_functions(scope, origins), question.side_keys, known) as (cached, generator):
-        comparison = Comparison(
-            scope,
-            origins,
-            cached,
-            generator,
-            tests_are_intact=weakened.is_ruled_out,
-            tests_are_weakened=bool(weakened.tests),
-        )
+        comparison = Comparison(scope, origins, cached, generator, weakened)
         if settings.list_only:
             comparison.choose()
             listed = MutationResult(MutationVerdict.LISTED, False, unmeasured=tuple(scope.unmeasured))

@@ -23,6 +23,10 @@ def given_up_status(plan: Plan) -> str | None:
     return _word(_GIVEN_UP, plan)
 
 
+def has_ended(plan: Plan) -> bool:
+    return bool(done_status(plan) or given_up_status(plan))
+
+
 def _word(pattern: re.Pattern[str], plan: Plan) -> str | None:
     found = pattern.match(_first_status(plan) or "")
     return found[1].lower() if found else None

@@ -9,7 +9,7 @@ from pytest_driftgate.errors import InputError
 from pytest_driftgate.plan.claims.claim import Claims
 from pytest_driftgate.plan.claims.extract import extract_claims
 from pytest_driftgate.plan.library import PlanLibrary
-from pytest_driftgate.plan.status import done_status, given_up_status
+from pytest_driftgate.plan.status import has_ended
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.tree import Tree
 
@@ -56,7 +56,7 @@ class Siblings:
             plan = self._library.load(self._project.locate(path))
         except InputError:  # not the plan being checked, so not ours to complain of
             return None
-        return None if done_status(plan) or given_up_status(plan) else Intentions(extract_claims(plan))
+        return None if has_ended(plan) else Intentions(extract_claims(plan))
 
 
 def _holders(work: Tree, paths: Iterable[str], word: str) -> Iterator[str]:

@@ -112,18 +112,15 @@ class Candidates:
     def _our_own(self, target: Target, candidates: list[Candidate]) -> list[Candidate]:
         function = target.post
         mutated = {candidate.mutant.statement for candidate in candidates if not candidate.mutant.cosmetic}
-        edits: list[own_edits.Edit] = []
-        for statement in function.inner_statements:
-            if statement not in mutated and not self._origins.is_kept(statement):
-                edits += own_edits.edits_of(function, statement)
+        bare = [node for node in function.inner_statements if node not in mutated and not self._origins.is_kept(node)]
         own = []
-        for mutant in identify(function, edits, Origin.DRIFTGATE):
+        for mutant in _own_mutants(function, bare):
             # A statement that was only reworded or respelled has no ancestor to excuse it.
             altered = alteration(mutant.statement, mutant.mutated)
             is_new = self._origins.wrote(altered)
             if isinstance(mutant.statement, ast.If | ast.While):  # a condition is new with any of its parts
                 is_new = not all(map(self._origins.of, self._origins.parts(altered.node)))
-            if is_new and not mutant.cosmetic and not self._generator.is_off_limits(function, mutant.line):
+            if is_new and not self._generator.is_off_limits(function, mutant.line):
                 own.append(Candidate(mutant, written=True, in_edited_statement=True))
         return own
 

@@ -14,6 +14,7 @@ from pytest_driftgate.mutation.compare.pairs import (
     with_slight_ones_marked,
 )
 from pytest_driftgate.mutation.compare.unrun import UnrunCode
+from pytest_driftgate.mutation.compare.widened import Weakened
 from pytest_driftgate.mutation.generate.generator import CannotMutate, MutantGenerator
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.match.origins import Origins
@@ -30,11 +31,8 @@ class Comparison:
         origins: Origins,
         cached: CachedRunner,
         generator: MutantGenerator,
-        *,
-        tests_are_intact: bool,
-        tests_are_weakened: bool,
+        weakened: Weakened,
     ) -> None:
-        """Where weakened tests were not looked for, they are neither intact nor weakened."""
         self.cached = cached
         self.families: list[Family] = []
         self.made: dict[Target, list[Mutant]] = {}
@@ -47,10 +45,10 @@ class Comparison:
         """Not run at all, as they cannot change the verdict."""
         self._targets = list(scope.targets.values())
         self._generator = generator
-        self._tests_are_intact = tests_are_intact
+        self._tests_are_intact = weakened.is_ruled_out
         unreached = (partial(self._unreached, side) for side in (Side.POST, Side.PRE))
         unrun = UnrunCode(origins, list(scope.targets), *unreached)
-        self._candidates = Candidates(generator, origins, unrun, tests_are_weakened=tests_are_weakened)
+        self._candidates = Candidates(generator, origins, unrun, tests_are_weakened=bool(weakened.tests))
 
     def prepare(self) -> None:
         """Run the tests unmutated where that is needed, while mutmut makes its mutants."""

@@ -47,22 +47,23 @@ class UnrunCode:
     def findings(self, function: Function) -> Iterator[tuple[Finding, Stretch]]:
         """For each stretch that is this change's doing, the part that shows it."""
         for stretch in self._now(function):
-            origins = {statement: self._origins.of(statement) for statement in stretch.statements}
-            lost = [statement for statement in origins if self._ran_at_the_base(function, statement)]
+            lost = [statement for statement in stretch.statements if self._ran_at_the_base(function, statement)]
             if lost:
                 yield Finding.NO_LONGER_RUN, replace(stretch, statements=lost)
-            elif not any(origins.values()) and not self._is_old(function, stretch):
+            elif not self._is_old(function, stretch):
                 yield Finding.NEVER_RUN, stretch
 
     def old_paths(self, function: Function) -> set[ast.stmt]:
         """The statements that no test runs, and that only spell out what the base did too."""
-        stretches = self._now(function)
-        old = [one for one in stretches if is_an_old_path(self._origins, function, one.holder, one.block)]
+        old = [stretch for stretch in self._now(function) if self._is_spelled_out(function, stretch)]
         return {statement for stretch in old for statement in stretch.statements}
 
     def _is_old(self, function: Function, stretch: Stretch) -> bool:
-        is_spelled_out = is_an_old_path(self._origins, function, stretch.holder, stretch.block)
-        return is_spelled_out or self._replaces_unrun_code(stretch)
+        holds_old_code = any(map(self._origins.of, stretch.statements))
+        return holds_old_code or self._is_spelled_out(function, stretch) or self._replaces_unrun_code(stretch)
+
+    def _is_spelled_out(self, function: Function, stretch: Stretch) -> bool:
+        return is_an_old_path(self._origins, function, stretch.holder, stretch.block)
 
     def _ran_at_the_base(self, function: Function, statement: ast.stmt) -> bool:
         origins = self._origins.of(statement)

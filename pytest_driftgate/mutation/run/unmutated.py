@@ -49,11 +49,7 @@ class UnmutatedRun:
             self.seconds[key] = max(self.seconds.get(key, 0), result.seconds)
 
     def add(self, run: Run) -> None:
-        self.shared_seconds = max(self.shared_seconds, run.shared_seconds)
-        self.session_seconds = max(self.session_seconds, run.session_seconds)
-        self.self_contained += run.self_contained
-        self.peak = self.peak.at_least(run.peak)
-        self.late_libraries |= run.late_libraries
+        self._add_what_tests_share(run)
         for key, result in run.results.items():
             self.seconds[key] = self.seconds_in_company[key] = result.seconds
             self.skipped_subtests[key] = result.skipped_subtests
@@ -70,17 +66,20 @@ class UnmutatedRun:
                 self.reach[probe].update(users)
 
     def add_green_part(self, part: "UnmutatedRun") -> None:
-        self.shared_seconds = max(self.shared_seconds, part.shared_seconds)
-        self.session_seconds = max(self.session_seconds, part.session_seconds)
-        self.self_contained += part.self_contained
-        self.peak = self.peak.at_least(part.peak)
-        self.late_libraries |= part.late_libraries
+        self._add_what_tests_share(part)
         self.seconds |= part.seconds
         self.seconds_in_company |= part.seconds_in_company
         self.skipped |= part.skipped
         self.skipped_subtests |= part.skipped_subtests
         for probe, tests in part.reach.items():
             self.reach[probe] |= tests
+
+    def _add_what_tests_share(self, run: "Run | UnmutatedRun") -> None:
+        self.shared_seconds = max(self.shared_seconds, run.shared_seconds)
+        self.session_seconds = max(self.session_seconds, run.session_seconds)
+        self.self_contained += run.self_contained
+        self.peak = self.peak.at_least(run.peak)
+        self.late_libraries |= run.late_libraries
 
 
 class UnmutatedRunner:

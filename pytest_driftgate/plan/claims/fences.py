@@ -82,10 +82,12 @@ def names_defined_in(block: Block) -> set[str]:
 def definitions_by_task(plan: Plan) -> dict[Section, frozenset[str]]:
     """What the Python in each task's steps defines, less the steps that are optional or called off."""
     fences = [block for block in plan.blocks if block.kind is BlockKind.FENCE and block.marker.startswith("py")]
-    checklist = Checklist(plan) if fences else None
+    if not fences:
+        return {}
+    checklist = Checklist(plan)
     names: dict[Section, frozenset[str]] = {}
     for block in fences:
-        boxes = checklist.boxes_for(block.line) if checklist else ()
+        boxes = checklist.boxes_for(block.line)
         if boxes and not any(box.is_optional for box in boxes) and block.line not in plan.ignored_lines:
             task = block.section.task
             names[task] = names.get(task, frozenset()).union(_PYTHON_DEFINITION.findall(block.text))
@@ -118,8 +120,7 @@ def is_defined_after(block: Block, name: str) -> bool:
     """Whether code that the task proposes further down defines a name."""
     later = [other for other in block.section.task.blocks if other.kind is BlockKind.FENCE and other.line > block.line]
     proposed = [other.text for other in later if not _quoted_code(other)]
-    definition = re.compile(rf"^[ \t]*(?:(?:async )?def|class) {re.escape(name)}\b", re.MULTILINE)
-    return any(map(definition.search, proposed))
+    return any(name in _PYTHON_DEFINITION.findall(code) for code in proposed)
 
 
 def replacement_for(block: Block) -> str:

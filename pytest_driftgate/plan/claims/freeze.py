@@ -43,7 +43,8 @@ def freeze(mentions: Sequence[Mention]) -> dict[Mention, Claim]:
 
 
 def _shared(mention: Mention, home: Claim | None) -> Shared:
-    work = _words_of_work(mention.block) if mention.action.is_work or mention.is_path else ""
+    is_worked_on = mention.action.is_work or (mention.is_path and is_where_work_lands(mention))
+    work = _words_of_work(mention.block) if is_worked_on else ""
     clause = f"{mention.before} {mention.after}"
     return {
         "subject": mention.subject,
