@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from pytest_driftgate.mutation.compare.unrun import Stretch, UnrunCode
 from pytest_driftgate.mutation.generate import own_edits
+from pytest_driftgate.mutation.generate.alternatives import Alternative, alternatives
 from pytest_driftgate.mutation.generate.generator import MutantGenerator, spread
 from pytest_driftgate.mutation.generate.mutants import Mutant, identify
 from pytest_driftgate.mutation.match.alteration import Alteration, alteration
@@ -64,6 +65,7 @@ class Candidates:
                 candidates.append(replace(candidate, hidden=True))
         if target.changed:
             candidates += self._our_own(target, candidates)
+            candidates += self._without_added_alternatives(target.post)
         candidates = self._with_unrun_code(target, candidates)
         if target.pre and self._tests_are_weakened:
             before, after = self._extras(target.pre, target.post, candidates)
@@ -71,16 +73,20 @@ class Candidates:
         return former, candidates
 
     def _extras(self, pre: Function, post: Function, candidates: list[Candidate]) -> tuple[list[Mutant], list[Mutant]]:
-        """On both sides, ours for an old call, `raise` or `return` with no mutant. Its check may be gone."""
+        """On both sides, ours for old code that mutmut does not drop. Its check may be gone."""
+        kept = [node for node in post.inner_statements if self._origins.is_kept(node)]
+        kept = [node for node in kept if not self._generator.is_off_limits(post, node.lineno)]
         mutated = {candidate.mutant.statement for candidate in candidates if not candidate.mutant.cosmetic}
-        bare = [node for node in post.inner_statements if node not in mutated and self._origins.is_kept(node)]
-        bare = [node for node in bare if not children(node) and not self._generator.is_off_limits(post, node.lineno)]
-        origins = {origin for node in bare for origin in self._origins.of(node)}
-        before = _own_mutants(pre, [node for node in pre.inner_statements if node in origins])
-        after = _own_mutants(post, bare)
+        bare = [node for node in kept if node not in mutated and not children(node)]
+        before = _own_mutants(pre, self._in_former(pre, bare)) + _without_each(pre, self._in_former(pre, kept))
+        after = _own_mutants(post, bare) + _without_each(post, kept)
         on_both = {mutant.change for mutant in before} & {mutant.change for mutant in after}
         on_both -= {candidate.mutant.change for candidate in candidates}
         return [one for one in before if one.change in on_both], [one for one in after if one.change in on_both]
+
+    def _in_former(self, former: Function, statements: list[ast.stmt]) -> list[ast.stmt]:
+        origins = {origin for node in statements for origin in self._origins.of(node)}
+        return [node for node in former.inner_statements if node in origins]
 
     def _traced(self, target: Target, mutants: list[Mutant], former: list[Mutant]) -> list[Candidate]:
         had, has = (Counter(mutant.change for mutant in some) for some in (former, mutants))
@@ -123,6 +129,19 @@ class Candidates:
             if is_new and not self._generator.is_off_limits(function, mutant.line):
                 own.append(Candidate(mutant, written=True, in_edited_statement=True))
         return own
+
+    def _without_added_alternatives(self, function: Function) -> list[Candidate]:
+        """The old tests kill most of mutmut's mutants of `a or new`, even if none of them needs `new`."""
+        edited = [node for node in function.inner_statements if not self._origins.is_kept(node)]
+        added = [one for node in edited for one in alternatives(node) if self._is_added(one)]
+        added = [one for one in added if not self._generator.is_off_limits(function, one.node.lineno)]
+        mutants = _identified(function, [own_edits.dropped(function, one) for one in added])
+        return [Candidate(mutant, written=True, in_edited_statement=True) for mutant in mutants]
+
+    def _is_added(self, alternative: Alternative) -> bool:
+        """It is all new, and stands beside old code."""
+        has_old_code = any(map(self._origins.of, self._origins.parts(alternative.node)))
+        return not has_old_code and any(map(self._origins.of, alternative.others))
 
     def _with_unrun_code(self, target: Target, candidates: list[Candidate]) -> list[Candidate]:
         """The mutants of unrun code carry its finding, so that it is confirmed and approved like any survivor."""
@@ -206,5 +225,14 @@ class Candidates:
 
 
 def _own_mutants(function: Function, statements: list[ast.stmt]) -> list[Mutant]:
-    edits = [edit for statement in statements for edit in own_edits.edits_of(function, statement)]
+    return _identified(function, [edit for node in statements for edit in own_edits.edits_of(function, node)])
+
+
+def _without_each(function: Function, statements: list[ast.stmt]) -> list[Mutant]:
+    return _identified(
+        function, [own_edits.dropped(function, one) for node in statements for one in alternatives(node)]
+    )
+
+
+def _identified(function: Function, edits: list[own_edits.Edit]) -> list[Mutant]:
     return [mutant for mutant in identify(function, edits, Origin.DRIFTGATE) if not mutant.cosmetic] if edits else []

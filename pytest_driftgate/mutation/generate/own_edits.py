@@ -1,8 +1,9 @@
-"""Our own few mutations, for statements of which mutmut makes none."""
+"""Our own few mutations, for code of which mutmut makes none."""
 
 import ast
 from collections.abc import Iterator
 
+from pytest_driftgate.mutation.generate.alternatives import Alternative
 from pytest_driftgate.mutation.source import Function, is_prose
 
 Edit = tuple[int, int, list[str]]
@@ -27,6 +28,10 @@ def edits_of(function: Function, statement: ast.stmt) -> Iterator[Edit]:
             pass  # good manners towards a base class, which often does nothing yet
         case ast.Return() | ast.Raise() | ast.Expr() | ast.Delete() if not is_prose(statement):
             yield _replace(function, statement, "pass")
+
+
+def dropped(function: Function, alternative: Alternative) -> Edit:
+    return _replace(function, alternative.replaced, alternative.replacement)
 
 
 def marker(function: Function, statement: ast.stmt) -> Edit:

@@ -9,7 +9,7 @@ RATE = 2
 
 
 def settle(till, total):
-    if till.closed:
+    if till.closed or till.jammed:
         raise LookupError
     till.open_drawer()
     till.print_receipt()
@@ -25,7 +25,7 @@ from shop.till import settle
 
 
 def test_settle():
-    till = Mock(closed=False)
+    till = Mock(closed=False, jammed=False)
     assert settle(till, 0) == 5
     assert settle(till, 9) == 9
     till.open_drawer.assert_called()
@@ -34,7 +34,9 @@ def test_settle():
 
 def test_closed():
     with pytest.raises(LookupError):
-        settle(Mock(closed=True), 0)
+        settle(Mock(closed=True, jammed=False), 0)
+    with pytest.raises(LookupError):
+        settle(Mock(closed=False, jammed=True), 0)
 """
 
 
@@ -56,7 +58,15 @@ def test_a_dropped_check_of_a_call_a_raise_or_a_constant_is_a_lost_kill(floor):
         ("settle(till, 0) == 5", "settle(till, 0) > 0"),
     )
     lost = {mutant["diff"].split("\n")[0].strip("- ") for mutant in result["mutants"] if mutant["finding"]}
-    assert (result["verdict"], lost) == ("BLOCK", {"till.open_drawer()", "raise LookupError", "FEE = 5"})
+    assert result["verdict"] == "BLOCK"
+    assert lost == {"till.open_drawer()", "if till.closed or till.jammed:", "raise LookupError", "FEE = 5"}
+
+
+def test_the_only_case_of_an_operand_is_a_lost_kill(floor):
+    result = floor(("closed=False, jammed=True", "closed=True, jammed=True"))
+    assert [mutant["diff"].split("\n")[1] for mutant in result["mutants"] if mutant["finding"]] == [
+        "+    if till.closed:"
+    ]
 
 
 def test_they_leave_no_trace_where_nothing_is_lost(floor):

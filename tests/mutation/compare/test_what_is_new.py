@@ -159,10 +159,14 @@ def test_a_refactor_of_weakly_tested_code_has_no_finding(findings, name):
         (
             "if isinstance(a, int): a.x = 1",
             "if isinstance(a, (int, str)): a.x = 1",
-            {"if not (isinstance(a, (int, str))): a.x = 1"},
+            {"if not (isinstance(a, (int, str))): a.x = 1", "if isinstance(a, (int,)): a.x = 1"},
         ),
         ("return a or b", "return a and b", {"return a or b"}),
-        ("return a and b", "return a and b and g", {"return a and b or g"}),
+        ("return a and b", "return a and b and g", {"return a and b or g", "return a and b"}),
+        ("return a or b", "return (a or b) and g", {"return (a or b) or g", "return (a or b)"}),
+        ("return a", "return a or ()", {"return a and ()"}),
+        ("return [x for x in a]", "return [x for x in a if x.ok]", {"return [x for x in a if True]"}),
+        ("return a in (g.A,)", "return a in (g.A, g.B)", {"return a in (g.A,)"}),
         ("a.x = 1", "a.x = 1; a.x = 1", {"a.x = 1; a.x = 2", "a.x = 1; a.x = None"}),
     ],
 )

@@ -1,0 +1,58 @@
+"""The members of a condition, each of which widens or narrows it. mutmut drops none of them."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import filterfalse
+
+from pytest_driftgate.mutation.source import header
+
+_TAKE_ALTERNATIVES = frozenset({"isinstance", "issubclass", "startswith", "endswith"})
+_BIND_LOOSELY = (ast.BoolOp, ast.IfExp, ast.Lambda)
+
+
+@dataclass(frozen=True)
+class Alternative:
+    node: ast.expr
+    others: Sequence[ast.expr]
+    """What the condition consists of without it."""
+    replaced: ast.expr
+    replacement: str
+    """The code that stands for `replaced` once the alternative is dropped."""
+
+
+def alternatives(statement: ast.stmt) -> Iterator[Alternative]:
+    """Operands of `and` and `or`, filters of comprehensions, and the names that a value is compared with."""
+    for node in ast.walk(header(statement)):
+        match node:
+            case ast.BoolOp():
+                yield from _operands(node)
+            case ast.comprehension(iter=source, ifs=filters):
+                yield from (Alternative(one, [source], one, "True") for one in filters)
+            case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[choices]):
+                yield from _members(choices)
+            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=[*_, choices]):
+                if name in _TAKE_ALTERNATIVES:
+                    yield from _members(choices)
+
+
+def _operands(node: ast.BoolOp) -> Iterator[Alternative]:
+    for operand in filterfalse(_is_a_literal, node.values):
+        others = [other for other in node.values if other is not operand]
+        texts = [f"({ast.unparse(one)})" if isinstance(one, _BIND_LOOSELY) else ast.unparse(one) for one in others]
+        joint = " and " if isinstance(node.op, ast.And) else " or "
+        yield Alternative(operand, others, node, joint.join(texts))
+
+
+def _members(choices: ast.expr) -> Iterator[Alternative]:
+    if not isinstance(choices, ast.Tuple | ast.List | ast.Set):
+        return
+    for member in choices.elts:
+        others = [other for other in choices.elts if other is not member]
+        if others and not _is_a_literal(member):
+            yield Alternative(member, others, choices, ast.unparse(type(choices)(elts=others)))
+
+
+def _is_a_literal(node: ast.expr) -> bool:
+    """mutmut changes a text or a number, and the `[]` of `items or []` is a default and no condition."""
+    return isinstance(node, ast.Constant | ast.Tuple | ast.List | ast.Dict)
