@@ -11,6 +11,7 @@ import yaml
 from pytest_driftgate import approvals
 from pytest_driftgate.errors import DriftgateError, InputError
 from pytest_driftgate.files import parse_yaml, read_text
+from pytest_driftgate.loosening.pragmas import added_pragmas
 from pytest_driftgate.loosening.values import STAGES, Unreadable, hook_code, looser_settings, stated_settings
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.change import Change
@@ -19,7 +20,7 @@ from pytest_driftgate.results.report import Loosening
 
 _ALWAYS_READ = (approvals.FILE_NAME, "pyproject.toml", "conftest.py")
 _STARTS_PYTEST = re.compile(
-    r"(?:^|/)(?:pyproject\.toml|\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|Makefile|noxfile\.py"
+    r"(?:^|/)(?:pyproject\.toml|\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|Makefile|noxfile\.py|\.coveragerc(?:\.toml)?"
     r"|\.gitlab-ci\.yml|\.(?:github/workflows|gitlab)/[^/]+\.ya?ml)$"
 )
 _GATE_OPTIONS = (
@@ -32,9 +33,10 @@ _NARROWING_OPTIONS = (
 )
 _OFF_SWITCHES = ("--no-driftgate", "no:driftgate")
 _HIDE_A_FAILURE = ("|| true", "continue-on-error: true", "allow_failure: true")
-_MUTMUT_SCOPE = re.compile(
-    r"^(source_paths|paths_to_mutate|only_mutate|do_not_mutate\w*|disable_mutation_types) *[=:].*(?:\n[ \t\]].*)*", re.M
-)
+_PICK_THE_MUTANTS = {
+    "mutmut": r"source_paths|paths_to_mutate|only_mutate|do_not_mutate\w*|disable_mutation_types",
+    "coverage.py": r"omit|exclude_lines|exclude_also",
+}
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ def loosenings(project: Project) -> Iterator[Loosening]:
         return
     yield from _in_settings_and_commands(project, reviewed.change)
     settings = project.settings
+    if settings.mutation.enabled:
+        yield from added_pragmas(reviewed)
     if settings.specs or settings.docs or settings.debug_state:
         from pytest_driftgate.loosening.plans import PlanEdits  # a run with only the floor parses no Markdown
 
@@ -189,10 +193,11 @@ def _looser_commands(edit: _Edit) -> Iterator[Loosening]:
     if STAGES.index(_strictest_stage(after)) < STAGES.index(_strictest_stage(before)):
         yield edit.at("--drift-stage", f"no longer passes --drift-stage={_strictest_stage(before)}")
 
-    old_scope = _mutmut_scope(before)
-    for name, value in _mutmut_scope(after).items():
-        if value != old_scope.get(name):
-            yield edit.at(name, f"changes mutmut's {name}")
+    for tool, names in _PICK_THE_MUTANTS.items():
+        old_values = _values_of(names, before)
+        for name, value in _values_of(names, after).items():
+            if value != old_values.get(name):
+                yield edit.at(name, f"changes {tool}'s {name}")
 
 
 def _strictest_stage(commands: str) -> str:
@@ -200,9 +205,12 @@ def _strictest_stage(commands: str) -> str:
     return max(stages, key=STAGES.index, default=STAGES[0])
 
 
-def _mutmut_scope(text: str) -> dict[str, str]:
-    """Each of mutmut's settings that pick the mutants, without its white space."""
-    return {found[1]: "".join(found[0].split()) for found in _MUTMUT_SCOPE.finditer(text)}
+def _values_of(names: str, text: str) -> dict[str, str]:
+    """The settings whose names fit a pattern, without their white space."""
+    values: dict[str, str] = {}
+    for found in re.finditer(rf"^(?:\w+\.)?({names}) *[=:](.*(?:\n[ \t\]].*)*)", text, re.MULTILINE):
+        values[found[1]] = values.get(found[1], "") + "".join(found[2].split())
+    return values
 
 
 def _as_run(text: str) -> str:

@@ -61,10 +61,22 @@ def test_settings_count_only_when_they_get_looser(shop, before, after, named):
         (WORKFLOW, f"{FLOOR} --drift-stage=auto", FLOOR, ["no longer passes --drift-stage=auto"]),
         ("tox.ini", "[pytest]\n", "[pytest]\naddopts = --no-driftgate\n", ["adds --no-driftgate"]),
         ("setup.cfg", "", "[mutmut]\ndo_not_mutate =\n  shop/*\n", ["changes mutmut's do_not_mutate"]),
+        (".coveragerc", "[run]\nomit = a.py\n", "[run]\nomit = a.py\n  b.py\n", ["changes coverage.py's omit"]),
+        ("pyproject.toml", "", "[tool.coverage]\nrun.omit = ['a.py']\n", ["changes coverage.py's omit"]),
     ],
 )
 def test_hooks_commands_and_mutmuts_settings(shop, name, before, after, said):
     assert loosened(shop, name, before, after) == said
+
+
+def test_a_pragma_that_is_added_to_source_is_named_where_the_floor_is_on(shop):
+    old, new = "a = 1  # pragma: no cover\n", "b = 2  # pragma: no mutate\n"
+    shop.commit({"shop/fee.py": old, "shop/tax.py": old})
+    shop.commit({"shop/fee.py": old + new, "shop/tax.py": f"\n{old}", "tests/test_fee.py": old})
+    settings = Settings()
+    assert list(loosenings(Project(shop.root, settings))) == []
+    settings.mutation.enabled = True
+    assert [(one.path, one.line) for one in loosenings(Project(shop.root, settings))] == [("shop/fee.py", 2)]
 
 
 def test_the_values_in_effect_are_compared(shop):
