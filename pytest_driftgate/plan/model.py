@@ -89,6 +89,10 @@ class Plan:
     def text(self) -> str:
         return "\n".join(self.lines)
 
+    def line_holding(self, code: str, first: int) -> int:
+        """From the line `first` on. That line itself if none holds it."""
+        return next((number for number, line in enumerate(self.lines[first - 1 :], first) if code in line), first)
+
     def excerpt(self, is_wanted: Callable[[str], bool]) -> Plan:
         """The plan with only the tasks that hold some wanted text."""
         tasks = {block.section.task for block in self.blocks if is_wanted(block.text)}

@@ -11,6 +11,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from pytest_driftgate.repo.python import parse_python
@@ -27,6 +28,7 @@ _MANIFEST = re.compile(r"(?:^|/)(?:pyproject\.toml|setup\.(?:cfg|py)|[\w-]*requi
 # Each tool has its own keys, but they all share these stems.
 _HOLDS_REQUIREMENTS = re.compile(r"dependenc|require|extras", re.IGNORECASE)
 _PYTHON_KEYS = ("requires-python", "python_requires")
+_OWN_NAME = re.compile(r"""^[ \t]*name ?= ?["']?([\w.-]+)""", re.MULTILINE)
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _PIP_OPTIONS = re.compile(r"\s--[a-z].*")
 
@@ -46,6 +48,13 @@ def declared_requirements(tree: Tree) -> dict[str, list[Declared]]:
             name = canonical(requirement.name)
             declared.setdefault(name, []).append(Declared(requirement.specifier, Place(path, line)))
     return declared
+
+
+@lru_cache(maxsize=8)
+def distributions_built(tree: Tree) -> set[str]:
+    """The canonical names that the manifests give to their own projects."""
+    texts = ("\n".join(tree.lines(path)) for path in tree.ids if _is_manifest(path))
+    return {canonical(found[1]) for found in map(_OWN_NAME.search, texts) if found}
 
 
 def _is_manifest(path: str) -> bool:

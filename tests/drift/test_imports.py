@@ -62,6 +62,11 @@ def test_what_may_yet_come_is_no_gap(row, text):
     assert result.unverified
 
 
+def test_a_project_that_requires_its_own_extras_is_still_checked(drift):
+    manifest = '[project]\nname = "Shop"\n[project.optional-dependencies]\nall = ["shop[test]"]\n'
+    assert drift(block("import shop.coupon"), {"pyproject.toml": manifest}) == {"shop.coupon": "gap"}
+
+
 def test_a_moved_module_is_one_decision_with_its_path(drift):
     plan = "- Modify: `shop/cart.py`" + block("from shop.cart import line_total, cart_total")
     drift(plan, later={"shop/cart.py": None, "shop/basket.py": CART})

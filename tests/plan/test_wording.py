@@ -14,6 +14,7 @@ from pytest_driftgate.plan.claims.claim import (
     QuoteClaim,
     SignatureChange,
     SignatureClaim,
+    SketchClaim,
     TopicClaim,
     ValueClaim,
 )
@@ -23,6 +24,10 @@ from pytest_driftgate.plan.parse import parse_plan
 
 def read(text):
     return extract_claims(parse_plan("x.md", text))
+
+
+def in_words(text):
+    return [claim for claim in read(text).all if not isinstance(claim, SketchClaim)]
 
 
 def summary(claim):
@@ -109,7 +114,7 @@ def summary(claim):
     ],
 )
 def test_what_is_said_of_each_thing(text, expected):
-    assert ", ".join(map(summary, read(text).all)) == expected
+    assert ", ".join(map(summary, in_words(text))) == expected
 
 
 @pytest.mark.parametrize(
@@ -261,11 +266,13 @@ def test_what_a_document_says_of_today(text, is_claimed):
         ("python\ntry:\n    import a\nexcept ImportError:\n    pass", []),
         ("python\n# Wrong\nimport a", []),
         ("ts\nimport a", []),
+        ("bash\nuv run python << 'EOF'\nfrom a import b\nEOF", ["a", "a.b"]),
+        ("bash\nimport screen.png", []),
         ("\nimport the data first", []),
     ],
 )
 def test_what_a_code_block_imports(block, imported):
-    assert [claim.target for claim in read(f"```{block}\n```").all] == imported
+    assert [claim.target for claim in in_words(f"```{block}\n```")] == imported
 
 
 @pytest.mark.parametrize(

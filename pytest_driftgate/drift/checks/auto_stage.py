@@ -12,7 +12,7 @@ from pytest_driftgate.drift.checks.verify import Checked, check_claim
 from pytest_driftgate.drift.lookup import resolve
 from pytest_driftgate.drift.lookup.views import Views
 from pytest_driftgate.plan.checklist import are_done
-from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim, PathClaim
+from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim, PathClaim, SketchClaim
 from pytest_driftgate.plan.revision import Revision
 from pytest_driftgate.repo.paths import is_source_path
 from pytest_driftgate.results.spec import Category, Severity
@@ -202,9 +202,8 @@ class AutoStage:
     def _judge_done_earlier(self, earlier: list[Claim]) -> list[Checked]:
         """Of earlier work, only what it made can still be seen. Later work is free to change the rest."""
         creations = [claim for claim in earlier if self._makes_something_lasting(claim)]
-        checked = [
-            Checked(claim, claim.subject, unverified(_DONE_EARLIER)) for claim in earlier if claim not in creations
-        ]
+        rest = [claim for claim in earlier if claim not in creations and not isinstance(claim, SketchClaim)]
+        checked = [Checked(claim, claim.subject, unverified(_DONE_EARLIER)) for claim in rest]
         if creations:
             checked += map(self._still_there, judge_after(self._views.base, creations))
         return checked

@@ -10,6 +10,7 @@ from pytest_driftgate.drift.lookup.context import CheckContext, when
 from pytest_driftgate.drift.lookup.intentions import Intentions
 from pytest_driftgate.drift.lookup.moves import new_home
 from pytest_driftgate.plan.claims.claim import ClaimedAction, ImportClaim
+from pytest_driftgate.repo.requirements import distributions_built
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
 
@@ -18,7 +19,7 @@ def check_import(context: CheckContext, claim: ImportClaim) -> Outcome | None:
     """None for an import from another package."""
     now, then = context.now, context.then(claim)
     is_ours = any(importable.is_own_package(tree, claim.module) for tree in (now, then) if tree)
-    if not is_ours or claim.module.partition(".")[0] in requirements_of(now):
+    if not is_ours or _is_installed_from_elsewhere(now, claim.module.partition(".")[0]):
         return None
     if place := _provider(now, claim):
         return confirmed(now.quote(place) if isinstance(place, Place) else f"{place} exists.", place)
@@ -31,6 +32,11 @@ def check_import(context: CheckContext, claim: ImportClaim) -> Outcome | None:
     files = importable.module_files(now, claim.module)
     # A missing module is one finding, and not one for each name taken from it.
     return _absent_name(context, claim, files) if files else None
+
+
+def _is_installed_from_elsewhere(tree: Tree, package: str) -> bool:
+    """A project may require itself, as in `shop[test]`, and a workspace its members."""
+    return package in requirements_of(tree) and package not in distributions_built(tree)
 
 
 def _provider(tree: Tree, claim: ImportClaim) -> Place | str | None:

@@ -3,6 +3,7 @@
 import posixpath
 
 from pytest_driftgate.drift.checks.absent_names import check_absent, name_gap
+from pytest_driftgate.drift.checks.changed_code import changed_since
 from pytest_driftgate.drift.checks.functions import check_call_order, check_signature
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, found, reinterpreted, unverified
 from pytest_driftgate.drift.checks.paths import check_located
@@ -28,13 +29,25 @@ def check_name(context: CheckContext, claim: NameClaim) -> Outcome:
     trees = [tree for tree in (context.now, context.then(claim)) if tree]
     symbol = symbols.symbol_of(claim, trees)
     if symbol is None:
-        return unverified("it is not a name that this project defines")
+        of_a_variable = _left_its_files(context, claim) if "." in claim.target else None
+        return of_a_variable or unverified("it is not a name that this project defines")
     if claim.is_said_absent:
         return unverified("the plan says that it is absent")
     lookup = NameLookup(context, claim, symbol)
     if claim.action is not ClaimedAction.DISOWNED and (outcome := _as_new_work(lookup) or _misplaced(lookup)):
         return outcome
-    return _as_defined(lookup) or _as_used(lookup) or check_absent(lookup)
+    if outcome := _as_defined(lookup):
+        return outcome
+    outcome = _as_used(lookup) or check_absent(lookup)
+    return outcome if outcome.is_drift else _left_its_files(context, claim) or outcome
+
+
+def _left_its_files(context: CheckContext, claim: NameClaim) -> Outcome | None:
+    """A variable or an attribute has no definition to follow, but history shows where it was spelled."""
+    is_more_than_a_word = claim.is_distinctive or not claim.subject.isidentifier()
+    if not claim.in_backticks or not is_more_than_a_word or claim.is_hedged or claim.is_afterwards:
+        return None
+    return changed_since(context, claim, [claim.subject if claim.signature is None else f"{claim.target}("])
 
 
 def _as_defined(lookup: NameLookup) -> Outcome | None:

@@ -16,6 +16,7 @@ class Outcome:
     path: str | None = None
     line: int | None = None
     about: str | None = None  # what one decision covers, where several spellings mean the same thing
+    excerpt: str | None = None  # the line of a block of code that it is about
 
     @property
     def severity(self) -> Severity:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from pytest_driftgate.drift.checks.changed_code import about_line, changed_since, squeezed, telling_lines
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, found, reinterpreted, unverified
 from pytest_driftgate.drift.lookup.context import CheckContext, when
 from pytest_driftgate.plan.claims.claim import ClaimedAction, PathClaim, QuoteClaim
@@ -11,23 +12,21 @@ from pytest_driftgate.results.spec import Category
 
 _ENOUGH = 0.75  # the share of lines that must be found: plans abridge and reflow what they quote
 _MOST_FILES = 30
-_MOST_LINES = 200
-_TELLING_LENGTH = 6
-_TRAILING_COMMENT = re.compile(r"\s+(?:#|//) .*")
 
 
 def check_quote(context: CheckContext, claim: QuoteClaim) -> Outcome | None:
-    """None for code in a sentence that does not say where it stands: that is no claim."""
-    lines = _telling_lines(claim.target)
-    is_placed = claim.is_block or claim.home is not None
-    if not lines or not is_placed or claim.action is ClaimedAction.DISOWNED:
+    """Code in a sentence that does not say where it stands is a claim only where history shows it."""
+    lines = telling_lines(claim.target)
+    if not lines or claim.action is ClaimedAction.DISOWNED:
         return None
+    if not claim.is_block and claim.home is None:
+        return changed_since(context, claim, lines)
     now, then = context.now, context.then(claim)
     meant = [claim.home] if claim.home else context.around(claim).paths_meant
     paths = [path for path in meant if isinstance(path, PathClaim)]
     files = context.existing(paths)
     if place := _find(now, files, lines):
-        return confirmed(now.quote(place), place)
+        return changed_since(context, claim, lines) or confirmed(now.quote(place), place)
     if then is not None:
         old_files = list(filter(None, (context.locate(path).then for path in paths)))
         if was := _find(then, old_files or _likely_files(then, lines), lines):
@@ -40,7 +39,7 @@ def check_quote(context: CheckContext, claim: QuoteClaim) -> Outcome | None:
         return reinterpreted(state, f"Read it as the code in {elsewhere.path}.", elsewhere)
     if not files or not claim.is_stated or any(map(context.intends.creates_path, files)):
         return unverified("the code was not found, and may be a sketch or a proposal")
-    return _differs(now, files, lines)
+    return _differs(now, claim, files, lines)
 
 
 def _changed_since(context: CheckContext, claim: QuoteClaim, lines: list[str], then: Tree, was: Place) -> Outcome:
@@ -52,52 +51,38 @@ def _changed_since(context: CheckContext, claim: QuoteClaim, lines: list[str], t
     if len(lines) > 1 and (moved := _find(now, newcomers, lines)):
         state = f"The code was in {was.path} {when(then)}. It is now at {now.quote(moved)}"
         return found(Category.WRONG_FILE, state, f"Point the plan at {moved.path}.", moved, was.path)
-    proposed = [line for line in _telling_lines(claim.replacement) if line not in lines]
+    proposed = [line for line in telling_lines(claim.replacement) if line not in lines]
     if claim.action.removes or (proposed and _find(now, [was.path], proposed)):
         state = f"The code was at {was.path}:{was.line} {when(then)}, and has been replaced already."
         return already_done(state, was.path)
     if was.path not in now:
         return unverified(f"it was in {was.path}, which is gone")
-    return _differs(now, [was.path], lines)
+    return _differs(now, claim, [was.path], lines)
 
 
-def _differs(now: Tree, files: Sequence[str], lines: list[str]) -> Outcome:
+def _differs(now: Tree, claim: QuoteClaim, files: Sequence[str], lines: list[str]) -> Outcome:
     closest = _find(now, files, lines, enough=0)
     path = closest.path if closest else files[0]
-    code = _squeezed("".join(now.lines(path)))
-    missing = [line for line in lines if _squeezed(line) not in code]
+    code = squeezed("".join(now.lines(path)))
+    missing = [line for line in lines if squeezed(line) not in code]
     state = f"{path} lacks {len(missing)} of the {len(lines)} quoted lines, such as `{missing[0][:120]}`."
-    return reinterpreted(state, f"Go by the code in {path}, and not by the quote.", closest or path)
-
-
-def _telling_lines(code: str) -> list[str]:
-    """Those that can identify a place: not comments, elisions or lone brackets."""
-    lines = []
-    for line in code.split("\n")[:_MOST_LINES]:
-        line = _TRAILING_COMMENT.sub("", line[:500]).strip()
-        if len(line) >= _TELLING_LENGTH and "..." not in line and not line.startswith(("#", "//")):
-            lines.append(line)
-    return lines
-
-
-def _squeezed(code: str) -> str:
-    """The same whatever a formatter has done to spaces and quotes."""
-    return "".join(code.replace("'", '"').split())
+    outcome = reinterpreted(state, f"Go by the code in {path}, and not by the quote.", closest or path)
+    return about_line(outcome, claim, missing[0])
 
 
 def _find(tree: Tree, paths: Sequence[str], lines: list[str], enough: float = _ENOUGH) -> Place | None:
     """The file that holds the largest share of the lines, at the first of them."""
-    wanted = [_squeezed(line) for line in lines]
+    wanted = [squeezed(line) for line in lines]
     best_path = None
     most: list[str] = []
     for path in paths[:_MOST_FILES]:
-        code = _squeezed("".join(tree.lines(path)))
+        code = squeezed("".join(tree.lines(path)))
         held = [line for line in wanted if line in code]
         if len(held) > len(most):
             best_path, most = path, held
     if best_path is None or len(most) / len(lines) < enough:
         return None
-    for number, line in enumerate(map(_squeezed, tree.lines(best_path)), 1):
+    for number, line in enumerate(map(squeezed, tree.lines(best_path)), 1):
         if any(quoted in line for quoted in most[:3]):
             return Place(best_path, number)
     return Place(best_path, 1)  # the file has them wrapped over several lines

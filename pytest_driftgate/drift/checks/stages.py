@@ -16,7 +16,7 @@ def judge_before(context: CheckContext, claims: Iterable[Claim]) -> list[Checked
     checked = []
     for claim in claims:
         if outcome := check_claim(context, claim):
-            checked.append(Checked(claim, claim.subject, outcome, context))
+            checked.append(Checked(claim, outcome.excerpt or claim.subject, outcome, context))
     return checked
 
 

@@ -15,6 +15,7 @@ from pytest_driftgate.drift.checks.outcome import Outcome, unverified
 from pytest_driftgate.drift.checks.paths import check_path
 from pytest_driftgate.drift.checks.prose_lines import check_prose_lines
 from pytest_driftgate.drift.checks.quotes import check_quote
+from pytest_driftgate.drift.checks.sketches import check_definition, check_sketch, check_use
 from pytest_driftgate.drift.checks.topics import check_topic
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.resolve import normal
@@ -27,6 +28,9 @@ from pytest_driftgate.plan.claims.claim import (
     NameClaim,
     PathClaim,
     QuoteClaim,
+    SketchedBlock,
+    SketchedDefinition,
+    SketchedUse,
     TopicClaim,
 )
 
@@ -35,6 +39,9 @@ _CHECKS: dict[type[Claim], Callable[[CheckContext, Any], Outcome | None]] = {
     NameClaim: check_name,
     LinesClaim: check_prose_lines,
     QuoteClaim: check_quote,
+    SketchedBlock: check_sketch,
+    SketchedDefinition: check_definition,
+    SketchedUse: check_use,
     DependencyClaim: check_dependency,
     CommitClaim: check_commit,
     ImportClaim: check_import,
@@ -53,7 +60,11 @@ class Checked:
 
     @property
     def line(self) -> int:
-        return self.claim.line if self.claim else 1
+        if self.claim is None:
+            return 1
+        if self.outcome.excerpt is None or self.context is None:
+            return self.claim.line
+        return self.context.claims.plan.line_holding(self.outcome.excerpt, self.claim.line)
 
 
 def check_claim(context: CheckContext, claim: Claim) -> Outcome | None:

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from pytest_driftgate.drift.lookup import resolve
-from pytest_driftgate.plan.claims.claim import Claim, Claims, LinesClaim, PathClaim, QuoteClaim
+from pytest_driftgate.plan.claims.claim import Claim, Claims, LinesClaim, PathClaim, QuoteClaim, SketchedBlock
 from pytest_driftgate.repo.change import Change, ChangedFile
 from pytest_driftgate.repo.history import History
 from pytest_driftgate.repo.paths import is_code_path
@@ -45,7 +45,7 @@ class Touched:
         direct = set(filter(self._is_about_it, claims.all))
         cited = set(direct)
         for claim in claims.all:
-            has_no_name = isinstance(claim, LinesClaim | QuoteClaim)
+            has_no_name = isinstance(claim, LinesClaim | QuoteClaim | SketchedBlock)
             if claim.home in direct or (has_no_name and not direct.isdisjoint(claims.around[claim].paths_meant)):
                 cited.add(claim)
         homes = {claim.home for claim in cited}
@@ -54,6 +54,8 @@ class Touched:
     def _is_about_it(self, claim: Claim) -> bool:
         if isinstance(claim, PathClaim):
             return self._holds(claim.target)
+        if isinstance(claim, SketchedBlock):  # its names are claims of their own
+            return False
         if not self._names.isdisjoint(re.findall(r"\w+", claim.name)):
             return True
         # In `shop.cart.total`, any of the leading parts may be the module.

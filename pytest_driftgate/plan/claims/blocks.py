@@ -11,6 +11,7 @@ from pytest_driftgate.plan.claims.fences import fence_mentions
 from pytest_driftgate.plan.claims.imports import import_mentions
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.claims.sentences import label_text, place_in_sentences
+from pytest_driftgate.plan.claims.sketches import sketch_mentions
 from pytest_driftgate.plan.claims.tokens import find_tokens
 from pytest_driftgate.plan.claims.topics import topic_mentions
 from pytest_driftgate.plan.model import Block, BlockKind
@@ -38,7 +39,7 @@ def read_block(block: Block, following: Block | None) -> list[Mention]:
 
 
 def _read_fence(block: Block) -> list[Mention]:
-    mentions = fence_mentions(block) or list(import_mentions(block))
+    mentions = fence_mentions(block) or [*import_mentions(block), *sketch_mentions(block)]
     titles = (label_text(section.title) for section in block.section.lineage())
     if mentions and any(map(words.OUT_OF_SCOPE.search, titles)):
         for mention in mentions:

@@ -181,6 +181,26 @@ class QuoteClaim(Claim):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class SketchClaim(Claim):
+    """Of proposed code. Only history can tell against it, so it is never confirmed or listed as unverified."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SketchedBlock(SketchClaim):
+    """The target is all of its code."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SketchedDefinition(SketchClaim):
+    block_line: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SketchedUse(SketchClaim):
+    """A name that the block spells, and does not define."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class DependencyClaim(Claim):
     """A package, or `python`."""
 

@@ -12,10 +12,13 @@ from pytest_driftgate.plan.claims.reading import is_uncertain
 from pytest_driftgate.plan.claims.sentences import label_text, last_sentence
 from pytest_driftgate.plan.model import Block, BlockKind
 
+_OF_A_SKETCH = (Kind.SKETCH, Kind.DEFINITION, Kind.USE)
+
 
 def read_as_document(block: Block, following: Block | None, mentions: list[Mention]) -> list[Mention]:
     """Its verbs are addressed to a reader, so they leave no action: a thing is there, or is not claimed."""
     if block.kind is BlockKind.FENCE:
+        mentions = [mention for mention in mentions if mention.kind not in _OF_A_SKETCH]
         mentions = sorted([*mentions, *undrawn_folders(block)], key=lambda mention: mention.start)
     for mention in mentions:
         mention.role = Role.NEW if _is_a_caption(mention, following) else _role(mention)

@@ -16,6 +16,9 @@ from pytest_driftgate.plan.claims.claim import (
     NameClaim,
     PathClaim,
     QuoteClaim,
+    SketchedBlock,
+    SketchedDefinition,
+    SketchedUse,
     TopicClaim,
 )
 from pytest_driftgate.plan.claims.fences import is_defined_after, replacement_for
@@ -150,6 +153,18 @@ def _code_block(mention: Mention, shared: Shared) -> Claim:
     return QuoteClaim(**shared, is_block=True, is_stated=True, replacement=replacement_for(mention.block))
 
 
+def _sketch(_mention: Mention, shared: Shared) -> Claim:
+    return SketchedBlock(**shared)
+
+
+def _definition(mention: Mention, shared: Shared) -> Claim:
+    return SketchedDefinition(**shared, block_line=mention.block.line)
+
+
+def _use(_mention: Mention, shared: Shared) -> Claim:
+    return SketchedUse(**shared)
+
+
 def _dependency(mention: Mention, shared: Shared) -> Claim:
     is_changed = bool(words.CHANGES_VERSION.search(words.VERB_OF_TODAY.sub("", mention.before)))
     is_planned = is_changed or mention.action is ClaimedAction.CREATE or mention.is_afterwards
@@ -187,6 +202,9 @@ _BUILDERS: dict[Kind, Callable[[Mention, Shared], Claim]] = {
     Kind.NAME: _name,
     Kind.CODE: _code_span,
     Kind.QUOTE: _code_block,
+    Kind.SKETCH: _sketch,
+    Kind.DEFINITION: _definition,
+    Kind.USE: _use,
     Kind.REQUIREMENT: _dependency,
     Kind.COMMIT: _commit,
     Kind.IMPORT: _import,

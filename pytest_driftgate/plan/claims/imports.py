@@ -8,6 +8,8 @@ from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.model import Block
 
 _PYTHON = re.compile(r"(?:py|python3?|pycon)\b|$")
+_SHELL = re.compile(r"(?:bash|sh|shell|zsh|console)\b")
+_RUNS_PYTHON = re.compile(r"\bpython[\d.]* (?:-c|(?:- ?)?<<)")
 _MODULE = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
 _IMPORT = re.compile(
     rf"^[ \t]*(?:>>> )?(?:import (?P<whole>{_MODULE})(?: as \w+)?[ \t]*(?:#.*)?$"
@@ -17,8 +19,15 @@ _IMPORT = re.compile(
 _NAME_OR_COMMENT = re.compile(r"#.*|(?P<name>[^\W\d]\w*)(?:\s+as\s+\w+)?")
 
 
+def is_python(block: Block) -> bool:
+    return _PYTHON.match(block.marker) is not None
+
+
 def import_mentions(block: Block) -> Iterator[Mention]:
-    if "import " not in block.text or not _PYTHON.match(block.marker) or words.MEANT_TO_FAIL.search(block.text):
+    is_run_by_a_shell = _SHELL.match(block.marker) and _RUNS_PYTHON.search(block.text)
+    if "import " not in block.text or not (is_python(block) or is_run_by_a_shell):
+        return
+    if words.MEANT_TO_FAIL.search(block.text):
         return
     for statement in _IMPORT.finditer(block.text):
         group = "whole" if statement["whole"] else "module"

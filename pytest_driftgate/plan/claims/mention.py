@@ -22,6 +22,9 @@ class Kind(Enum):
     QUOTE = "¢¢"  # a fenced block that is said to show today's code
     REQUIREMENT = "¢r"
     COMMIT = "¢c"
+    SKETCH = "¢s"  # any other block of Python
+    DEFINITION = "¢d"  # a name that a sketch defines
+    USE = "¢u"  # and one that it uses
     IMPORT = "¢i"
     TOPIC = "¢t"
 

@@ -1,0 +1,43 @@
+"""What proposed code takes for granted: the lines that it repeats, and the names that it defines and uses."""
+
+import re
+from collections.abc import Iterator
+
+from pytest_driftgate.plan.claims import vocabulary as words
+from pytest_driftgate.plan.claims.imports import is_python
+from pytest_driftgate.plan.claims.mention import Kind, Mention
+from pytest_driftgate.plan.model import Block
+
+# Comments, strings and imports are matched only to be passed over.
+_NAME = re.compile(
+    r"#.*|(\"\"\"|''')(?s:.*?)\1|\"[^\"\n]*\"|'[^'\n]*'"
+    r"|^[ \t]*(?:from \S+ )?import (?:\([^()]*\)|.*)"
+    r"|(?:^(?P<indent>[ \t]*)(?:async def|def|class) +|\b)(?P<name>[^\W\d]\w*)",
+    re.MULTILINE,
+)
+
+
+def sketch_mentions(block: Block) -> Iterator[Mention]:
+    """The block as a whole, then each name at its first place. A method goes with its class."""
+    if not is_python(block) or words.MEANT_TO_FAIL.search(block.text) or not block.text.strip():
+        return
+    first_line = block.text.strip().partition("\n")[0]
+    yield Mention(Kind.SKETCH, first_line, block.text, block, 0, len(block.text), sentence=first_line)
+    names = [found for found in _NAME.finditer(block.text) if found["name"]]
+    outermost = min((found["indent"] for found in names if found["indent"] is not None), key=len, default="")
+    seen = set()
+    for found in names:
+        name = found["name"]
+        if name in seen or found["indent"] not in (None, outermost):
+            continue
+        seen.add(name)
+        kind = Kind.USE if found["indent"] is None else Kind.DEFINITION
+        mention = Mention(kind, name, name, block, *found.span("name"))
+        if mention.is_distinctive:
+            mention.sentence = _line_around(block.text, found.start())
+            yield mention
+
+
+def _line_around(code: str, position: int) -> str:
+    start = code.rfind("\n", 0, position) + 1
+    return code[start : start + 200].partition("\n")[0].strip()
