@@ -12,6 +12,9 @@ from typing import Any, Protocol
 
 import pytest
 
+from pytest_driftgate.sandbox.inside.late_imports import LateImports
+from pytest_driftgate.sandbox.inside.wide_fixtures import is_wide
+
 CACHE_TYPE = type(functools.cache(print))
 _HIT = re.compile(b"\x01")
 
@@ -64,8 +67,13 @@ class Reach:
         self._caches: dict[Any, tuple[Any, set[int]]] = {}
         self._number = 0
         self._ends_wide_fixtures = False
+        self._late_imports: LateImports | None = None
         self._find_caches(caches)
         hits.take()
+
+    def watch_imports(self) -> None:
+        """Otherwise all that a test runs counts as part of its late import. Not for the user's own process."""
+        self._late_imports = LateImports(self._drain, lambda file: is_project_file(file, self._root))
 
     def begin(self, number: int) -> None:
         self._number = number
@@ -73,8 +81,9 @@ class Reach:
     def end(self) -> list[int]:
         self._drain()
         reached, self._current = self._current, set()
+        by_imports = self._late_imports.take() if self._late_imports else None
         if self._imported_project_code():
-            self._from_imports |= reached
+            self._from_imports |= reached if by_imports is None else by_imports
             self._find_caches()
         for cache, (before, filled_by) in self._caches.items():
             now = cache.cache_info()
@@ -92,8 +101,10 @@ class Reach:
         return sorted(self._by_fixture[name])
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Generator[None, object, object]:
-        if fixturedef.scope == "function":
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[object], request: pytest.FixtureRequest
+    ) -> Generator[None, object, object]:
+        if not is_wide(request):
             return (yield)
         self._drain()
         try:
@@ -101,8 +112,10 @@ class Reach:
         finally:
             self._by_fixture[fixturedef.argname] |= self._drain()
 
-    def pytest_fixture_post_finalizer(self, fixturedef: pytest.FixtureDef[object]) -> None:
-        if fixturedef.scope != "function":
+    def pytest_fixture_post_finalizer(
+        self, fixturedef: pytest.FixtureDef[object], request: pytest.FixtureRequest
+    ) -> None:
+        if is_wide(request):
             self._by_fixture[fixturedef.argname] |= self._drain()
         elif self._ends_wide_fixtures:
             self._drain()

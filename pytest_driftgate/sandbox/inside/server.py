@@ -186,4 +186,8 @@ class Server:
         return sorted(self._hits.take()) if self._hits else []
 
     def _reach(self, request: Request, caches: list[Any] | None = None) -> Reach | None:
-        return Reach(self._hits, self._setup["root"], caches) if self._hits and request["trace"] else None
+        if not self._hits or not request["trace"]:
+            return None
+        reach = Reach(self._hits, self._setup["root"], caches)
+        reach.watch_imports()
+        return reach

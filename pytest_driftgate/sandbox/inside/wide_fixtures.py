@@ -18,6 +18,11 @@ _REACH_OUTSIDE = frozenset(
 )
 
 
+def is_wide(request: pytest.FixtureRequest) -> bool:
+    """Outside a class, a fixture of the scope `class` serves one test. pytest-django gives each test such a one."""
+    return not isinstance(request.node, pytest.Item)
+
+
 class Clock:
     """Held by a class, as freezegun replaces the clocks in every module."""
 
@@ -33,8 +38,10 @@ class SetUpTimes:
         self.of_the_session = 0.0
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Generator[None, object, object]:
-        if fixturedef.scope == "function":
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[object], request: pytest.FixtureRequest
+    ) -> Generator[None, object, object]:
+        if not is_wide(request):
             return (yield)
         started, before, of_the_session = Clock.now(), self.seconds, self.of_the_session
         try:

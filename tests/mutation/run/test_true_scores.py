@@ -122,6 +122,27 @@ def test_tests_that_reach_the_code_indirectly_kill(shop):
     assert shop.floor()["post"] == {"killed": 10, "total": 10}
 
 
+def test_a_test_reaches_only_what_it_or_an_import_ran(shop):
+    tests = """
+        import pytest
+        from shop import core
+
+        @pytest.fixture(scope="class", autouse=True)
+        def as_pytest_django_has(): ...
+
+        def test_first():
+            import shop.late
+            core.fee(1)
+
+        def test_second(): ...
+        def test_third(): ...
+    """
+    shop.simplify()
+    shop.start({"shop/late.py": "", "tests/test_core.py": tests})
+    shop.touch()
+    assert {mutant["test_count"] for mutant in shop.floor()["mutants"]} == {1}
+
+
 def test_survivor_that_would_block_is_tried_on_the_whole_suite(shop):
     tests = """
         from shop.core import fee
