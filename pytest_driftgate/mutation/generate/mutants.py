@@ -4,13 +4,14 @@ import ast
 import copy
 import hashlib
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from pytest_driftgate.mutation.generate.cosmetic import is_cosmetic, without_wording
 from pytest_driftgate.mutation.generate.own_edits import Edit
-from pytest_driftgate.mutation.source import Function, Value, code_of, header, statements
+from pytest_driftgate.mutation.source import Function, Value, children, code_of, header, parse, statements
 from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.results.mutation import Origin
 
@@ -55,7 +56,7 @@ class Mutant:
 def identify(function: Function, edits: Iterable[Edit], origin: Origin = Origin.MUTMUT) -> Iterator[Mutant]:
     """An edit that does not parse, or only respells the code, gives no mutant."""
     originals = list(statements(function.node))
-    dumps = [ast.dump(header(node)) for node in originals]
+    dump_of = cache(lambda node: ast.dump(header(node)))
     name = _distinct_name(function)
     seen: Counter[str] = Counter()
     context_of = cache(partial(_context, originals))
@@ -63,11 +64,11 @@ def identify(function: Function, edits: Iterable[Edit], origin: Origin = Origin.
     number_among_equals = cache(partial(_number_among_equals, function))
     for start, removed, added in edits:
         try:
-            mutated = list(statements(function.parse(_splice(function.lines, start, removed, added))))
+            before, after = _parsed(function, originals, (start, removed, added))
         except SyntaxError:
             continue
         line = function.first_line + start
-        found = _first_difference(originals, dumps, mutated, line)
+        found = _first_difference(before, after, line, dump_of)
         if found is None:
             continue
         old, new = found
@@ -118,12 +119,30 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
+def _parsed(function: Function, originals: list[ast.stmt], edit: Edit) -> tuple[ast.stmt, ast.stmt]:
+    """A statement around the edit, before and after. A small one, as parsing is most of the cost of a large scope."""
+    start, removed, added = edit
+    lines = _splice(function.lines, start, removed, added)
+    first, last = function.first_line + start, function.first_line + start + removed - 1
+    around = [node for node in originals[1:] if node.lineno <= first <= last <= (node.end_lineno or 0)]
+    for node in reversed(around) if not isinstance(function, Value) else ():
+        top = node.lineno - function.first_line
+        bottom = len(lines) - (function.last_line - (node.end_lineno or 0))
+        is_indented = not function.file.lines[node.lineno - 1][: node.col_offset].strip()
+        if is_indented and not hasattr(node, "decorator_list"):
+            with suppress(SyntaxError):  # as for an `elif`
+                block = children(parse("\n".join(["if 1:", *[""] * top, *lines[top:bottom]])).body[0])
+                if len(block) == 1 and isinstance(block[0], ast.stmt):
+                    return node, block[0]
+    return function.node, function.parse(lines)
+
+
 def _first_difference(
-    originals: list[ast.stmt], dumps: list[str], mutated: list[ast.stmt], line: int
+    before: ast.stmt, after: ast.stmt, line: int, dump_of: Callable[[ast.stmt], str]
 ) -> tuple[ast.stmt, ast.stmt] | None:
-    for old, dump, new in zip(originals, dumps, mutated, strict=False):
+    for old, new in zip(statements(before), statements(after), strict=False):
         ends_above_the_edit = (old.end_lineno or 0) < line - 1
-        if not ends_above_the_edit and dump != ast.dump(header(new)):
+        if not ends_above_the_edit and dump_of(old) != ast.dump(header(new)):
             return old, new
     return None
 
