@@ -48,6 +48,8 @@ class UnrunCode:
         """For each stretch that is this change's doing, the part that shows it."""
         for stretch in self._now(function):
             lost = [statement for statement in stretch.statements if self._ran_at_the_base(function, statement)]
+            if self._replaces_unrun_code(stretch):  # there, an edited statement only looks like one that ran
+                lost = list(filter(self._origins.is_kept, lost))
             if lost:
                 yield Finding.NO_LONGER_RUN, replace(stretch, statements=lost)
             elif not self._is_old(function, stretch):

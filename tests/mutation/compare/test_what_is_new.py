@@ -258,6 +258,11 @@ def test_edited_code_without_mutants_gets_ours(findings, added, ours):
         (["if b:", "    return 1  # unrun", "return a"], ["if b:", "    return 1  # unrun", "return +a"], set()),
         (["if b:", "    return 1  # unrun", "return a"], ["if b:", "    a.flush()  # unrun", "return a"], set()),
         (["return a"], ["if b:", "    log.info('b')  # unrun", "return a"], set()),
+        (
+            ["if b is None: return", "if a.old:", "    raise KeyError  # unrun", "return a"],
+            ["if a.old:", "    if b is not None:  # unrun", "        raise KeyError  # unrun", "return a"],
+            set(),
+        ),
         (["return not a.off and a.n > b"], ["if a.off:", "    return True  # unrun", "return a.n > b"], {"never_run"}),
         (
             ["if a.x or b.y:", "    return False", "a.flush()"],
