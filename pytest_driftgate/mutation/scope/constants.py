@@ -19,7 +19,11 @@ _METADATA = re.compile(r"__(all|lazy_modules|slots|author|email|license|copyrigh
 _MAKE_A_LOGGER = frozenset({"getLogger", "get_logger"})
 _MAKE_NO_DATA = _MAKE_A_LOGGER | {"TypeVar", "ParamSpec", "NewType"}
 _IMPORT = re.compile(r"import \d*(.*):(.*)")
-_VERSION = re.compile(r"_*(version(_info|_tuple)?|release)", re.IGNORECASE)
+_LABEL = re.compile(
+    r"_*(version(_info|_tuple)?|release)"
+    r"|__(authors?\w*|credits|maintainers?|contact|status|title|summary|description|ur[il]|homepage|docformat)__",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -113,7 +117,7 @@ def _unread_addition(before: SourceFile, after: SourceFile, added: list[Loose], 
             continue  # it gets mutants of its own
         names = set(bound(loose))
         is_new_class = isinstance(loose.node, ast.ClassDef) and f"{loose.owner}{loose.node.name}." not in old_classes
-        is_label = any(_METADATA.fullmatch(name) or (_VERSION.fullmatch(name) and not loose.owner) for name in names)
+        is_label = any(_METADATA.fullmatch(name) or (_LABEL.fullmatch(name) and not loose.owner) for name in names)
         # The readers of a lambda show nothing about the branches in it.
         has_logic = any(isinstance(part, ast.Lambda) for part in ast.walk(header(loose.node)))
         if has_logic or not (is_new_class or is_label or names & read):

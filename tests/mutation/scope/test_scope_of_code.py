@@ -60,6 +60,7 @@ def scope_of(tmp_path):
         ("class Color(Enum):\n    RED = 1\n", "Color", "Hue", set()),
         (FEE, "    return", "    n: int\n    return", set()),
         ("VERSION = '1.0'\n__version_tuple__ = (1, 0)\n", "1", "2", set()),
+        ("__credits__ = ['a']\n", "'a'", "'a', 'b'", set()),
         ("import os\nimport re\n" + FEE, "import os\nimport re", "import re\nimport os", set()),
     ],
 )
