@@ -30,6 +30,10 @@ class SuiteTexts:
     def mentioning(self, word: str) -> list[str]:
         return self.matching(rb"(?<!\w)" + _escaped(word) + rb"(?!\w)")
 
+    def reading_as_attribute(self, word: str) -> list[str]:
+        """After a dot, or in quotes as for `getattr`."""
+        return self.matching(rb"[.\"']" + _escaped(word) + rb"(?!\w)")
+
     def matching(self, pattern: bytes) -> list[str]:
         search = re.compile(pattern).search
         return [path for path, text in self.by_path.items() if search(text)]

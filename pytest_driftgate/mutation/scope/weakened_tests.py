@@ -15,6 +15,7 @@ from pytest_driftgate.mutation.scope.edits import (
     fails_on_less,
     fixture_names,
     is_autouse,
+    is_fixture,
     is_hook,
     is_kept,
     pytest_settings,
@@ -183,6 +184,11 @@ def _examine_addition(dependents: DependentTests, old: SourceFile, name: Name, f
     is_plugin = is_autouse(function) or is_hook(function)
     if is_plugin or IMPLICIT.fullmatch(word):
         dependents.add_implicit(old, name, is_plugin=is_plugin)
+        return set()
+    if owner and word.startswith("test") and not is_fixture(function) and not texts.reading_as_attribute(word):
+        # Nothing calls it, so it can only take the place of an inherited test.
+        if texts.mentioning(word):
+            dependents.found.tests.add((old.path, owner.split(".")[-2], word))
         return set()
     was_bound = any(word == each for _, each in bindings(old))
     is_plain_test = not owner and word.startswith("test")

@@ -94,6 +94,16 @@ WEAKENINGS = {
         GUT,
         judge(classes=["T"]),
     ),
+    "inherited test that is overridden": (
+        {TEST: "class Base:\n    def test_it(self):\n        assert value\nclass T(Base):\n    size = 1\n"},
+        ("size = 1\n", "size = 1\n    def test_it(self):\n        pass\n"),
+        judge(classes=["T"]),
+    ),
+    "inherited test that another calls, and that is overridden": (
+        {TEST: "class T(Base):\n    def test_it(self):\n        self.test_a()\n"},
+        ("test_a()\n", "test_a()\n    def test_a(self):\n        pass\n"),
+        judge(classes=["T"]),
+    ),
     "cases in a class attribute": (
         {TEST: "class T:\n    test_cases = [1, 2]\n    def test_it(self):\n        run(self.test_cases)\n"},
         (", 2", ""),
@@ -166,6 +176,13 @@ WEAKENINGS = {
 @pytest.mark.parametrize(("files", "edit", "test"), WEAKENINGS.values(), ids=WEAKENINGS)
 def test_weakening_is_suspected(suspects_of, files, edit, test):
     assert suspects_of(files, edit).covers(test)
+
+
+def test_a_new_test_with_a_namesake_in_another_class_weakens_no_neighbour(suspects_of):
+    files = {TEST: "class A:\n    def test_a(self): ...\nclass T:\n    def test_it(self): pass\n"}
+    suspects = suspects_of(files, ("pass\n", "pass\n    def test_a(self): ...\n"))
+    assert not suspects.covers(judge(classes=["T"]))
+    assert not suspects.covers(judge("test_a", classes=["A"]))
 
 
 @pytest.mark.parametrize(("folder", "is_suspect"), [("tests/unit", False), ("tests/slow", True)])
