@@ -157,11 +157,20 @@ def changes_help(change: Change) -> bool:
     def declares_an_option(call: ast.Call) -> bool:
         return last_name(call.func) in _DECLARE_OPTIONS or change.full_name(call.func).startswith(("click.", "typer."))
 
-    for call, keyword in change.keywords:
-        is_a_sentence = isinstance(text := _literal_for(call, keyword), str) and " " in text
-        if (keyword in _HELP_KEYWORDS and declares_an_option(call)) or (keyword in _HELP_IN_ANY_CALL and is_a_sentence):
-            return True
-    return False
+    def is_help(call: ast.Call, keyword: str | None, text: object) -> bool:
+        is_a_sentence = isinstance(text, str) and " " in text
+        return (keyword in _HELP_KEYWORDS and declares_an_option(call)) or (
+            keyword in _HELP_IN_ANY_CALL and is_a_sentence
+        )
+
+    def is_given_as_help(node: ast.AST) -> bool:
+        word, call = change.tree.parents.get(node), call_around(change.tree, node)
+        return isinstance(word, ast.keyword) and call is not None and is_help(call, word.arg, literal(change.before))
+
+    if any(is_help(call, keyword, _literal_for(call, keyword)) for call, keyword in change.keywords):
+        return True
+    is_a_named_text = isinstance(change.statement, ast.Assign) and isinstance(literal(change.before), str)
+    return is_a_named_text and Flow(change, is_given_as_help, as_part_of_a_text=True).is_used_only_so(change.before)
 
 
 def changes_an_indent(change: Change) -> bool:

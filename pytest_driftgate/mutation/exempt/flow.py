@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pytest_driftgate.mutation.exempt.calls import arguments_of, call_around, defaults_of
 from pytest_driftgate.mutation.exempt.change import Place
@@ -35,6 +35,17 @@ class Flow:
         onward = self._in_a_text(node) if self.as_part_of_a_text else None
         onward = self._onward(node) if onward is None else onward
         return onward is not None and all(map(self.ends_well, onward))
+
+    def is_used_only_so(self, node: ast.AST) -> bool:
+        """As `ends_well`, but a value that nothing reads does not count."""
+        uses: list[ast.AST] = []
+
+        def accepts(use: ast.AST) -> bool:
+            if self.accepts(use):
+                uses.append(use)
+            return use in uses
+
+        return replace(self, accepts=accepts).ends_well(node) and bool(uses)
 
     def parameter_ends_well(self, function: FunctionNode, name: str) -> bool:
         reads = self._parameter_reads(function, name)

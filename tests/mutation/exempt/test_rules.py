@@ -366,8 +366,10 @@ CASES = {
             f('x.add_argument("-n", help=«"a"→"A"»)'),
             f('return click.Option(["-n"]«, help="a"→»)'),
             f('return CharField(help_text=«"Your name."→None»)'),
+            f('about = «"Sums up."→None»;;return ArgumentParser(epilog=about + x)'),
         ],
         [
+            f('about = «"Sums up."→None»;;x.add_argument("-n", help=about, default=about)'),
             f('x.add_argument("-n", default=«1→2», help="a")'),
             f('return Item(description=«"a b"→"A B"»)'),
             f("return y(doc=«x→None»)"),
