@@ -70,6 +70,8 @@ class UnrunCode:
     def _ran_at_the_base(self, function: Function, statement: ast.stmt) -> bool:
         origins = self._origins.of(statement)
         if not self._origins.is_kept(statement):
+            # One from another function may only look alike.
+            origins = [origin for origin in origins if self._origins.is_at_home(function, origin)]
             # It may hold only the half of a choice that was never taken.
             origins = [origin for origin in origins if not any(isinstance(part, _CHOICES) for part in walk(origin))]
         return any(map(self._lost_its_tests, origins)) and not self._has_a_new_twin_that_runs(function, statement)

@@ -66,6 +66,10 @@ class Origins:
     def home(self, origin: ast.AST) -> Function | None:
         return self._homes[origin][0] if origin in self._homes else None
 
+    def is_at_home(self, function: Function, origin: ast.AST) -> bool:
+        """Whether it stood in the function's former self."""
+        return self.home(origin) is self._formers.get(function)
+
     def is_certain(self, node: ast.AST) -> bool:
         """False where only an equal value was removed nearby, or another variable stood in its place.
 

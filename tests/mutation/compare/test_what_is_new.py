@@ -294,6 +294,12 @@ def test_code_that_no_test_runs(findings, before, after, expected):
     assert set(findings(one(*before), one(*after)).values()) - {"new_survivor"} == expected
 
 
+def test_a_like_statement_in_another_function_is_not_code_that_ran(findings):
+    before = one("if a.text[b:] == '</':", "    a.flush()")
+    after = one("pass") + "def g(a, b):\n    if a.text[b:] == '</>':  # unrun\n        return 1  # unrun\n"
+    assert "no_longer_run" not in findings(before, after).values()
+
+
 def test_a_further_call_of_an_extracted_helper_is_new(findings):
     body = ["a.items.append(b)", "a.state = 'paid'"]
     helper = one(*body).replace("def f", "def _pay")
