@@ -10,6 +10,8 @@ from pytest_driftgate.mutation.scope.names import Name, bound, name_of, strings
 from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE
 from pytest_driftgate.mutation.source import SourceFile, header
 
+_PROSE = (".md", ".rst")
+
 
 def examine_data(dependents: DependentTests, path: str, new_path: str | None) -> None:
     sides, texts, found = dependents.sides, dependents.texts, dependents.found
@@ -20,18 +22,25 @@ def examine_data(dependents: DependentTests, path: str, new_path: str | None) ->
     words = _data_folders(file, [each for each in sides.pre.paths if each.endswith(".py")])
     if sides.is_test(path):
         words.append(file.stem)
+    elif file.suffix in _PROSE and _is_in_the_manual(dependents, file):
+        words = []
     users = {user for user in texts.mentioning(file.name) if _names_in_code(sides.pre.get(user), file.name)}
     for word in words:
         users.update(texts.quoting(word))
 
     if sides.is_test(path):
         found.tests.add((path, "", EVERY))  # a plugin may collect it
-        is_for_people = file.suffix in (".md", ".rst") or file.name.startswith((".", "requirements"))
+        is_for_people = file.suffix in _PROSE or file.name.startswith((".", "requirements"))
         if not users and not is_for_people:  # its name is computed, so any test near it may read it
             found.folders.add(_nearest_folder(file, list(texts.by_path)))
     for user in sorted(users):
         if source := sides.pre.get(user):
             dependents.follow(source, _holders(source, file.name, words))
+
+
+def _is_in_the_manual(dependents: DependentTests, file: PurePosixPath) -> bool:
+    """Its folders may have the names of the tests' own. A test that reads there must name the top one too."""
+    return file.parts[0] in ("docs", "doc") and not dependents.texts.quoting(file.parts[0])
 
 
 def _examine_examples(dependents: DependentTests, path: str, new_path: str | None) -> None:

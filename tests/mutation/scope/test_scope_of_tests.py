@@ -185,6 +185,12 @@ def test_a_new_test_with_a_namesake_in_another_class_weakens_no_neighbour(suspec
     assert not suspects.covers(judge("test_a", classes=["A"]))
 
 
+@pytest.mark.parametrize(("listed", "is_suspect"), [("'plugins'", False), ("'docs', 'plugins'", True)])
+def test_a_page_of_the_manual_is_data_only_for_a_test_that_names_the_manual(suspects_of, listed, is_suspect):
+    files = {"docs/plugins/api.md": "One", TEST: f"def test_it():\n    run(Path({listed}))\n"}
+    assert suspects_of(files, ("One", "Two")).covers(judge()) == is_suspect
+
+
 @pytest.mark.parametrize(("folder", "is_suspect"), [("tests/unit", False), ("tests/slow", True)])
 def test_move_is_suspect_if_other_conftests_apply(suspects_of, folder, is_suspect):
     files = {TEST: EMPTY, "tests/slow/conftest.py": "def pytest_runtest_setup():\n    pytest.skip()\n"}
