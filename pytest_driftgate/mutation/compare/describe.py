@@ -7,7 +7,7 @@ from pytest_driftgate.mutation.exempt.table import Exemption, Exemptions, Kind
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.results.mutation import Finding, MutantResult, MutantStatus, Origin, Side
 
-FOR_SKIPPED_TESTS = Exemption(Kind.EXCLUDED, "no test runs it here, but the change adds tests that are skipped here")
+FOR_SKIPPED_TESTS = Exemption(Kind.EXCLUDED, "no test runs it here, but the change writes tests that are skipped here")
 _BENEATH_NOTICE = "the tests check this value, though not its case or None for False"
 _UNDER_A_PRAGMA = Exemption(Kind.EXCLUDED, "it lies under '# pragma: no mutate'")
 
@@ -20,7 +20,7 @@ class SurvivorExemptions:
     ) -> None:
         """Under the `strict` ratchet, only an approval excuses a survivor of mutmut's.
 
-        `tested_elsewhere` says that the change adds tests which this platform or Python skips.
+        `tested_elsewhere` says that the change writes tests which this platform or Python skips.
         """
         self._tested_elsewhere = tested_elsewhere and not strict
         self._approves = approves

@@ -1,4 +1,4 @@
-"""Tests that a change adds, and that cannot run here: they are for another platform, Python or optional package."""
+"""Tests that a change writes, and that cannot run here: they are for another platform, Python or optional package."""
 
 import ast
 import re
@@ -14,6 +14,7 @@ _NEEDS_OTHER_SURROUNDINGS = re.compile(
     r"\b(version_info|sys\.platform|os\.name|platform\.\w+\(|importorskip|find_spec\("
     r"|except \(?(ImportError|ModuleNotFoundError))"
 )
+_SKIPS_ON_A_CONDITION = re.compile(r"\bskip(if|If|Unless)\(")
 
 
 def new_tests_for_elsewhere(sides: Sides, observed: Observed) -> list[Function]:
@@ -26,18 +27,26 @@ def new_tests_for_elsewhere(sides: Sides, observed: Observed) -> list[Function]:
         before, after = sides.pre.get(file.old_path), sides.post.get(file.path)
         if before is None or after is None:
             continue
-        old = {function.name for function in before.functions}
+        old = {function.name: function for function in before.functions}
         for test in after.functions:
             node_id = f"{after.path}::{test.name.replace('.', '::')}"
             is_skipped = any(node_id == each or node_id.startswith(f"{each}::") for each in skipped)
-            if (
-                is_skipped
-                and test.name not in old
-                and test.node.name.startswith("test")
-                and _has_a_condition(test, after)
-            ):
+            if is_skipped and test.node.name.startswith("test") and _is_written_for_elsewhere(test, old.get(test.name)):
                 found.append(test)
     return found
+
+
+def _is_written_for_elsewhere(test: Function, former: Function | None) -> bool:
+    if former is None:
+        return _has_a_condition(test, test.file)
+    # A condition that the base had too may rest on a flag from anywhere.
+    condition = _skip_if(test)
+    return not test.has_code_of(former) and bool(condition) and condition == _skip_if(former)
+
+
+def _skip_if(test: Function) -> list[str]:
+    decorators = map(ast.unparse, test.node.decorator_list)
+    return [text for text in decorators if _SKIPS_ON_A_CONDITION.search(text)]
 
 
 def _has_a_condition(test: Function, file: SourceFile) -> bool:

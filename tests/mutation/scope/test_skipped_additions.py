@@ -29,3 +29,19 @@ def test_only_a_skip_for_other_surroundings_counts(sides_of, above, runs_elsewhe
     sides = sides_of({"shop.py": ""}, {"tests/test_load.py": text})
     observed = Observed(skipped={"tests/test_load.py::test_load"})
     assert bool(new_tests_for_elsewhere(sides, observed)) is runs_elsewhere
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "checked", "runs_elsewhere"),
+    [
+        ("skipIf(not Item, '')", "skipIf(not Item, '')", 2, True),
+        ("skipIf(not Item, '')", "skipIf(not Item, '')", 1, False),
+        ("skipIf(not Item, '')", "skipIf(True, '')", 2, False),
+        ("skip('')", "skip('')", 2, False),
+    ],
+)
+def test_an_edited_test_counts_if_it_keeps_its_condition(sides_of, was, now, checked, runs_elsewhere):
+    text = "@{}\ndef test_load():\n    assert load() == {}\n"
+    sides = sides_of({"tests/test_load.py": text.format(was, 1)}, {"tests/test_load.py": text.format(now, checked)})
+    observed = Observed(skipped={"tests/test_load.py::test_load"})
+    assert bool(new_tests_for_elsewhere(sides, observed)) is runs_elsewhere
