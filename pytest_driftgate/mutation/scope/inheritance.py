@@ -23,6 +23,11 @@ def ancestors(sides: Sides, bases: Sequence[ast.expr]) -> set[str]:
     return found
 
 
+def has_a_subclass(sides: Sides, name: str) -> bool:
+    classes = (node for file in sides.sources_with(name) for node in classes_of(file).values())
+    return any(name in _class_names(base) for node in classes for base in node.bases)
+
+
 def _class_names(base: ast.expr) -> set[str]:
     match base:
         case ast.Name(id=name) | ast.Attribute(attr=name):

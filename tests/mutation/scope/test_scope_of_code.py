@@ -68,6 +68,21 @@ def test_rename_is_not_changed_code(scope_of, source, old, new, compared):
     assert scope_of(source, source.replace(old, new)) == (dict.fromkeys(compared, "compared"), 0)
 
 
+@pytest.mark.parametrize(
+    ("other", "is_reader"),
+    [
+        ("class Gift:\n    rate = 5\n    def cost(self): return self.rate\n", False),
+        ("class Gift(Base):\n    def cost(self): return self.rate\n", True),
+        ("class Gift:\n    rate = Base.rate\n    def cost(self): return self.rate\n", True),
+        ("class Gift:\n    rate = 5\n    def cost(self, item): return item.rate\n", True),
+        ("class Gift:\n    rate = 5\n    def cost(self): return self.rate\nclass Both(Base, Gift): ...\n", True),
+    ],
+)
+def test_a_class_with_a_value_of_its_own_does_not_read_its_namesake(scope_of, other, is_reader):
+    standing, _ = scope_of(BASE + other, BASE.replace("rate = 1", "rate = 2") + other)
+    assert ("Base.price" in standing, "Gift.cost" in standing) == (True, is_reader)
+
+
 def test_move_to_another_module_is_not_changed_code(scope_of):
     after = {"a.py": "import pricing\n" + CALLER.replace("fee", "pricing.fee"), "pricing.py": FEE}
     assert scope_of(FEE + CALLER, after) == ({"total": "compared"}, 0)
