@@ -31,6 +31,7 @@ def drifted(result):
         ("- `shop/tax.py`: remove `net_sum`", (1, "net_sum", "drift-missing-scope")),
         ("Add:" + block("class GiftCard:", "    def spend_all(self): ..."), (4, "GiftCard", "drift-missing-scope")),
         ("Add:" + block("def pay(lines):", "    check_size(lines)"), (5, "check_size", "gap")),
+        ("Add:" + block("def test_pay(check_size): ..."), (4, "check_size", "gap")),
         (IN_CART + block("x = check_size(items)"), (4, "check_size", "ac-reinterpretation")),
     ],
 )
@@ -46,12 +47,21 @@ def test_what_has_changed_since_is_drift(row, text, expected):
         "Add:" + block("def pay(lines):", "    check_size(lines)", "def check_size(lines): ..."),
         "## Out of scope" + block("check_size(lines)", "class GiftCard: ..."),
         "In `shop/invoice.py`:" + block(TOTAL),
+        "Add:" + block("def pay(check_size, n):", "    return check_size * n"),
+        "Add:" + block("from sizes import check_size") + "Then:" + block("check_size(lines)"),
         "```js\ncheck_size(lines)\n```",
     ],
 )
 def test_proposed_code_claims_nothing_else(row, text):
     result = row(files=FILES, later=LATER).result
     assert (drifted(result), result.unverified) == ([], ())
+
+
+def test_a_name_that_the_tasks_beside_a_design_remove_is_no_gap(drift):
+    tasks = {"plans/tasks.md": "- [x] Remove `check_size()`\n- [ ] Tidy up\n"}
+    assert drift("It fails here:" + block("check_size(lines)"), FILES | tasks, LATER) == {
+        "check_size": "ac-reinterpretation"
+    }
 
 
 def test_a_rename_breaks_an_open_plan_whose_code_uses_the_name(drift):

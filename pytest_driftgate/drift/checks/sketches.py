@@ -1,5 +1,8 @@
 """Checks proposed code by history alone. It claims nothing in words, but it was written against the code of its day."""
 
+import posixpath
+from itertools import chain
+
 from pytest_driftgate.drift.checks.changed_code import changed_since, telling_lines
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, gap, reinterpreted
 from pytest_driftgate.drift.lookup import symbols
@@ -31,9 +34,13 @@ def check_use(context: CheckContext, claim: SketchedUse) -> Outcome | None:
     if then is None or claim.action is ClaimedAction.DISOWNED or now.holders(name):
         return None
     was = next(then.definitions(name), None)
-    if was is None or intends.sketches(name) or intends.works_on_name(name) or intends.removes_path(was.path):
+    if was is None or intends.sketches(name) or intends.imports(name):  # an import is a claim of its own
         return None
+    if intends.works_on_name(name) or intends.removes_path(was.path):
+        return None
+    beside = chain(context.siblings(name), context.siblings(posixpath.basename(was.path)))
+    plans = [intends, *(other for _, other in beside)]
     state = f"It was at {then.quote(was)} {when(then)}, and has been removed since."
-    if intends.of_path(was.path):  # the plan's own work on that file may have removed it
+    if any(plan.of_path(was.path) or plan.works_on_name(name) for plan in plans):  # planned work may have removed it
         return reinterpreted(state, f"Do without `{name}`.", was.path if was.path in now else None)
     return gap(state, name, symbols.nearest_name(now, name, [was.path]))

@@ -5,7 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pytest_driftgate.drift.lookup.resolve import folders_of, normal, same_tail
-from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, Claims, DependencyClaim, NameClaim, PathClaim, Role
+from pytest_driftgate.plan.claims.claim import (
+    Claim,
+    ClaimedAction,
+    Claims,
+    DependencyClaim,
+    ImportClaim,
+    NameClaim,
+    PathClaim,
+    Role,
+)
 from pytest_driftgate.plan.model import Section
 from pytest_driftgate.repo.paths import is_test_path
 
@@ -15,6 +24,7 @@ _MOST_WEIGHED = 50
 class Intentions:
     def __init__(self, claims: Claims) -> None:
         self._sketched = claims.sketched
+        self._imported = {claim.name for claim in claims.all if isinstance(claim, ImportClaim)}
         self._first: dict[str, Claim] = {}
         self._introductions: defaultdict[str, list[Claim]] = defaultdict(list)
         self._tasks_that_add = set(claims.tasks_with_code)
@@ -102,6 +112,9 @@ class Intentions:
 
     def sketches(self, name: str) -> bool:
         return name in self._sketched
+
+    def imports(self, name: str) -> bool:
+        return name in self._imported
 
     def introduces(self, name: str) -> bool:
         """Whether any sentence speaks of a name, or of a file of that name, as of something new."""

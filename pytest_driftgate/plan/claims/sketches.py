@@ -15,6 +15,9 @@ _NAME = re.compile(
     r"|(?:^(?P<indent>[ \t]*)(?:async def|def|class) +|\b)(?P<name>[^\W\d]\w*)",
     re.MULTILINE,
 )
+# The parameters of a test are left out, as they name fixtures.
+_BINDS = re.compile(r"\bdef (?!test)\w+(\([^()]{0,2000})|\bfor ([\w, ()]{1,200}) in\b|\blambda ([\w, *]{1,200}):")
+_FIRST_OF_AN_ITEM = re.compile(r"(?:^|[(,*])\s*(\w+)")
 
 
 def sketch_mentions(block: Block) -> Iterator[Mention]:
@@ -25,7 +28,7 @@ def sketch_mentions(block: Block) -> Iterator[Mention]:
     yield Mention(Kind.SKETCH, first_line, block.text, block, 0, len(block.text), sentence=first_line)
     names = [found for found in _NAME.finditer(block.text) if found["name"]]
     outermost = min((found["indent"] for found in names if found["indent"] is not None), key=len, default="")
-    seen = set()
+    seen = {name for bound in _BINDS.findall(block.text) for name in _FIRST_OF_AN_ITEM.findall("".join(bound))}
     for found in names:
         name = found["name"]
         if name in seen or found["indent"] not in (None, outermost):
