@@ -72,7 +72,9 @@ def test_hooks_commands_and_mutmuts_settings(shop, name, before, after, said):
 def test_a_pragma_that_is_added_to_source_is_named_where_the_floor_is_on(shop):
     old, new = "a = 1  # pragma: no cover\n", "b = 2  # pragma: no mutate\n"
     shop.commit({"shop/fee.py": old, "shop/tax.py": old})
-    shop.commit({"shop/fee.py": old + new, "shop/tax.py": f"\n{old}", "tests/test_fee.py": old})
+    shop.commit(
+        {"shop/fee.py": old + new, "shop/tax.py": f"{new!r}\n{old}", "tests/test_fee.py": old, "docs/conf.py": old}
+    )
     settings = Settings()
     assert list(loosenings(Project(shop.root, settings))) == []
     settings.mutation.enabled = True
