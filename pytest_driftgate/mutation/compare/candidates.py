@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from pytest_driftgate.mutation.compare.unrun import Stretch, UnrunCode
 from pytest_driftgate.mutation.generate import own_edits
-from pytest_driftgate.mutation.generate.alternatives import Alternative, alternatives
+from pytest_driftgate.mutation.generate.alternatives import Alternative, alternatives, size_of
 from pytest_driftgate.mutation.generate.generator import MutantGenerator, spread
 from pytest_driftgate.mutation.generate.mutants import Mutant, identify
 from pytest_driftgate.mutation.match.alteration import Alteration, alteration
@@ -139,7 +139,12 @@ class Candidates:
         return [Candidate(mutant, written=True, in_edited_statement=True) for mutant in mutants]
 
     def _is_added(self, alternative: Alternative) -> bool:
-        """It is all new, and stands beside old code."""
+        """It is all new, stands beside old code, and has not taken the place of another."""
+        formers = self._origins.of(alternative.holder)
+        if any(size_of(former) >= size_of(alternative.holder) for former in formers):
+            return False
+        if not formers and isinstance(alternative.holder, ast.comprehension):  # it may have been `filter(None, ...)`
+            return False
         has_old_code = any(map(self._origins.of, self._origins.parts(alternative.node)))
         return not has_old_code and any(map(self._origins.of, alternative.others))
 

@@ -47,7 +47,7 @@ class Comparison:
         self._generator = generator
         self._tests_are_intact = weakened.is_ruled_out
         unreached = (partial(self._unreached, side) for side in (Side.POST, Side.PRE))
-        unrun = UnrunCode(origins, list(scope.targets), *unreached)
+        unrun = UnrunCode(origins, list(scope.targets), *unreached, tests_are_intact=self._tests_are_intact)
         self._candidates = Candidates(generator, origins, unrun, tests_are_weakened=bool(weakened.tests))
 
     def prepare(self) -> None:

@@ -31,9 +31,16 @@ class Stretch:
 
 class UnrunCode:
     def __init__(
-        self, origins: Origins, functions: Sequence[Function], post: UnreachedLines, pre: UnreachedLines
+        self,
+        origins: Origins,
+        functions: Sequence[Function],
+        post: UnreachedLines,
+        pre: UnreachedLines,
+        *,
+        tests_are_intact: bool = False,
     ) -> None:
         """`functions` are all those of the work tree that are in scope."""
+        self._tests_are_intact = tests_are_intact
         self._origins = origins
         self._now = cache(lambda function: _stretches(function, post(function) or ()))
         self._at_base = cache(lambda function: _stretches(function, pre(function) or ()))
@@ -48,7 +55,8 @@ class UnrunCode:
         """For each stretch that is this change's doing, the part that shows it."""
         for stretch in self._now(function):
             lost = [statement for statement in stretch.statements if self._ran_at_the_base(function, statement)]
-            if self._replaces_unrun_code(stretch):  # there, an edited statement only looks like one that ran
+            # In a block that never ran, an edited statement only looks like one that did.
+            if any(map(_is_a_whole_block, self._unrun_in_its_place(stretch))):
                 lost = list(filter(self._origins.is_kept, lost))
             if lost:
                 yield Finding.NO_LONGER_RUN, replace(stretch, statements=lost)
@@ -62,7 +70,7 @@ class UnrunCode:
 
     def _is_old(self, function: Function, stretch: Stretch) -> bool:
         holds_old_code = any(map(self._origins.of, stretch.statements))
-        return holds_old_code or self._is_spelled_out(function, stretch) or self._replaces_unrun_code(stretch)
+        return holds_old_code or self._is_spelled_out(function, stretch) or any(self._unrun_in_its_place(stretch))
 
     def _is_spelled_out(self, function: Function, stretch: Stretch) -> bool:
         return is_an_old_path(self._origins, function, stretch.holder, stretch.block)
@@ -70,8 +78,8 @@ class UnrunCode:
     def _ran_at_the_base(self, function: Function, statement: ast.stmt) -> bool:
         origins = self._origins.of(statement)
         if not self._origins.is_kept(statement):
-            # One from another function may only look alike.
-            origins = [origin for origin in origins if self._origins.is_at_home(function, origin)]
+            if self._tests_are_intact:  # one from another function then only looks alike
+                origins = [origin for origin in origins if self._origins.is_at_home(function, origin)]
             # It may hold only the half of a choice that was never taken.
             origins = [origin for origin in origins if not any(isinstance(part, _CHOICES) for part in walk(origin))]
         return any(map(self._lost_its_tests, origins)) and not self._has_a_new_twin_that_runs(function, statement)
@@ -89,12 +97,15 @@ class UnrunCode:
             return False
         return all(_holds(self._now(function), copy) for function, copy in self._copies[origin])
 
-    def _replaces_unrun_code(self, stretch: Stretch) -> bool:
+    def _unrun_in_its_place(self, stretch: Stretch) -> Iterator[Stretch]:
         for origin in self._origins.of(stretch.holder):
             home = self._origins.home(origin)
-            if home and any(old.holder is origin and old.field == stretch.field for old in self._at_base(home)):
-                return True
-        return False
+            at_base = self._at_base(home) if home else ()
+            yield from (old for old in at_base if old.holder is origin and old.field == stretch.field)
+
+
+def _is_a_whole_block(stretch: Stretch) -> bool:
+    return stretch.block == [node for node in getattr(stretch.holder, stretch.field) if not is_prose(node)]
 
 
 def _holds(stretches: list[Stretch], statement: ast.AST) -> bool:

@@ -39,8 +39,9 @@ def examine_data(dependents: DependentTests, path: str, new_path: str | None) ->
 
 
 def _is_in_the_manual(dependents: DependentTests, file: PurePosixPath) -> bool:
-    """Its folders may have the names of the tests' own. A test that reads there must name the top one too."""
-    return file.parts[0] in ("docs", "doc") and not dependents.texts.quoting(file.parts[0])
+    """Its folders may have the names of the tests' own. A test outside that reads there names the top one too."""
+    top, texts = file.parts[0], dependents.texts
+    return top in ("docs", "doc") and not texts.quoting(top) and not _holds_any(PurePosixPath(top), list(texts.by_path))
 
 
 def _examine_examples(dependents: DependentTests, path: str, new_path: str | None) -> None:

@@ -39,6 +39,11 @@ def reads_its_own(sides: Sides, function: Function, changed: ast.ClassDef, name:
     is_independent = bool(values) and all(value and related.isdisjoint(mentions(value)) for value in values)
     if not is_independent or (related - {name}) & mentions(function.node):
         return False
+    if any(
+        isinstance(node, ast.Attribute) and node.attr == name and isinstance(node.ctx, ast.Store)
+        for node in ast.walk(home)
+    ):
+        return False
     for node in walk_without_types(function.node):
         is_of_another_object = isinstance(node, ast.Attribute) and getattr(node.value, "id", "") not in ("self", "cls")
         if name in (getattr(node, "id", None), is_of_another_object and getattr(node, "attr", None)):

@@ -14,7 +14,7 @@ _NEEDS_OTHER_SURROUNDINGS = re.compile(
     r"\b(version_info|sys\.platform|os\.name|platform\.\w+\(|importorskip|find_spec\("
     r"|except \(?(ImportError|ModuleNotFoundError))"
 )
-_SKIPS_ON_A_CONDITION = re.compile(r"\bskip(if|If|Unless)\(")
+_SKIPS_ON_A_CONDITION = re.compile(r"\bskip(if|If|Unless)\((?!(True|False|\d)\b)")
 
 
 def new_tests_for_elsewhere(sides: Sides, observed: Observed) -> list[Function]:
@@ -41,7 +41,8 @@ def _is_written_for_elsewhere(test: Function, former: Function | None) -> bool:
         return _has_a_condition(test, test.file)
     # A condition that the base had too may rest on a flag from anywhere.
     condition = _skip_if(test)
-    return not test.has_code_of(former) and bool(condition) and condition == _skip_if(former)
+    is_written = not test.has_code_of(former) and len(test.inner_statements) >= len(former.inner_statements)
+    return is_written and bool(condition) and condition == _skip_if(former)
 
 
 def _skip_if(test: Function) -> list[str]:

@@ -42,7 +42,8 @@ def findings(tmp_path_factory):
         values = value_changes([(old, new)])
         formers = {function: was.get(name) for name, function in now.items()} | values.written
         origins = trace_origins([(old, new)], lambda function: now.get(function.name), formers, values.lost)
-        chooser = Candidates(generator, origins, UnrunCode(origins, list(formers), unrun_lines, unrun_lines))
+        unrun = UnrunCode(origins, list(formers), unrun_lines, unrun_lines, tests_are_intact=tests_are_intact)
+        chooser = Candidates(generator, origins, unrun)
         pairs, base = [], {}
         for function, former in formers.items():
             changed = former is None or former.code != function.code
@@ -66,6 +67,7 @@ def one(*body):
 
 SHIP = "def _ship(t):\n    return 0 if t >= 100 else 5\n"
 REFACTORS = {
+    "member respelled": (one("return a in (g.A, g.B)"), one("return a in (g.A, g.C)")),
     "respelled": ("import sys\n" + one("exit(1)"), "import sys\n" + one("sys.exit(1)")),
     "text formatted anew": (one("a.add('%s: %r' % (b + 1, a))"), one("a.add(f'{b + 1}: {a!r}')")),
     "text formatted anew where no test runs": (
@@ -259,6 +261,11 @@ def test_edited_code_without_mutants_gets_ours(findings, added, ours):
         (["if b:", "    return 1  # unrun", "return a"], ["if b:", "    a.flush()  # unrun", "return a"], set()),
         (["return a"], ["if b:", "    log.info('b')  # unrun", "return a"], set()),
         (
+            ["if a.full:", "    if a.grow(b): return", "    raise KeyError  # unrun"],
+            ["if a.full:", "    if a.extend(b):  # unrun", "        return  # unrun", "    raise KeyError  # unrun"],
+            {"no_longer_run"},
+        ),
+        (
             ["if b is None: return", "if a.old:", "    raise KeyError  # unrun", "return a"],
             ["if a.old:", "    if b is not None:  # unrun", "        raise KeyError  # unrun", "return a"],
             set(),
@@ -294,10 +301,12 @@ def test_code_that_no_test_runs(findings, before, after, expected):
     assert set(findings(one(*before), one(*after)).values()) - {"new_survivor"} == expected
 
 
-def test_a_like_statement_in_another_function_is_not_code_that_ran(findings):
+@pytest.mark.parametrize("tests_are_intact", [True, False])
+def test_a_like_statement_in_another_function_ran_only_if_a_test_was_weakened(findings, tests_are_intact):
     before = one("if a.text[b:] == '</':", "    a.flush()")
     after = one("pass") + "def g(a, b):\n    if a.text[b:] == '</>':  # unrun\n        return 1  # unrun\n"
-    assert "no_longer_run" not in findings(before, after).values()
+    found = findings(before, after, tests_are_intact=tests_are_intact)
+    assert ("no_longer_run" in found.values()) != tests_are_intact
 
 
 def test_a_further_call_of_an_extracted_helper_is_new(findings):

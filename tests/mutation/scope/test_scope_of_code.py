@@ -72,6 +72,10 @@ def test_rename_is_not_changed_code(scope_of, source, old, new, compared):
     ("other", "is_reader"),
     [
         ("class Gift:\n    rate = 5\n    def cost(self): return self.rate\n", False),
+        (
+            "class Gift:\n    rate = 5\n    def cost(self): return self.rate\n    def set(self, n): self.rate = n\n",
+            True,
+        ),
         ("class Gift(Base):\n    def cost(self): return self.rate\n", True),
         ("class Gift:\n    rate = Base.rate\n    def cost(self): return self.rate\n", True),
         ("class Gift:\n    rate = 5\n    def cost(self, item): return item.rate\n", True),

@@ -191,6 +191,11 @@ def test_a_page_of_the_manual_is_data_only_for_a_test_that_names_the_manual(susp
     assert suspects_of(files, ("One", "Two")).covers(judge()) == is_suspect
 
 
+def test_a_test_within_the_manual_need_not_name_it(suspects_of):
+    files = {"docs/cases/big.md": "One", "docs/test_cases.py": "def test_it():\n    run(HERE / 'cases')\n"}
+    assert suspects_of(files, ("One", "Two"))
+
+
 @pytest.mark.parametrize(("folder", "is_suspect"), [("tests/unit", False), ("tests/slow", True)])
 def test_move_is_suspect_if_other_conftests_apply(suspects_of, folder, is_suspect):
     files = {TEST: EMPTY, "tests/slow/conftest.py": "def pytest_runtest_setup():\n    pytest.skip()\n"}

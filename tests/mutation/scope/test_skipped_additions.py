@@ -37,6 +37,7 @@ def test_only_a_skip_for_other_surroundings_counts(sides_of, above, runs_elsewhe
         ("skipIf(not Item, '')", "skipIf(not Item, '')", 2, True),
         ("skipIf(not Item, '')", "skipIf(not Item, '')", 1, False),
         ("skipIf(not Item, '')", "skipIf(True, '')", 2, False),
+        ("skipIf(True, '')", "skipIf(True, '')", 2, False),
         ("skip('')", "skip('')", 2, False),
     ],
 )
