@@ -1,4 +1,4 @@
-"""Work out the conditions that the platform and the Python version decide, without running the project's code."""
+"""Work out the conditions that the platform and the versions of Python and of libraries decide, running no code."""
 
 import ast
 import importlib
@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pytest_driftgate.mutation.exempt.library_versions import version_named
 from pytest_driftgate.mutation.exempt.project import Project
 from pytest_driftgate.mutation.exempt.tree import Tree, last_name
 
@@ -38,6 +39,8 @@ _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], object]] = {
     ast.LtE: operator.le,
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
+    ast.Is: operator.is_,
+    ast.IsNot: operator.is_not,
     ast.In: lambda item, group: item in group,
     ast.NotIn: lambda item, group: item not in group,
 }
@@ -106,6 +109,9 @@ class Environment:
         if (name := self.tree.full_name(node, self.at)) in _FACTS:
             self.facts_read.append(name)
             return _FACTS[name]
+        if release := version_named(self.tree, node, self.at):
+            self.facts_read.append(name)
+            return release
         if definition := self._definition(node):
             environment, value = definition
             if not isinstance(value, ast.List | ast.Set):  # which may have grown since

@@ -91,10 +91,11 @@ class Tree:
             return owner and f"{owner}.{node.attr}"
         if not isinstance(node, ast.Name):
             return ""
-        names = {self._imported(binding) for binding in self.bindings(node.id, at)} or {f"builtins.{node.id}"}
+        names = {self.imported_name(binding) for binding in self.bindings(node.id, at)} or {f"builtins.{node.id}"}
         return names.pop() if len(names) == 1 else ""
 
-    def _imported(self, binding: ast.AST) -> str:
+    def imported_name(self, binding: ast.AST) -> str:
+        """Empty for a binding that is no import."""
         if not isinstance(binding, ast.alias):
             return ""
         statement = self.parents[binding]

@@ -40,6 +40,9 @@ CASES = {
             f("if not OTHER:;; return 0;;return «1→2»"),
             f("if sys.version_info[:2] < (3, 8):;; «y()→raise AssertionError»"),
             f('if os.name in ("java",) or platform.system().lower().startswith("plan"):;; «»y()'),
+            f("import pytest;;if pytest.version_info < (3, 0):;; «»y()"),
+            top("try:;; from pytest import VERSION as V;;except ImportError:;; V = None")
+            + f("if V is not None and V < (3, 0):;; «»y()"),
             f("old = sys.version_info.major == 2;;if old:;; «»y()"),
             f('if not hasattr(os, "getcwd"):;; «»y()'),
             f('if hasattr(time, "monotonic"):;; y();;else:;; «»x()'),
@@ -55,6 +58,8 @@ CASES = {
             f("if OTHER:;; return 0;;return «1→2»"),
             f("if HERE:;; if x:;;  return 0;;return «1→2»"),
             f("if DEBUG:;; «»return 1"),
+            f("import pytest;;if pytest.version_info > (3, 0):;; «»y()"),
+            f("if x.VERSION < (3, 0):;; «»y()"),
             f('if __name__ == "shop.a":;; «»return 1'),
             top("KNOWN = [];;KNOWN.append(sys.platform)") + f("if sys.platform in KNOWN:;; «»return 1"),
             f("if OTHER:;; return «1→2»", "OTHER"),
