@@ -6,6 +6,7 @@ from functools import partial
 
 from pytest_driftgate.mutation.compare.candidates import Candidates
 from pytest_driftgate.mutation.compare.families import Family, families_of, share_of, without_extras
+from pytest_driftgate.mutation.compare.masked import as_new_if_masked
 from pytest_driftgate.mutation.compare.pairs import (
     Judged,
     Pair,
@@ -110,6 +111,8 @@ class Comparison:
             counterparts = pair_statements(former, post)
             for judged, candidate in zip(post, candidates, strict=True):
                 pairs.append(Pair(counterparts.get(judged.mutant), judged, target.changed, candidate))
+        if self._tests_are_intact:
+            pairs = [as_new_if_masked(pair) if pair.in_changed_code else pair for pair in pairs]
         if family.is_extra:
             return [pair for pair in pairs if pair.fate.finding is Finding.LOST_KILL]
         pairs = pair_expressions(pairs, base, tests_are_intact=self._tests_are_intact)

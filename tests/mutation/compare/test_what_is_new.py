@@ -6,6 +6,7 @@ import pytest
 
 from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.compare.candidates import Candidates
+from pytest_driftgate.mutation.compare.masked import as_new_if_masked
 from pytest_driftgate.mutation.compare.pairs import Judged, Pair, pair_expressions, pair_statements
 from pytest_driftgate.mutation.compare.unrun import UnrunCode
 from pytest_driftgate.mutation.generate.generator import MutantGenerator
@@ -53,6 +54,8 @@ def findings(tmp_path_factory):
             post = [judged(candidate.mutant, killed_now) for candidate in candidates]
             counterparts = pair_statements([base[mutant] for mutant in of_former], post)
             pairs += [Pair(counterparts.get(j.mutant), j, changed, c) for j, c in zip(post, candidates, strict=True)]
+        if tests_are_intact:
+            pairs = [as_new_if_masked(pair) if pair.in_changed_code else pair for pair in pairs]
         pairs = pair_expressions(pairs, base, tests_are_intact=tests_are_intact)
         counted = [pair for pair in pairs if not pair.latest.cosmetic]
         return {text_of(pair.latest): pair.fate.finding for pair in counted if pair.fate.finding}
@@ -200,6 +203,23 @@ def test_another_variable_in_the_same_place_has_lost_no_kill(findings, argument,
 def test_a_rewritten_statement_loses_a_kill_only_beside_a_weakened_test(findings, tests_are_intact, finding):
     found = findings(one("a += 1"), one("a += len(b)"), ["a -= 1"], tests_are_intact=tests_are_intact)
     assert found["a -= len(b)"] == finding
+
+
+@pytest.mark.parametrize(
+    ("mutant", "tests_are_intact", "finding"),
+    [
+        ("n = a - b", True, "new_survivor"),
+        ("n = a - b", False, "lost_kill"),
+        ("n = None", True, "lost_kill"),
+        ("if a != b: g(n)", True, "lost_kill"),
+        ("if a == b: g(None)", True, "new_survivor"),
+    ],
+)
+def test_under_the_same_tests_an_edit_loses_a_kill_only_if_the_statement_is_void(
+    findings, mutant, tests_are_intact, finding
+):
+    body = ["n = a + b", "if a == b: g(n)"]
+    assert findings(one(*body), one(*body, "a.flush()"), [mutant], tests_are_intact=tests_are_intact)[mutant] == finding
 
 
 def test_a_statement_that_only_moved_loses_a_kill_under_the_same_tests(findings):

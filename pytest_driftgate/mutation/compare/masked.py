@@ -1,0 +1,36 @@
+"""A kill that an edit of the code has ended, with no test weakened.
+
+The edit may have made the mutant harmless, as by a later bound or a longer tuple. It is then another fault than the one
+that the base's tests caught. That does not hold where the whole statement has ceased to matter.
+"""
+
+import ast
+from dataclasses import replace
+
+from pytest_driftgate.mutation.compare.pairs import Pair
+from pytest_driftgate.mutation.generate.mutants import Mutant
+from pytest_driftgate.mutation.match.alteration import alteration
+from pytest_driftgate.results.mutation import MutantStatus
+
+_OPPOSITES = ({ast.Eq, ast.NotEq}, {ast.Is, ast.IsNot}, {ast.In, ast.NotIn})
+
+
+def as_new_if_masked(pair: Pair) -> Pair:
+    """For a mutant of an edited function, under the same tests."""
+    if not (pair.pre and pair.post and pair.candidate) or pair.candidate.hidden:
+        return pair
+    is_lost = pair.pre.status is MutantStatus.KILLED and pair.post.status is MutantStatus.SURVIVED
+    if not is_lost or _voids_its_statement(pair.latest):
+        return pair
+    return replace(pair, pre=None, candidate=replace(pair.candidate, written=True))
+
+
+def _voids_its_statement(mutant: Mutant) -> bool:
+    """It blanks the whole value, or turns a condition round."""
+    altered = alteration(mutant.statement, mutant.mutated)
+    match altered.node, altered.into:
+        case ast.Compare(ops=[old]), ast.Compare(ops=[new]):
+            return {type(old), type(new)} in _OPPOSITES
+        case ast.UnaryOp(op=ast.Not()), _:
+            return True
+    return altered.holder is mutant.statement
