@@ -48,13 +48,13 @@ def test_shortcuts_find_the_same_lost_kill_as_the_plain_way(table):
     assert sum(mutant["side"] == "pre" for mutant in short["mutants"]) == len(findings(short))
 
 
-def test_old_survivors_of_slow_tests_face_them_at_the_base_alone_and_hide_no_lost_kill(shop):
+def test_old_survivors_of_slow_tests_face_them_at_the_base_alone_and_hide_no_masked_kill(shop):
     weak = TABLE.replace(":\n", ":\n    rate.last = n + 1\n", 1)
     shop.start({"conftest.py": LOWERS_THE_BAR + ALL_ARE_SLOW, "shop/core.py": weak, "tests/test_core.py": TEST_TABLE})
     # The last line now does the work of the last row too, so no test notices if that is never taken.
     shop.repo.edit("shop/core.py", "return n + 1", f"return max(n + 1, {2 * ROWS[-1]})")
     result = shop.floor()
-    assert (2 * len(ROWS) + 1, "lost_kill") in findings(result)
+    assert (2 * len(ROWS) + 1, "new_survivor") in findings(result)
     assert (result["alive_at_base"], result["band"]) == (3, None)
     assert "(3 survived at the base)" in shop.outcome.output
     assert 2 not in {mutant["line"] for mutant in result["mutants"] if mutant["side"] == "post"}
