@@ -169,8 +169,12 @@ def changes_help(change: Change) -> bool:
 
     if any(is_help(call, keyword, _literal_for(call, keyword)) for call, keyword in change.keywords):
         return True
-    is_a_named_text = isinstance(change.statement, ast.Assign) and isinstance(literal(change.before), str)
-    return is_a_named_text and Flow(change, is_given_as_help, as_part_of_a_text=True).is_used_only_so(change.before)
+    text = literal(change.before)
+    if not isinstance(change.statement, ast.Assign) or not isinstance(text, str):
+        return False
+    if isinstance(change.tree.parents.get(change.statement), ast.ClassDef):  # as on a command of Django's
+        return last_name(change.statement.targets[0]) in _HELP_IN_ANY_CALL and " " in text
+    return Flow(change, is_given_as_help, as_part_of_a_text=True).is_used_only_so(change.before)
 
 
 def changes_an_indent(change: Change) -> bool:

@@ -371,6 +371,7 @@ CASES = {
             f('x.add_argument("-n", help=«"a"→"A"»)'),
             f('return click.Option(["-n"]«, help="a"→»)'),
             f('return CharField(help_text=«"Your name."→None»)'),
+            top('class Command:;; help = «"Sums up."→None»'),
             f('about = «"Sums up."→None»;;return ArgumentParser(epilog=about + x)'),
         ],
         [
