@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from pytest_driftgate.mutation.compare.pairs import Pair
-from pytest_driftgate.mutation.exempt.table import Exemption, Exemptions, Kind
+from pytest_driftgate.mutation.exempt.table import FOR_ANOTHER_ENVIRONMENT, Exemption, Exemptions, Kind
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.results.mutation import Finding, MutantResult, MutantStatus, Origin, Side
 
@@ -48,7 +48,8 @@ class SurvivorExemptions:
             return _BENEATH_NOTICE if is_new_and_slight and not self._strict else None
         # What the base's tests ran is not beyond testing, whatever pragma it has been given.
         is_a_loss = pair.fate.finding in (Finding.LOST_KILL, Finding.NO_LONGER_RUN)
-        return None if is_a_loss and exemption.kind is Kind.EXCLUDED else exemption.reason
+        is_only_declared = exemption.kind is Kind.EXCLUDED and exemption.reason != FOR_ANOTHER_ENVIRONMENT
+        return None if is_a_loss and is_only_declared else exemption.reason
 
     def _has_approval(self, mutant: Mutant) -> bool:
         return self._approves(mutant.fingerprint) or self._approves(mutant.former_fingerprint)

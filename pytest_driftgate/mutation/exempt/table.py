@@ -47,9 +47,11 @@ class Rule:
 _SURVIVOR, _UNRUN, _BOTH = Asked
 _COSMETIC, _EQUIVALENT, _EXCLUDED = Kind
 
+FOR_ANOTHER_ENVIRONMENT = "for another platform, Python or entry point"
+
 # The first rule that holds gives the reason.
 RULES = (
-    Rule(_EXCLUDED, _BOTH, excluded.is_for_another_environment, "for another platform, Python or entry point"),
+    Rule(_EXCLUDED, _BOTH, excluded.is_for_another_environment, FOR_ANOTHER_ENVIRONMENT),
     Rule(_EXCLUDED, _SURVIVOR, excluded.shows_only_in_another_environment, "shows only on another platform or Python"),
     Rule(_EXCLUDED, _BOTH, excluded.is_excluded_from_coverage, "excluded from coverage"),
     Rule(_EXCLUDED, _BOTH, excluded.is_omitted_from_coverage, "in a file that coverage omits"),

@@ -1,0 +1,25 @@
+"""Code that the base's tests ran, and that none runs now."""
+
+import pytest
+
+from pytest_driftgate.mutation.compare.candidates import Candidate
+from pytest_driftgate.mutation.compare.describe import SurvivorExemptions
+from pytest_driftgate.mutation.compare.pairs import Judged, Pair
+from pytest_driftgate.mutation.exempt.table import Exemptions
+from pytest_driftgate.mutation.generate.mutants import identify
+from pytest_driftgate.mutation.source import SourceFile
+from pytest_driftgate.mutation.store.outcomes import Entry
+from pytest_driftgate.results.mutation import MutantStatus
+
+
+@pytest.mark.parametrize(
+    ("guard", "is_excused"),
+    [("if sys.version_info < (3, 8):", True), ("if n:  # pragma: no cover", False), ("if n:", False)],
+)
+def test_only_another_environment_excuses_a_lost_kill(tmp_path, guard, is_excused):
+    code = f"import sys\ndef fee(n):\n    {guard}\n        return 1\n"
+    [function] = SourceFile("shop.py", code.encode()).functions
+    [mutant] = identify(function, [(2, 1, ["        return 2"])])
+    before, after = (Judged(mutant, Entry(status)) for status in (MutantStatus.KILLED, MutantStatus.NO_TESTS))
+    exemptions = SurvivorExemptions(lambda _: False, Exemptions(tmp_path), strict=False)
+    assert exemptions.cover(Pair(before, after, in_changed_code=True, candidate=Candidate(mutant))) == is_excused
