@@ -42,6 +42,7 @@ def summary(claim):
         ("Create `a.py`.", "create a.py"),
         ("Update a.py to round.", "modify a.py"),
         ("Get rid of `f_x`.", "delete f_x"),
+        ("- **`f_x`** (~line 7): Remove — it is unused", "delete? f_x, exists"),
         ("Delete `f_x` and `g_x`.", "delete f_x, delete g_x"),
         ("Rename `f_x` to `g_x`.", "rename f_x, create g_x"),
         ("Move `f_x` to `a.py`.", "rename f_x, touch? a.py"),

@@ -18,6 +18,7 @@ _MARKS = (
     (words.MARKED_MODIFIED, ClaimedAction.MODIFY),
     (words.MARKED_EXISTING, ClaimedAction.EXISTS),
 )
+_CITED_LINES = re.compile(r"^ ?\(¶\)")
 _ARROW_AFTER = re.compile(r" ?(?:→|->|=>) ?[§¤]")
 _ARROW_BEFORE = re.compile(r"[§¤] ?(?:→|->|=>) ?$")
 
@@ -59,11 +60,12 @@ def _known_to_exist(reading: Reading) -> Reading:
 
 
 def _by_mark(mention: Mention) -> Reading | None:
+    after = mention.after if mention.is_path else _CITED_LINES.sub("", mention.after)
     for pattern, action in _MARKS:
-        mark = pattern.match(mention.after)
+        mark = pattern.match(after)
         # "`a.py` (remove constants)" says what happens inside the file.
         if mark and (not mention.is_path or mark["thing"] in (None, *words.KIND_OF_FILE)):
-            return Reading(action, firm=True)
+            return Reading(action, firm=after == mention.after)  # the cited line may only use it
     if words.CALLED_NEW.match(mention.after):
         return Reading(ClaimedAction.CREATE, firm=False)
     if words.RENAMES.search(mention.sentence.lower()):
