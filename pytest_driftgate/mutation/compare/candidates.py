@@ -234,9 +234,8 @@ def _own_mutants(function: Function, statements: list[ast.stmt]) -> list[Mutant]
 
 
 def _without_each(function: Function, statements: list[ast.stmt]) -> list[Mutant]:
-    return _identified(
-        function, [own_edits.dropped(function, one) for node in statements for one in alternatives(node)]
-    )
+    found = [one for node in statements for one in alternatives(node)]
+    return _identified(function, [own_edits.dropped(function, one) for one in found])
 
 
 def _identified(function: Function, edits: list[own_edits.Edit]) -> list[Mutant]:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pytest_driftgate.mutation.scope.names import bindings, bound, classes_of, mentions, only_in, rebound
-from pytest_driftgate.mutation.scope.readers import readers_of, reads_its_own
+from pytest_driftgate.mutation.scope.own_attributes import reads_its_own
+from pytest_driftgate.mutation.scope.readers import readers_of
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.type_hints import loose_without_types
 from pytest_driftgate.mutation.scope.type_statements import is_only_about_types
@@ -60,7 +61,7 @@ def follow_constants(sides: Sides) -> tuple[Readers, list[Unmeasured]]:
                 continue
             found = list(readers_of(sides, after, name, is_attribute=bool(owner)))
             if changed := classes_of(after).get(owner):
-                found = [function for function in found if not reads_its_own(sides, function, changed, name)]
+                found = [function for function in found if not reads_its_own(sides, function, after, changed, name)]
             if found:
                 read.add(name)
             # A value that only moved here was read by no function that has not changed itself.

@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from pytest_driftgate.mutation.scope.inheritance import has_a_subclass
-from pytest_driftgate.mutation.scope.names import bindings, bound, classes_of, mentions, module_name, with_derived
+from pytest_driftgate.mutation.scope.names import bindings, mentions, module_name, with_derived
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.type_hints import walk_without_types
 from pytest_driftgate.mutation.source import Function, SourceFile, statements
@@ -24,31 +23,6 @@ def readers_of(sides: Sides, home: SourceFile, name: str, *, is_attribute: bool)
         is_attribute |= any(owner and each in names for owner, each in bindings(file))
         yield from (function for function in file.functions if _reads(function, names, is_attribute))
         waiting += _importers(sides, file, names)
-
-
-def reads_its_own(sides: Sides, function: Function, changed: ast.ClassDef, name: str) -> bool:
-    """Whether a method reads only `self.name`, and its class has a value of its own that `changed` cannot replace."""
-    owner = function.name.rpartition(".")[0]
-    classes = classes_of(function.file)
-    home = classes.get(f"{owner}.")
-    if home is None or home is changed or changed not in classes.values():
-        return False
-    binders = [loose.node for loose in function.file.loose if loose.owner == f"{owner}." and name in bound(loose)]
-    values = [getattr(node, "value", None) for node in binders]
-    related = with_derived(function.file, {name})
-    is_independent = bool(values) and all(value and related.isdisjoint(mentions(value)) for value in values)
-    if not is_independent or (related - {name}) & mentions(function.node):
-        return False
-    if any(
-        isinstance(node, ast.Attribute) and node.attr == name and isinstance(node.ctx, ast.Store)
-        for node in ast.walk(home)
-    ):
-        return False
-    for node in walk_without_types(function.node):
-        is_of_another_object = isinstance(node, ast.Attribute) and getattr(node.value, "id", "") not in ("self", "cls")
-        if name in (getattr(node, "id", None), is_of_another_object and getattr(node, "attr", None)):
-            return False
-    return not has_a_subclass(sides, home.name)
 
 
 def _importers(sides: Sides, home: SourceFile, names: set[str]) -> Iterator[tuple[SourceFile, set[str]]]:

@@ -82,8 +82,11 @@ def test_rename_is_not_changed_code(scope_of, source, old, new, compared):
         ("class Gift:\n    rate = 5\n    def cost(self): return self.rate\nclass Both(Base, Gift): ...\n", True),
     ],
 )
-def test_a_class_with_a_value_of_its_own_does_not_read_its_namesake(scope_of, other, is_reader):
-    standing, _ = scope_of(BASE + other, BASE.replace("rate = 1", "rate = 2") + other)
+@pytest.mark.parametrize("path", ["base.py", "gift.py"])
+def test_a_class_with_a_value_of_its_own_does_not_read_its_namesake(scope_of, path, other, is_reader):
+    before = {"base.py": BASE, "gift.py": "from base import Base\n"}
+    before[path] += other
+    standing, _ = scope_of(before, {"base.py": before["base.py"].replace("rate = 1", "rate = 2")})
     assert ("Base.price" in standing, "Gift.cost" in standing) == (True, is_reader)
 
 
