@@ -153,8 +153,10 @@ class Schedule:
             families = self._without(families, self._widened.never_reached(families))
         required = [family for family in families if family.is_required]
         # Values that the change wrote come before the code that it did not touch.
-        wide = sorted((family for family in families if not family.is_required), key=lambda one: not one.is_edited)
+        values = [family for family in families if not family.is_required and family.is_edited]
+        wide = [family for family in families if not family.is_required and not family.is_edited]
         with suppress(OutOfTime), self._cached.pool.budget.share(_SHARE_BEFORE_CONFIRMING):
+            self._judge_in_batches(_EDITED, values, screen=screen)
             self._judge_in_batches(_OLD, required, screen=screen)
             self._judge_in_batches(_WIDE, wide, screen=screen)
             # A test that proves flaky in a late batch voids its kills in the earlier ones.
