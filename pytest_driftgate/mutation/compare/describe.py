@@ -48,8 +48,15 @@ class SurvivorExemptions:
             return _BENEATH_NOTICE if is_new_and_slight and not self._strict else None
         # What the base's tests ran is not beyond testing, whatever pragma it has been given.
         is_a_loss = pair.fate.finding in (Finding.LOST_KILL, Finding.NO_LONGER_RUN)
-        is_only_declared = exemption.kind is Kind.EXCLUDED and exemption.reason != FOR_ANOTHER_ENVIRONMENT
-        return None if is_a_loss and is_only_declared else exemption.reason
+        if is_a_loss and exemption.kind is Kind.EXCLUDED and not self._has_left_this_environment(pair, exemption):
+            return None
+        return exemption.reason
+
+    def _has_left_this_environment(self, pair: Pair, exemption: Exemption) -> bool:
+        """Code that was for another platform at the base too was reached by a test that pretends to be there."""
+        if exemption.reason != FOR_ANOTHER_ENVIRONMENT or pair.pre is None:
+            return False
+        return self._table.of_unrun(pair.pre.mutant.function, pair.pre.mutant.statement) != exemption
 
     def _has_approval(self, mutant: Mutant) -> bool:
         return self._approves(mutant.fingerprint) or self._approves(mutant.former_fingerprint)

@@ -11,15 +11,26 @@ from pytest_driftgate.mutation.source import SourceFile
 from pytest_driftgate.mutation.store.outcomes import Entry
 from pytest_driftgate.results.mutation import MutantStatus
 
+OLD_PYTHON = "if sys.version_info < (3, 8):"
 
-@pytest.mark.parametrize(
-    ("guard", "is_excused"),
-    [("if sys.version_info < (3, 8):", True), ("if n:  # pragma: no cover", False), ("if n:", False)],
-)
-def test_only_another_environment_excuses_a_lost_kill(tmp_path, guard, is_excused):
+
+def judged(guard, status):
     code = f"import sys\ndef fee(n):\n    {guard}\n        return 1\n"
     [function] = SourceFile("shop.py", code.encode()).functions
     [mutant] = identify(function, [(2, 1, ["        return 2"])])
-    before, after = (Judged(mutant, Entry(status)) for status in (MutantStatus.KILLED, MutantStatus.NO_TESTS))
+    return Judged(mutant, Entry(status))
+
+
+@pytest.mark.parametrize(
+    ("was", "guard", "is_excused"),
+    [
+        ("if n:", OLD_PYTHON, True),
+        (OLD_PYTHON, OLD_PYTHON, False),
+        ("if n:", "if n:  # pragma: no cover", False),
+        ("if n:", "if n:", False),
+    ],
+)
+def test_only_leaving_this_environment_excuses_a_lost_kill(tmp_path, was, guard, is_excused):
+    before, after = judged(was, MutantStatus.KILLED), judged(guard, MutantStatus.NO_TESTS)
     exemptions = SurvivorExemptions(lambda _: False, Exemptions(tmp_path), strict=False)
-    assert exemptions.cover(Pair(before, after, in_changed_code=True, candidate=Candidate(mutant))) == is_excused
+    assert exemptions.cover(Pair(before, after, in_changed_code=True, candidate=Candidate(after.mutant))) == is_excused
