@@ -45,6 +45,7 @@ _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], object]] = {
     ast.NotIn: lambda item, group: item not in group,
 }
 _MOST_NAMES_FOLLOWED = 8
+_LIBRARY_VERSION = "the version of a library"
 
 
 class _Unknown(Exception):
@@ -102,6 +103,8 @@ class Environment:
                 return self._value(node.value)[self._value(node.slice)]
             case ast.Compare():
                 values = list(map(self._value, [node.left, *node.comparators]))
+                if _LIBRARY_VERSION in self.facts_read and any(map(_holds_a_text, values)):
+                    raise _Unknown  # the library gives its version as a text, which our tuple never equals
                 steps = zip(node.ops, values, values[1:], strict=False)
                 return all(_COMPARISONS[type(op)](left, right) for op, left, right in steps)
             case ast.Call(keywords=[]):
@@ -110,7 +113,7 @@ class Environment:
             self.facts_read.append(name)
             return _FACTS[name]
         if release := version_named(self.tree, node, self.at):
-            self.facts_read.append(name)
+            self.facts_read.append(_LIBRARY_VERSION)
             return release
         if definition := self._definition(node):
             environment, value = definition
@@ -147,3 +150,7 @@ class Environment:
             if tree and tree.bindings(name, tree.file.module):
                 return replace(further, tree=tree, at=tree.file.module), ast.Name(name)
         return None
+
+
+def _holds_a_text(value: object) -> bool:
+    return any(map(_holds_a_text, value)) if isinstance(value, tuple) else isinstance(value, str)

@@ -59,6 +59,8 @@ CASES = {
             f("if HERE:;; if x:;;  return 0;;return «1→2»"),
             f("if DEBUG:;; «»return 1"),
             f("import pytest;;if pytest.version_info > (3, 0):;; «»y()"),
+            f('import pytest;;if pytest.VERSION[0] == "9":;; «»y()'),
+            f('import pytest;;if pytest.VERSION[0] in ("8", "9"):;; «»y()'),
             f("if x.VERSION < (3, 0):;; «»y()"),
             f('if __name__ == "shop.a":;; «»return 1'),
             top("KNOWN = [];;KNOWN.append(sys.platform)") + f("if sys.platform in KNOWN:;; «»return 1"),
