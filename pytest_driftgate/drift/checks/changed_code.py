@@ -24,13 +24,13 @@ def changed_since(context: CheckContext, claim: Claim, pieces: Sequence[str]) ->
         return None
     meant = [claim.home] if isinstance(claim.home, PathClaim) else context.around(claim).paths_meant
     places = [context.locate(path) for path in meant[:_MOST_FILES]]
-    files = [place.now for place in places if place.now in now.ids]
+    files = [place.now for place in places if place.now and place.now in now.ids]
     # A file that is gone has a finding of its own.
-    edited = [place.now for place in places if place.now == place.then and place.now in files]
-    edited = [path for path in edited if path and then.lines(path) != now.lines(path)]
+    stayed = [place.now for place in places if place.now and place.now == place.then and place.now in now.ids]
+    edited = [path for path in stayed if then.lines(path) != now.lines(path)]
     for path in edited:
         for piece in pieces:
-            if _presence(then, path, piece) > max(_presence(now, other, piece) for other in files if other):
+            if _presence(then, path, piece) > max(_presence(now, other, piece) for other in files):
                 return about_line(_finding(claim, path, piece, then), claim, piece)
     return None
 

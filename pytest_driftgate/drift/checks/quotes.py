@@ -30,7 +30,7 @@ def check_quote(context: CheckContext, claim: QuoteClaim) -> Outcome | None:
     if then is not None:
         old_files = list(filter(None, (context.locate(path).then for path in paths)))
         if was := _find(then, old_files or _likely_files(then, lines), lines):
-            return _changed_since(context, claim, lines, then, was)
+            return _moved_or_replaced(context, claim, lines, then, was)
     # A short span of code may turn up anywhere by chance.
     if claim.is_block and (elsewhere := _find(now, _likely_files(now, lines), lines)):
         if not files:
@@ -42,7 +42,7 @@ def check_quote(context: CheckContext, claim: QuoteClaim) -> Outcome | None:
     return _differs(now, claim, files, lines)
 
 
-def _changed_since(context: CheckContext, claim: QuoteClaim, lines: list[str], then: Tree, was: Place) -> Outcome:
+def _moved_or_replaced(context: CheckContext, claim: QuoteClaim, lines: list[str], then: Tree, was: Place) -> Outcome:
     now = context.now
     if place := _find(now, [was.path], lines):
         return confirmed(now.quote(place), place)

@@ -138,7 +138,7 @@ class Origins:
             own = Counter(map(self._forms.label, self._forms.walk(new)))
             for old in removed:
                 likeness = 2 * (own & labels[old]).total() / (own.total() + labels[old].total())
-                is_at_home = self.home(old) is former
+                is_at_home = self.is_at_home(function, old)
                 is_telling = is_at_home or (own & labels[old]).total() >= _SIZE_BEYOND_CHANCE
                 if self._forms.label(old) == self._forms.label(new) and is_telling:
                     candidates.append((likeness, is_at_home, old, new))
@@ -160,7 +160,7 @@ class Origins:
         for new in self._new_expressions(function):  # the largest come first
             for old in by_form.get(self._forms.of(new), ()):
                 if not self.of(new) and old not in self._taken:
-                    self._link_equal(old, new, takes=self.home(old) is self._formers[function])
+                    self._link_equal(old, new, takes=self.is_at_home(function, old))
 
     def _moved_values(self, function: Function) -> None:
         """What a rewrite leaves of its material: `if` to `match`, or a loop to a comprehension."""
