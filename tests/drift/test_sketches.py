@@ -57,6 +57,12 @@ def test_proposed_code_claims_nothing_else(row, text):
     assert (drifted(result), result.unverified) == ([], ())
 
 
+def test_a_call_of_a_library_is_held_to_its_arguments(drift):
+    later = {"shop/tax.py": FILES["shop/tax.py"].replace("get(1)", "get(2)")}
+    drift("`shop/tax.py` has `land.rates.get(1)`.", FILES, later)
+    assert drifted(drift.result) == [(1, "land.rates.get(1)", "ac-reinterpretation")]
+
+
 def test_a_name_that_the_tasks_beside_a_design_remove_is_no_gap(drift):
     tasks = {"plans/tasks.md": "- [x] Remove `check_size()`\n- [ ] Tidy up\n"}
     assert drift("It fails here:" + block("check_size(lines)"), FILES | tasks, LATER) == {

@@ -47,7 +47,9 @@ def _left_its_files(context: CheckContext, claim: NameClaim) -> Outcome | None:
     is_more_than_a_word = claim.is_distinctive or not claim.subject.isidentifier()
     if not claim.in_backticks or not is_more_than_a_word or claim.is_hedged or claim.is_afterwards:
         return None
-    return changed_since(context, claim, [claim.subject if claim.signature is None else f"{claim.target}("])
+    callee = [] if claim.signature is None else [f"{claim.target}("]
+    is_spelled_out = claim.signature is None or bool(claim.signature.arguments)
+    return changed_since(context, claim, [*callee, claim.subject] if is_spelled_out else callee)
 
 
 def _as_defined(lookup: NameLookup) -> Outcome | None:
