@@ -87,13 +87,36 @@ PAIRS = [
         "In `shop/cart.py`, update the `key` signature inside `cart_total(...)`.",
         "In `shop/cart.py`, update the signature of `cart_total(...)`.",
     ),
+    ("Add a test (in the existing style) named `test_tax`.", "Add a case to the existing test named `test_tax`."),
+    ("Link it to the existing cart, default `is_paid`.", "Link it to the existing helper, `is_paid`."),
+    (
+        "```js\n  async _draw(cart) {\n  }\n```\n\nCall `_draw()` last.",
+        "```js\n  _draw(cart);\n```\n\nThe bug is in `_draw()`.",
+    ),
+    (
+        "1. Create `shop/fee.py`.\n2. Fill in `shop/fee.py`: `_cap(fee)` limits it.\n3. Round in the existing `_cap()`.",
+        "1. See `shop/cart.py`.\n2. Fill in `shop/cart.py`: `_cap(fee)` limits it.\n3. Round in the existing `_cap()`.",
+    ),
+    (
+        "Keep `shop/cart.py` as a compatibility shell.\n\nMove `cart_total` to `shop/sums.py`.",
+        "Keep `shop/__init__.py` as a compatibility shell.\n\nMove `cart_total` to `shop/sums.py`.",
+    ),
+    (
+        "Change the signature of `cart_total()`.\n\nAdd a `rate: int | None = None` parameter.",
+        "Change the signature of `cart_total()`.\n\nAdd a `rate: int | None` parameter.",
+    ),
+    (
+        "At the call site: change `cart_total(lines)` to `cart_total(lines, rate)`.",
+        "In the end: change `cart_total(lines)` to `cart_total(lines, rate)`.",
+    ),
+    ("The reason is at `design.md:1`.", "The reason is at `sign.md:1`."),
 ]
 SOUND, WRONG = zip(*PAIRS, strict=True)
 
 
 @pytest.mark.parametrize("text", [*SOUND, *WRONG])
 def test_only_the_wrong_plan_stops(row, text):
-    assert row(files={"OPEN_WORK.md": ""}).result.blocked == (text in WRONG)
+    assert row(files={"OPEN_WORK.md": "", "2026-01-02-design.md": "Why.\n"}).result.blocked == (text in WRONG)
 
 
 def test_in_another_language_history_still_shows_drift_and_a_note_says_what_is_not_read(drift):

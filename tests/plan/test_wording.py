@@ -56,6 +56,8 @@ def summary(claim):
         ("Improve `f()`.", "modify f"),
         ("Create `a.py` with `f()` and `g()`.", "create a.py, create f, create g"),
         ("Create `a.py` (temporary, do not commit).", "create? a.py"),
+        ("## Test files (new)\n\n- `test_a.py`", "create test_a.py"),
+        ("**Files (new):**\n\n- `a.py`", "create a.py"),
         ("## Option B\n\nCreate `a.py`.", "create? a.py"),
         ("## Option B (chosen)\n\nCreate `a.py`.", "create a.py"),
         # The verb is about something else.
@@ -64,6 +66,8 @@ def summary(claim):
         ("Add tests for `f()` in `a.py`.", "mention? f, mention? a.py"),
         ("Add tests for `f()` in `test_a.py`.", "mention? f, touch? test_a.py"),
         ("Remove the `f_x` import.", "delete? f_x"),
+        ("Remove the duplicated `Cart` static methods.", "delete? Cart"),
+        ("Remove `Cart` and methods that use it.", "delete Cart"),
         ("Add `a.py` to the list.", "create? a.py"),
         ("Add timing around `f()`.", "mention? f"),
         ("Drop the `f()`/`g()` calls.", "delete? f, delete? g"),

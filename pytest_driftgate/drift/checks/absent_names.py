@@ -211,10 +211,22 @@ def _may_be_created(lookup: NameLookup) -> bool:
     said = intends.of_name(lookup.name) + intends.of_name(lookup.symbol.owner or "")
     if any(other.action in (ClaimedAction.CREATE, ClaimedAction.DISOWNED) for other in said):
         return True
+    if _was_listed_in_a_new_file(lookup):
+        return True
     owner = lookup.symbol.owner
     is_of_a_new_class = owner is not None and intends.sketches(owner) and not lookup.now.definers(owner)
     is_sketched = intends.sketches(lookup.name) and not intends.starts_from(lookup.claim)
     return (is_sketched or is_of_a_new_class) and not _is_emphatic(lookup.claim)
+
+
+def _was_listed_in_a_new_file(lookup: NameLookup) -> bool:
+    """To a later step, what an earlier one put in a new file is existing code."""
+    context = lookup.context
+    for earlier in context.intends.introductions_of(lookup.claim):
+        files = context.around(earlier).paths_near if earlier.line < lookup.claim.line else ()
+        if any(context.intends.creates_path(file.target) and not is_test_path(file.target) for file in files):
+            return True
+    return False
 
 
 def _may_be_foreign(lookup: NameLookup) -> bool:

@@ -226,6 +226,8 @@ def _doubt_from_project(context: CheckContext, claim: PathClaim, path: str) -> s
         return "it lies outside the project"
     if path in context.ignored:
         return "git ignores it, so a clone cannot tell"
+    if longer := _page_with_a_longer_name(context.now, path):
+        return f"it may be short for {longer}"
     if claim.ranges:
         return None  # nobody cites lines of a file that is yet to be written
     name = posixpath.basename(path)
@@ -235,6 +237,13 @@ def _doubt_from_project(context: CheckContext, claim: PathClaim, path: str) -> s
         if not claim.is_firm and intends.introduces(name):
             return f"it is absent, and {plan} may create it"
     return None
+
+
+def _page_with_a_longer_name(tree: Tree, path: str) -> str | None:
+    """Plans and designs are filed under a date or a number, which those who cite them leave out."""
+    if "/" in path or not path.endswith(".md"):
+        return None
+    return next((other for other in tree.ids if other.endswith(f"-{path}")), None)
 
 
 def _looks_like_ours(context: CheckContext, claim: PathClaim, path: str) -> bool:

@@ -49,10 +49,18 @@ def _breaking_change(claim: Claim) -> str | None:
 
 def _unnamed_user(context: CheckContext, claim: Claim, change: str, place: Place) -> Outcome:
     is_covered = context.claims.covers_all_users or (context.claims.covers_tests and is_test_path(place.path))
-    if is_covered or context.intends.keeps_users_working(claim) or _old_calls_still_work(context.now, claim):
+    is_kept = context.intends.keeps_users_working(claim) or _moves_out_of_a_shim(context, claim)
+    if is_covered or is_kept or _old_calls_still_work(context.now, claim):
         return unverified(f"{place.path} uses it; the plan covers such files only in general words")
     state = f"The plan {change} `{claim.target}`, but does not name {context.now.quote(place)}"
     return found(Category.UNDECLARED_SCOPE, state, f"Add {place.path} to the plan.", place)
+
+
+def _moves_out_of_a_shim(context: CheckContext, claim: Claim) -> bool:
+    """A plan that splits a module says once, and not for each name, that the module goes on exporting them."""
+    if not isinstance(claim, NameClaim) or claim.action is not ClaimedAction.RENAME or claim.new_name is not None:
+        return False
+    return any(map(context.intends.keeps_for_old_users, context.now.definers(claim.name)))
 
 
 def _old_calls_still_work(now: Tree, claim: Claim) -> bool:

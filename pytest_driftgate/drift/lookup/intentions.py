@@ -104,6 +104,10 @@ class Intentions:
     def leaves_a_shim(self, removal: Claim) -> bool:
         return self._last_kept.get(_short_name(removal), 0) >= removal.line
 
+    def keeps_for_old_users(self, path: str) -> bool:
+        """Whether the plan says anywhere that a file stays as a shim."""
+        return posixpath.basename(path) in self._last_kept
+
     def creates_name(self, name: str) -> bool:
         return any(claim.asserts_creation for claim in self.of_name(name))
 

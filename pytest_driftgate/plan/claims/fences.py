@@ -24,7 +24,8 @@ _TREE_MARKS = (
 _DEFINED = re.compile(
     r"\b(?:def|class|function|fn|func|const|let|as|interface|type|enum|struct|trait) +(\w+)"
     r"|^[ \t+]*(?:self\.)?[\"']?(\w+)[\"']? *[:=]"
-    r"|[(,] *(\w+) *[:=]|^[ \t+]*(\w+)\([^()\n]{0,300}\) ?->",
+    r"|[(,] *(\w+) *[:=]|^[ \t+]*(\w+)\([^()\n]{0,300}\) ?->"
+    r"|^[ \t+]*(?:[a-z]+ )*(\w+)\([^()\n]{0,300}\)(?:: [^{\n]{1,100})? ?\{$",  # a method, in a language with braces
     re.MULTILINE,
 )
 _PYTHON_DEFINITION = re.compile(r"^[ \t]*(?:(?:async )?def|class) (\w+)", re.MULTILINE)

@@ -112,8 +112,9 @@ def _heading_action(section: Section) -> ClaimedAction | None:
 
 
 def _lead_action(lead: Block) -> ClaimedAction | None:
-    text = without_remarks(label_text(last_sentence(lead.text)))
-    if action := _label_action(text):
+    label = label_text(last_sentence(lead.text))
+    text = without_remarks(label)
+    if action := _label_action(label) or _label_action(text):
         return action
     # "Define two worker functions:" announces its items. "Create `a.py` with:" and "Add tests for:" do not.
     order = words.VERB.match(text)

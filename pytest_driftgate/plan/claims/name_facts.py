@@ -39,14 +39,15 @@ def signature_change_of(mention: Mention) -> SignatureChange | None:
         return None
     namesakes = [other for other in (mention, *mention.neighbours) if other.name == mention.name]
     shown = [other.arguments for other in namesakes if other.arguments]
-    is_shown = mention.arguments and len(set(shown)) > 1
+    is_shown = mention.arguments and len(set(shown)) > 1 and not words.AT_A_CALL.search(mention.before)
     is_said = words.SIGNATURE_CHANGE.search(f"{mention.before}¤{mention.after[:60]}")
     if not is_shown and not is_said:
         return None
     # The task's code comes last, so it wins over the sentence.
     task = mention.block.section.task.text
     shown += re.findall(rf"def {re.escape(mention.name)}\((.{{0,2000}}?)\)(?: ->[^\n]{{1,200}})?:", task, re.DOTALL)
-    is_compatible = not words.REQUIRED.search(mention.sentence) and words.KEEPS_USERS_WORKING.search(task.lower())
+    keeps_old_calls = words.KEEPS_USERS_WORKING.search(task.lower()) or words.GIVES_A_DEFAULT.search(task)
+    is_compatible = keeps_old_calls and not words.REQUIRED.search(mention.sentence)
     return SignatureChange(shown[-1] if shown else None, bool(is_compatible))
 
 

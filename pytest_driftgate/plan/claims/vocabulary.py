@@ -114,7 +114,8 @@ ENDS_THE_OBJECT = pattern(
     rf"| {PREPOSITION.pattern}"
     rf"|(?: [a-z-]+){{0,2}} (?:{KIND_OF_THING}|field|attribute|param(?:eter)?|argument|option|flag|key|callback)s?\b"
 )
-MEMBERS = pattern(r" (?:methods|fields|attributes)\b")  # after the name of a class
+# After the name of a class: "`Cart` static methods".
+MEMBERS = pattern(rf" (?:(?!and |{PREPOSITION.pattern})[a-z]+ )?(?:methods|fields|attributes)\b")
 USE_BEFORE = phrase("calls? imports? importing references? tests? usages? uses links? mentions? exports?")
 FILE_OF_TESTS = "test file"  # a kind of file, and no use of one
 _EARLIER_OBJECTS = rf"(?:[§¤](?: {KIND_OF_THING})?(?:,|,? and|,? or| ?[/+&]) ?{FILLER})*"
@@ -174,7 +175,8 @@ EXISTING_WORD = pattern("existing|current")
 CALLED_EXISTING = pattern("existing")
 EXISTING_BEFORE = pattern(
     r"\b(?:existing|current|pre-existing|already has|already have|currently has)"
-    r"(?: (?:[a-z-]*[^s ]|class|async)){0,2}(?: (?:functions|methods|classes|helpers|modules|files|tests))? $"
+    r"(?: (?:[a-z-]*[^s )]|class|async)(?!(?<=,) [a-z])){0,2}"  # its reach ends with its phrase
+    r"(?: (?:functions|methods|classes|helpers|modules|files|tests))? $"
 )
 FOUND_AT_RUN_TIME = pattern(r"\b(?:detect|(?:check|look) for|skip|overwrite)(?: an| any)? existing $")
 # After a name, these show that no definition is meant: "the existing `orders` table".
@@ -398,7 +400,7 @@ DELETE_THE_FILE = pattern(
 _FILES = r"(?:(?:source |test |key )?(?:files?|modules?|paths?|code|components?)(?:\(s\))?)"
 LABEL_CREATE = pattern(
     rf"(?:{_FILES}[ _](?:to[ _](?:be )?)?)?(?:created?|add(?:ed)?|new)(?: (?:new )?{_FILES})?(?: \(.*\))?"
-    rf"|new (?:\w+ )?{KIND_OF_THING}(?: to \w+)?|{KIND_OF_THING} to (?:add|create)"
+    rf"|new (?:\w+ )?{KIND_OF_THING}(?: to \w+)?|{KIND_OF_THING} to (?:add|create)|{_FILES} \(new\)"
 )
 LABEL_MODIFY = pattern(
     rf"(?:{_FILES} to (?:be )?)?(?:modify|modified|update|edit|extend|change|rewrite)(?: existing)?(?: {_FILES})?"
@@ -521,10 +523,12 @@ SIGNATURE_CHANGE = pattern(
     r"\bsignature\b|\brequired (?:¤ )?(?:param|arg)|\b(?:remove|drop|rename) (?:the )?(?:¤ )?(?:param|arg)"
 )
 ANOTHERS_SIGNATURE = pattern(rf"¤(?:'s)? signatures? (?:in|inside|within) {FILLER}$")
+AT_A_CALL = pattern(r"\b(?:call[ -]?sites?|the call|callers?)\b")
+GIVES_A_DEFAULT = pattern(r"`\w+(?:: [^`=]+)? ?= ?[^`]+` (?:\w+ )?(?:param|arg|kwarg)")  # in a task's whole text
 KEEPS_AN_OLD_NAME = phrase(r"re-?export\w*, alias\w*, shims?")  # also later in the paragraph
 LEFT_FOR_OLD_USERS = pattern(
     r"\b(?:keep|leave|retain|add|create|provide|make|turn|stays?|remains?|becomes?)\b.*"
-    rf"(?:{KEEPS_AN_OLD_NAME.pattern}|\b(?:wrapper|deprecat\w+|backwards?[ -]compat\w+)\b)"
+    rf"(?:{KEEPS_AN_OLD_NAME.pattern}|\b(?:wrapper|facade|deprecat\w+|backwards?[ -]compat\w+|compatibility)\b)"
 )
 GIVES_ANOTHER_NAME = phrase("rename")  # and not another file
 KEEPS_USERS_WORKING = phrase(
