@@ -94,8 +94,8 @@ PAIRS = [
         "```js\n  _draw(cart);\n```\n\nThe bug is in `_draw()`.",
     ),
     (
-        "1. Create `shop/fee.py`.\n2. Fill in `shop/fee.py`: `_cap(fee)` limits it.\n3. Round in the existing `_cap()`.",
-        "1. See `shop/cart.py`.\n2. Fill in `shop/cart.py`: `_cap(fee)` limits it.\n3. Round in the existing `_cap()`.",
+        "Create `fee.py`.\n\nFill in `fee.py`: `_cap()` limits it.\n\nFix the existing `_cap()`.",
+        "See `cart.py`.\n\nFill in `cart.py`: `_cap()` limits it.\n\nFix the existing `_cap()`.",
     ),
     (
         "Keep `shop/cart.py` as a compatibility shell.\n\nMove `cart_total` to `shop/sums.py`.",

@@ -222,11 +222,11 @@ def _may_be_created(lookup: NameLookup) -> bool:
 def _was_listed_in_a_new_file(lookup: NameLookup) -> bool:
     """To a later step, what an earlier one put in a new file is existing code."""
     context = lookup.context
-    for earlier in context.intends.introductions_of(lookup.claim):
-        files = context.around(earlier).paths_near if earlier.line < lookup.claim.line else ()
-        if any(context.intends.creates_path(file.target) and not is_test_path(file.target) for file in files):
-            return True
-    return False
+    first = context.intends.first_word_on(lookup.claim)
+    if first.line >= lookup.claim.line or first.is_firm or first.role is Role.OBJECT:
+        return False
+    files = [file.target for file in context.around(first).paths_near if not is_test_path(file.target)]
+    return any(map(context.intends.creates_path, files))
 
 
 def _may_be_foreign(lookup: NameLookup) -> bool:

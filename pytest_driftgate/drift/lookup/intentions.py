@@ -128,6 +128,9 @@ class Intentions:
         """The sentences that may bring in the same file or name."""
         return self._introductions.get(_short_name(claim), [])[:_MOST_WEIGHED]
 
+    def first_word_on(self, claim: Claim) -> Claim:
+        return self._first.get(_short_name(claim), claim)
+
     def starts_from(self, claim: Claim) -> bool:
         """Whether the plan's first word on a thing orders work in it. A later list or sketch then shows the result."""
         name = _short_name(claim)
