@@ -8,7 +8,6 @@ from itertools import filterfalse
 from pytest_driftgate.mutation.source import header
 
 _TAKE_ALTERNATIVES = frozenset({"isinstance", "issubclass", "startswith", "endswith"})
-_BIND_LOOSELY = (ast.BoolOp, ast.IfExp, ast.Lambda)
 
 
 @dataclass(frozen=True)
@@ -17,9 +16,6 @@ class Alternative:
     holder: ast.AST
     others: Sequence[ast.expr]
     """What the condition consists of without it."""
-    replaced: ast.expr
-    replacement: str
-    """The code that stands for `replaced` once the alternative is dropped."""
 
 
 def alternatives(statement: ast.stmt) -> Iterator[Alternative]:
@@ -29,7 +25,7 @@ def alternatives(statement: ast.stmt) -> Iterator[Alternative]:
             case ast.BoolOp():
                 yield from _operands(node)
             case ast.comprehension(iter=source, ifs=filters):
-                yield from (Alternative(one, node, [source], one, "True") for one in filters)
+                yield from (Alternative(one, node, [source]) for one in filters)
             case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[choices]):
                 yield from _members(choices)
             case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=[*_, choices]):
@@ -44,10 +40,7 @@ def size_of(holder: ast.AST) -> int:
 
 def _operands(node: ast.BoolOp) -> Iterator[Alternative]:
     for operand in filterfalse(_is_a_literal, node.values):
-        others = [other for other in node.values if other is not operand]
-        texts = [f"({ast.unparse(one)})" if isinstance(one, _BIND_LOOSELY) else ast.unparse(one) for one in others]
-        joint = " and " if isinstance(node.op, ast.And) else " or "
-        yield Alternative(operand, node, others, node, joint.join(texts))
+        yield Alternative(operand, node, [other for other in node.values if other is not operand])
 
 
 def _members(choices: ast.expr) -> Iterator[Alternative]:
@@ -56,7 +49,7 @@ def _members(choices: ast.expr) -> Iterator[Alternative]:
     for member in choices.elts:
         others = [other for other in choices.elts if other is not member]
         if others and not _is_a_literal(member):
-            yield Alternative(member, choices, others, choices, ast.unparse(type(choices)(elts=others)))
+            yield Alternative(member, choices, others)
 
 
 def _is_a_literal(node: ast.expr) -> bool:

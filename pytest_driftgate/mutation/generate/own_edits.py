@@ -1,6 +1,8 @@
 """Our own few mutations, for code of which mutmut makes none."""
 
 import ast
+import copy
+import re
 from collections.abc import Iterator
 
 from pytest_driftgate.mutation.generate.alternatives import Alternative
@@ -9,6 +11,7 @@ from pytest_driftgate.mutation.source import Function, is_prose
 Edit = tuple[int, int, list[str]]
 """The first line within the function, from 0, the number of lines removed, and the new lines."""
 _MARKER = "raise AssertionError"
+_COMMENT_OR_OPERATOR = re.compile(r"#.*|(?:and|or)\s*")
 
 
 def edits_of(function: Function, statement: ast.stmt) -> Iterator[Edit]:
@@ -31,7 +34,12 @@ def edits_of(function: Function, statement: ast.stmt) -> Iterator[Edit]:
 
 
 def dropped(function: Function, alternative: Alternative) -> Edit:
-    return _replace(function, alternative.replaced, alternative.replacement)
+    match holder := alternative.holder:
+        case ast.BoolOp():
+            return _without_operand(function, holder, holder.values.index(alternative.node))
+        case ast.Tuple() | ast.List() | ast.Set():
+            return _replace(function, holder, ast.unparse(type(holder)(elts=list(alternative.others))))
+    return _replace(function, alternative.node, "True")
 
 
 def marker(function: Function, statement: ast.stmt) -> Edit:
@@ -42,6 +50,38 @@ def marker(function: Function, statement: ast.stmt) -> Edit:
 def reverted(value: Function, former: Function) -> Edit:
     """A module's or a class's value as the base had it."""
     return _replace(value, value.node.body[0], _text(former, former.node.body[0]))
+
+
+def _without_operand(function: Function, chain: ast.BoolOp, position: int) -> Edit:
+    """Cut from the text with its operator, so that the diff shows nothing else."""
+    text = _text(function, chain)
+    operators = [_operator_after(function, chain, operand) for operand in chain.values[:-1]]
+    if position == 0:
+        kept = text[operators[0].end() :]
+    elif position < len(operators):
+        kept = text[: operators[position - 1].start()] + text[operators[position].start() :]
+    else:
+        kept = text[: operators[-1].start()].rstrip(" \t").removesuffix("\\\n")
+    return _without_same_lines(function, _replace(function, chain, kept))
+
+
+def _operator_after(function: Function, chain: ast.BoolOp, operand: ast.expr) -> re.Match[str]:
+    """Within the chain's text."""
+    up_to_it = copy.copy(chain)
+    up_to_it.end_lineno, up_to_it.end_col_offset = operand.end_lineno, operand.end_col_offset
+    found = _COMMENT_OR_OPERATOR.finditer(_text(function, chain), len(_text(function, up_to_it)))
+    return next(one for one in found if not one[0].startswith("#"))
+
+
+def _without_same_lines(function: Function, edit: Edit) -> Edit:
+    start, removed, added = edit
+    old = list(function.lines[start : start + removed])
+    added = [line for line in added if line.strip() or line in old]
+    while added and len(old) > 1 and old[0] == added[0]:
+        start, old, added = start + 1, old[1:], added[1:]
+    while added and len(old) > 1 and old[-1] == added[-1]:
+        old, added = old[:-1], added[:-1]
+    return start, len(old), added
 
 
 def _text(function: Function, node: ast.stmt | ast.expr) -> str:

@@ -5,8 +5,11 @@ from textwrap import dedent
 import pytest
 
 from pytest_driftgate.mutation.budget import Budget, OutOfTime
+from pytest_driftgate.mutation.generate.alternatives import alternatives
 from pytest_driftgate.mutation.generate.generator import MutantGenerator
+from pytest_driftgate.mutation.generate.mutants import identify
 from pytest_driftgate.mutation.generate.mutmut_config import MutmutConfig
+from pytest_driftgate.mutation.generate.own_edits import dropped
 from pytest_driftgate.mutation.run.probes import Probes, line_shift
 from pytest_driftgate.mutation.source import SourceFile, Value
 
@@ -33,6 +36,24 @@ def mutants_of(tmp_path_factory):
 )
 def test_cosmetic(mutants_of, body, cosmetic):
     assert {mutant.cosmetic for mutant in mutants_of(f"def f(self, n):\n    {body}\n")} == cosmetic
+
+
+@pytest.mark.parametrize(
+    ("condition", "diffs"),
+    [
+        (
+            'a == "é" or (b or c)',
+            ['-if a == "é" or (b or c):\n+if (b or c):', '-if a == "é" or (b or c):\n+if a == "é":'],
+        ),
+        ("(\n a  # or not\n and b\n and c\n)", ["- a  # or not\n- and b\n+ b", "- and b", "- and c"]),
+        ("a \\\n and b", ["-if a \\\n- and b:\n+if b:", "-if a \\\n- and b:\n+if a :"]),
+    ],
+)
+def test_the_diff_of_a_dropped_operand_shows_nothing_else(condition, diffs):
+    function = SourceFile("a.py", f"def f(a, b, c):\n if {condition}:\n  pass\n".encode()).functions[0]
+    edits = [dropped(function, one) for one in alternatives(function.node.body[0])]
+    made = [mutant.diff.replace(" if", "if") for mutant in identify(function, edits)]
+    assert made[: len(diffs)] == diffs
 
 
 def test_fingerprints_are_distinct_and_lapse_with_the_statement(mutants_of):
