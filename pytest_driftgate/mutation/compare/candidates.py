@@ -102,12 +102,12 @@ class Candidates:
             if had[mutant.change]:  # of equal statements any may be the added one
                 ancestors = tuple(ancestor for ancestor in ancestors if ancestor.function is not target.pre)
                 written = is_edited = not ancestors
-            certain = self._origins.is_certain(altered.node)
+            certain = self._origins.is_certain(altered.node) and not self._origins.widened_operands(altered)
             candidates.append(Candidate(mutant, written and target.changed, is_edited, ancestors, certain))
         return candidates
 
     def _ancestors(self, altered: Alteration) -> Iterator[Mutant]:
-        for origin in self._origins.of(altered.node):
+        for origin in self._origins.of(altered.node) or self._origins.widened_operands(altered):
             place = self._origins.place(origin)
             for mutant in self._generator.mutants(place[0]) if place else ():
                 if place and mutant.statement is place[1]:

@@ -6,7 +6,7 @@ The surest evidence goes first: equal statements, then like ones, then equal exp
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from pytest_driftgate.mutation.match.alteration import Alteration
 from pytest_driftgate.mutation.match.forms import Forms, walk
@@ -91,6 +91,16 @@ class Origins:
             if self._statements_of(altered.node).isdisjoint(self._statements_of(altered.neighbour)):
                 return False  # the operator only joins the conditions of two statements
         return altered.holder is not None and not self.of(altered.holder)
+
+    def widened_operands(self, altered: Alteration) -> list[ast.AST]:
+        """For the `and` of `a and (b or new)`: the `b` that followed it when the base had `a and b`."""
+        if altered.neighbour is None or self.of(altered.node):
+            return []
+        statements = self._statements_of(altered.neighbour)
+        chains = [node for statement in statements for node in walk(statement) if isinstance(node, ast.BoolOp)]
+        pairs = [pair for node in chains for pair in pairwise(node.values)]
+        held = {origin for part in self.parts(altered.node) for origin in self.of(part)}
+        return [right for left, right in pairs if left in self.of(altered.neighbour) and right in held]
 
     def link_loosely(self, old: ast.AST, new: ast.AST) -> None:
         """Unless it has an origin already. This one is not certain."""

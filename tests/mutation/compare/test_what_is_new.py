@@ -169,6 +169,8 @@ def test_a_refactor_of_weakly_tested_code_has_no_finding(findings, name):
         ("return a or b", "return a and b", {"return a or b"}),
         ("return a and b", "return a and b and g", {"return a and b or g", "return a and b"}),
         ("return a or b", "return (a or b) and g", {"return (a or b) or g", "return (a or b)"}),
+        ("return a and b.on", "return a and (g or b.on)", {"return a and (g and b.on)", "return a and (b.on)"}),
+        ("return a and b.on", "return a and (g or b.up)", {"return a or (g or b.up)", "return a and (g and b.up)"}),
         ("return a", "return a or ()", {"return a and ()"}),
         ("return [x for x in a]", "return [x for x in a if x.ok]", {"return [x for x in a if True]"}),
         ("return a in (g.A,)", "return a in (g.A, g.B)", {"return a in (g.A,)"}),
