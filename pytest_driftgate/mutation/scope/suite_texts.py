@@ -7,21 +7,20 @@ from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function
 
 _TEST_IN_THE_PATH = re.compile(r"(^|[/_])test")
-_SERVES_TESTS = re.compile(rb"^(import|from) (pytest|unittest)\b|def _?assert", re.MULTILINE)
+_USES_A_FRAMEWORK = re.compile(rb"^(import|from) (pytest|unittest)\b", re.MULTILINE)
+_ASSERTION = re.compile(rb"def (_?assert\w*)")
 
 
 class SuiteTexts:
     """The tests, and those changed files of the program that help them."""
 
     def __init__(self, sides: Sides) -> None:
-        self.by_path: dict[str, bytes] = {}
         self._words: dict[Function, set[str]] = {}
-        changed = {file.old_path for file in sides.files}
-        for path in sides.pre.paths:
-            if not sides.is_python(path):
-                continue
-            if sides.is_test(path) or (path in changed and _supports_tests(path, sides)):
-                self.by_path[path] = sides.pre.content(path)
+        python = list(filter(sides.is_python, sides.pre.paths))
+        self.by_path = {path: sides.pre.content(path) for path in filter(sides.is_test, python)}
+        changed = {file.old_path for file in sides.files} - self.by_path.keys()
+        helpers = [path for path in python if path in changed and self._supports_tests(path, sides)]
+        self.by_path |= {path: sides.pre.content(path) for path in helpers}
 
     def quoting(self, word: str) -> list[str]:
         """The files that have a word in a string, as a whole part of a path."""
@@ -48,13 +47,16 @@ class SuiteTexts:
         definition = re.compile(rb"fixture\b[^@]{0,200}?def " + _escaped(name) + rb"\(")
         return any(definition.search(text) for text in self.by_path.values() if name.encode() in text)
 
+    def _supports_tests(self, path: str, sides: Sides) -> bool:
+        text = sides.pre.content(path)
+        # A plugin gives its fixtures to tests that import nothing.
+        if _TEST_IN_THE_PATH.search(path) or _USES_A_FRAMEWORK.search(text):
+            return True
+        # The program may ship its own assertions. One that no test names only checks the program's input.
+        if any(self.mentioning(name.decode()) for name in _ASSERTION.findall(text)):
+            return True
+        return sides.helpers_at_the_base.is_helper(path)
+
 
 def _escaped(word: str) -> bytes:
     return re.escape(word.encode(errors="replace"))
-
-
-def _supports_tests(path: str, sides: Sides) -> bool:
-    # A plugin gives its fixtures to tests that import nothing, and the program may ship its own assertions.
-    if _TEST_IN_THE_PATH.search(path) or _SERVES_TESTS.search(sides.pre.content(path)):
-        return True
-    return sides.helpers_at_the_base.is_helper(path)

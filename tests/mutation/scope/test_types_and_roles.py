@@ -162,6 +162,14 @@ def test_helper_is_known_by_its_use(sides_of, path, text, test, core, widens, is
     assert (bool(find_weakened_tests(sides)), names(sides) == {"close"}) == (widens, is_mutated)
 
 
+@pytest.mark.parametrize(("used", "widens"), [("fee", False), ("assert_paid", True)])
+def test_an_assertion_of_the_program_serves_only_tests_that_name_it(sides_of, used, widens):
+    core = "def assert_paid(n):\n    assert n > 0\ndef fee(n):\n    assert_paid(n)\n    return n\n"
+    test = f"from shop.core import {used}\ndef test_it():\n    {used}(1)\n"
+    files = {"shop/__init__.py": "from .core import fee\n", "shop/core.py": core, "tests/test_a.py": test}
+    assert bool(find_weakened_tests(sides_of(files, {"shop/core.py": ("n > 0", "n")}))) == widens
+
+
 def test_script_with_no_suffix_is_measured(shop):
     script = "#!/usr/bin/env python3\ndef half(n):\n    return n // 2\nprint(half(9))\n"
     test = (
