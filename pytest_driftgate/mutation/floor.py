@@ -165,7 +165,7 @@ def _warnings(fates: Sequence[Fate], policy: Policy, unmeasured: int, unstable: 
     if new := found[Finding.NEW_SURVIVOR]:
         yield f"{_count(new, 'new mutant')} {_survive(new)}."
     if found[Finding.UNPINNED_VALUE]:
-        yield "No test pins a changed value of a module or a class."
+        yield "No test pins a changed value, or other code that runs at import."
     if unmeasured:
         yield f"{_count(unmeasured, 'place')} could not be measured."
     if unstable:

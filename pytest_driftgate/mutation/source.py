@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
+from typing import Self
 
 from pytest_driftgate.repo.python import FunctionNode
 
@@ -152,7 +153,7 @@ class Value(Function):
     """An assignment of a module or a class, as the body of a made-up `def`, so that it can be mutated like any code."""
 
     @classmethod
-    def of(cls, file: "SourceFile", name: str, statement: ast.stmt) -> "Value":
+    def of(cls, file: "SourceFile", name: str, statement: ast.stmt) -> Self:
         node = parse_definition(f"def {name.rpartition('.')[2]}(): pass")
         node.body = [statement]
         return cls(file, name, ast.copy_location(node, statement))
@@ -168,6 +169,18 @@ class Value(Function):
     @property
     def _opening(self) -> str:
         return f"def {self.node.name}(): "
+
+
+class Effect(Value):
+    """A statement that acts at import, such as a call. Its one mutant undoes what the change did to it."""
+
+
+class Decorator(Effect):
+    def as_definition(self, lines: Sequence[str]) -> list[str]:
+        return [lines[0].replace("@", self._opening, 1), *lines[1:]]
+
+    def from_definition(self, lines: Sequence[str]) -> list[str]:
+        return [lines[0].replace(self._opening, "@", 1), *lines[1:]]
 
 
 @dataclass(frozen=True)

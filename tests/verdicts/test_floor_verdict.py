@@ -167,7 +167,7 @@ STRICT = Policy(strict_ratchet=True)
         ("-k -s -s", Policy(), 0, [f"{EDITED} 1/3 (33.3%), under the break threshold of 50%."]),
         ("k- kk kk ss", STRICT, 0, ["The score fell from 3/4 (75%) to 2/3 (66.6%)."]),
         ("kk ss ss", STRICT, 0, ["The changed functions score 1/3 (33.3%), under the break threshold of 50%."]),
-        ("-sv", Policy(), 0, ["No test pins a changed value of a module or a class."]),
+        ("-sv", Policy(), 0, ["No test pins a changed value, or other code that runs at import."]),
         ("kk ss -s -k -k", STRICT, 0, ["Survivors rose from 1 to 2, which the strict ratchet does not allow."]),
         ("kk k?", Policy(), 0, ["The verdict depends on 1 mutant that only unreliable tests reach."]),
         ("kk ?k", Policy(), 0, ["1 mutant had no stable verdict."]),

@@ -24,7 +24,8 @@ from pytest_driftgate.results.mutation import (
 
 def blind_spots(scope: Scope, comparison: Comparison, followed: Collection[str]) -> Iterator[Unmeasured]:
     """`followed` holds the base's tests whose functions were put in scope."""
-    has_values = any(isinstance(target.post, Value) and target.changed for target in scope.targets.values())
+    changed = scope.targets.keys() - scope.effects
+    has_values = any(isinstance(function, Value) and scope.targets[function].changed for function in changed)
     unfinished = set(comparison.unfinished(with_extras=True))
     for target in scope.targets.values():
         if target in unfinished:

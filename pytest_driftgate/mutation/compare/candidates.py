@@ -14,7 +14,7 @@ from pytest_driftgate.mutation.match.alteration import Alteration, alteration
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.scope.targets import Target
 from pytest_driftgate.mutation.scope.values import has_logic, is_a_number
-from pytest_driftgate.mutation.source import Function, Value, children
+from pytest_driftgate.mutation.source import Effect, Function, Value, children
 from pytest_driftgate.results.mutation import Finding, Origin
 
 _MOST_FOR_LOGIC = 8
@@ -183,6 +183,9 @@ class Candidates:
         assert isinstance(value, Value)
         if self._generator.is_off_limits(value, value.first_line):
             return [], []
+        if isinstance(value, Effect):
+            undone = identify(value, [own_edits.undone(value, target.pre)], Origin.DRIFTGATE)
+            return [], [Candidate(mutant, written=True) for mutant in undone]
         if target.pre and not target.changed and is_a_number(value):
             return self._next_number(target.pre), [Candidate(one, is_extra=True) for one in self._next_number(value)]
         if target.pre and not target.changed:

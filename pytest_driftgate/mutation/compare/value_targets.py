@@ -13,10 +13,12 @@ _MOST_WITH_LOGIC, _MOST_NUMBERS = 2, 3
 
 
 def add_written_values(scope: Scope, changes: ValueChanges) -> None:
-    """Logic goes first, then values that the change edits."""
-    written = sorted(changes.written, key=lambda value: (not has_logic(value), changes.written[value] is None))
+    """Logic goes first, then values that the change edits. Effects come last."""
+    values = sorted(changes.written, key=lambda value: (not has_logic(value), changes.written[value] is None))
+    written = [*values, *scope.effects]
+    formers = dict([*changes.written.items(), *scope.effects.items()])
     for value in written[:_MOST_WRITTEN]:
-        former = changes.written[value]
+        former = formers[value]
         reason = "the change edits it" if former else "the change adds it"
         scope.targets[value] = Target(former, value, changed=True, required=False, reason=reason)
     if rest := written[_MOST_WRITTEN:]:

@@ -1,12 +1,13 @@
 """Our own few mutations, for code of which mutmut makes none."""
 
 import ast
+import builtins
 import copy
 import re
 from collections.abc import Iterator
 
 from pytest_driftgate.mutation.generate.alternatives import Alternative
-from pytest_driftgate.mutation.source import Function, is_prose
+from pytest_driftgate.mutation.source import Decorator, Effect, Function, is_prose
 
 Edit = tuple[int, int, list[str]]
 """The first line within the function, from 0, the number of lines removed, and the new lines."""
@@ -50,6 +51,19 @@ def marker(function: Function, statement: ast.stmt) -> Edit:
 def reverted(value: Function, former: Function) -> Edit:
     """A module's or a class's value as the base had it."""
     return _replace(value, value.node.body[0], _text(former, former.node.body[0]))
+
+
+def undone(effect: Effect, former: Function | None) -> Edit:
+    """As the base had it, or else dropped. Code whose names are gone would fail whatever the tests check."""
+    if former and _names_in(former.node) - vars(builtins).keys() <= set(re.findall(r"\w+", effect.file.text)):
+        return reverted(effect, former)
+    return _replace(
+        effect, effect.node.body[0], "lambda unchanged: unchanged" if isinstance(effect, Decorator) else "pass"
+    )
+
+
+def _names_in(node: ast.AST) -> set[str]:
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
 def _without_operand(function: Function, chain: ast.BoolOp, position: int) -> Edit:

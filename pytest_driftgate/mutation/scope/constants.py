@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from pytest_driftgate.mutation.scope.effects import as_effect, with_formers
 from pytest_driftgate.mutation.scope.names import bindings, bound, classes_of, mentions, only_in, rebound
 from pytest_driftgate.mutation.scope.own_attributes import reads_its_own
 from pytest_driftgate.mutation.scope.readers import readers_of
@@ -12,7 +13,7 @@ from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.type_hints import loose_without_types
 from pytest_driftgate.mutation.scope.type_statements import is_only_about_types
 from pytest_driftgate.mutation.scope.values import value_name
-from pytest_driftgate.mutation.source import Function, Loose, SourceFile, code_of, header, statements
+from pytest_driftgate.mutation.source import Effect, Function, Loose, SourceFile, code_of, header, statements
 from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.results.mutation import Unmeasured
 
@@ -36,9 +37,10 @@ class Readers:
     """The value has only been moved or renamed."""
 
 
-def follow_constants(sides: Sides) -> tuple[Readers, list[Unmeasured]]:
-    """The functions that read a changed value, and the changed statements that no function reads."""
+def follow_constants(sides: Sides) -> tuple[Readers, dict[Effect, Effect | None], list[Unmeasured]]:
+    """The functions that read a changed value. Then the changed statements that none reads: with a mutant, or not."""
     readers = Readers()
+    effects: dict[Effect, Effect | None] = {}
     unmeasured: list[Unmeasured] = []
     added, removed = _changed_statements(sides)
     newly_bound = {name for loose in added for name in bound(loose)}
@@ -72,10 +74,19 @@ def follow_constants(sides: Sides) -> tuple[Readers, list[Unmeasured]]:
             group = readers.of_changed if is_changed else readers.of_moved
             for function in found:
                 group.setdefault(function, owner + name)
-        place = _unread_addition(before, after, beyond_types, read) or _unread_removal(before, after, removed, read)
-        if place:
+        unread = list(_unread_additions(before, after, beyond_types, read))
+        gone = list(_working(removed, before))
+        written = with_formers(_effects(unread, after), _effects(gone, before))
+        effects |= written
+        measured = {effect.node.body[0] for pair in written.items() for effect in pair if effect}
+        unread, gone = ([loose for loose in some if loose.node not in measured] for some in (unread, gone))
+        if place := _without_a_mutant(after, unread) or _unread_removal(after, gone, read):
             unmeasured.append(place)
-    return readers, unmeasured
+    return readers, effects, unmeasured
+
+
+def _effects(statements: list[Loose], file: SourceFile) -> list[Effect]:
+    return [effect for loose in statements if (effect := as_effect(loose, file))]
 
 
 def _changed_statements(sides: Sides) -> tuple[list[Loose], list[Loose]]:
@@ -112,9 +123,9 @@ def _is_same_import(sides: Sides, before: list[str], after: list[str]) -> bool:
     return bool(old and new and old[2] == new[2] and sides.renames.is_same_origin(new[2], old[1], new[1]))
 
 
-def _unread_addition(before: SourceFile, after: SourceFile, added: list[Loose], read: set[str]) -> Unmeasured | None:
+def _unread_additions(before: SourceFile, after: SourceFile, added: list[Loose], read: set[str]) -> Iterator[Loose]:
     old_classes = classes_of(before)
-    lines = [loose.node.lineno for loose in added if loose in after.loose and _chooses_anew(loose, before)]
+    yield from (loose for loose in added if loose in after.loose and _chooses_anew(loose, before))
     for loose in _working(added, after):
         if value_name(loose, after):
             continue  # it gets mutants of its own
@@ -124,15 +135,18 @@ def _unread_addition(before: SourceFile, after: SourceFile, added: list[Loose], 
         # The readers of a lambda show nothing about the branches in it.
         has_logic = any(isinstance(part, ast.Lambda) for part in ast.walk(header(loose.node)))
         if has_logic or not (is_new_class or is_label or names & read):
-            lines.append(loose.node.lineno)
+            yield loose
+
+
+def _without_a_mutant(after: SourceFile, unread: list[Loose]) -> Unmeasured | None:
+    lines = [loose.node.lineno for loose in unread]
     if not lines:
         return None
     more = f" (and {len(lines) - 1} more in this file)" if len(lines) > 1 else ""
     return Unmeasured(after.path, min(lines), f"changed code outside any function yields no mutant{more}")
 
 
-def _unread_removal(before: SourceFile, after: SourceFile, removed: list[Loose], read: set[str]) -> Unmeasured | None:
-    gone = list(_working(removed, before))
+def _unread_removal(after: SourceFile, gone: list[Loose], read: set[str]) -> Unmeasured | None:
     if any(isinstance(loose.node, ast.Expr) for loose in gone):
         return Unmeasured(after.path, 1, "a call outside any function was removed, which yields no mutant")
     classes, kept = classes_of(after), bindings(after)

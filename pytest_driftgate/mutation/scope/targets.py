@@ -10,12 +10,13 @@ from pytest_driftgate.mutation.scope.callees import lost_callees
 from pytest_driftgate.mutation.scope.chosen import chosen_functions
 from pytest_driftgate.mutation.scope.constants import follow_constants
 from pytest_driftgate.mutation.scope.dead_code import is_dead
+from pytest_driftgate.mutation.scope.effects import changed_decorators
 from pytest_driftgate.mutation.scope.indirect import follow_data, follow_deletions
 from pytest_driftgate.mutation.scope.layout import Layout
 from pytest_driftgate.mutation.scope.leaks import replaced_functions
 from pytest_driftgate.mutation.scope.same_code import is_same_code
 from pytest_driftgate.mutation.scope.sides import Sides
-from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.mutation.source import Effect, Function
 from pytest_driftgate.repo.paths import is_code_path
 from pytest_driftgate.results.mutation import Unmeasured
 
@@ -37,6 +38,8 @@ class Scope:
     sides: Sides
     targets: dict[Function, Target] = field(default_factory=dict)
     unmeasured: list[Unmeasured] = field(default_factory=list)
+    effects: dict[Effect, Effect | None] = field(default_factory=dict)
+    """Those that the change wrote, each with its former self. They become targets along with the values."""
     is_chosen: bool = False
     """The user named it, so it does not claim to cover the change."""
 
@@ -76,8 +79,10 @@ def find_scope(sides: Sides, breadth: str) -> Scope:
         if _only_follows_renames(sides, function):
             respelled.append(function)  # compared with the base, but its old survivors are not this change's
         else:
-            reason = "the change edits it" if sides.former(function) else "the change adds it"
-            scope.add(function, reason, changed=True, required=True)
+            former = sides.former(function)
+            scope.add(function, "the change edits it" if former else "the change adds it", changed=True, required=True)
+            if former:
+                scope.effects |= changed_decorators(former, function)
     _add_affected(scope)
     for function in respelled:
         scope.add(function, "it follows a rename or a move")
@@ -109,7 +114,8 @@ def _only_follows_renames(sides: Sides, function: Function) -> bool:
 def _add_affected(scope: Scope) -> None:
     """The functions that the change touches without editing them."""
     sides = scope.sides
-    readers, unread = follow_constants(sides)
+    readers, effects, unread = follow_constants(sides)
+    scope.effects |= effects
     inherited, not_inherited = follow_deletions(sides)
     scope.unmeasured += [*unread, *not_inherited]
     for function, name in readers.of_changed.items():

@@ -58,13 +58,21 @@ def value_name(loose: Loose, file: SourceFile) -> str | None:
                 return None
         case _:
             return None
-    shares_its_line = file.lines[loose.node.lineno - 1][: loose.node.col_offset].strip()
+    shares_its_line = not starts_its_line(loose.node, file)
     is_no_data = isinstance(value, ast.Call) and _MAKES_NO_DATA.search(ast.unparse(value.func) + "(")
     return None if shares_its_line or is_no_data or _LABEL.fullmatch(name) or _is_a_type(value) else name
 
 
+def starts_its_line(statement: ast.stmt, file: SourceFile) -> bool:
+    return not file.lines[statement.lineno - 1][: statement.col_offset].strip()
+
+
 def has_logic(value: Value) -> bool:
-    return any(isinstance(node, _LOGIC) for node in ast.walk(value.node))
+    return holds_logic(value.node)
+
+
+def holds_logic(node: ast.AST) -> bool:
+    return any(isinstance(part, _LOGIC) for part in ast.walk(node))
 
 
 def is_a_number(value: Value) -> bool:

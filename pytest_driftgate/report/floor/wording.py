@@ -76,7 +76,7 @@ def reached_by(group: FunctionGroup, most: int = 2) -> str | None:
         names = [clipped(test, _WIDEST_TEST) for test in group.tests[:most]]
         return f"{lead} {', '.join(names)}" + (" and others" if has_more else "")
     if any(mutant.finding is Finding.UNPINNED_VALUE for mutant in group.mutants):
-        return "No test pins this value."
+        return "No test pins this."
     if not all(map(is_unrun, group.mutants)):
         return "It runs at import, and no test notices."
     return None

@@ -174,7 +174,7 @@ def test_suspect_tests(change, edit, suspected):
 def test_a_script_outside_the_package_is_measured_only_if_something_uses_it(change, more, is_measured):
     script = ("benchmarks/timing.py", "", "def twice(n):\n    return 2 * n\nprint(twice(2))\n")
     scope = find_scope(change(script, *more), "changed")
-    assert (bool(scope.targets), bool(scope.unmeasured)) == (is_measured, is_measured)
+    assert (bool(scope.targets), bool(scope.effects)) == (is_measured, is_measured)
 
 
 @pytest.mark.parametrize(
