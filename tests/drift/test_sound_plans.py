@@ -109,6 +109,17 @@ PAIRS = [
         "At the call site: change `cart_total(lines)` to `cart_total(lines, rate)`.",
         "In the end: change `cart_total(lines)` to `cart_total(lines, rate)`.",
     ),
+    (
+        "Add these to `shop/cart.py`:\n\n- `clear_cart(lines)`\n\nModify `clear_cart()` to log.",
+        "These are in `shop/cart.py`:\n\n- `clear_cart(lines)`\n\nModify `clear_cart()` to log.",
+    ),
+    (f"{SKETCH}`_sum_up` is the existing body, made a helper.", f"{SKETCH}`_sum_up` is the existing private helper."),
+    (f"{SKETCH}`_sum_up` follows the existing pattern.", f"{SKETCH}`_sum_up` currently follows the pattern."),
+    ("- Modify: `shop/coupon.py`（如存在）", "- Modify: `shop/coupon.py` (the rounding)"),
+    (
+        "| 文件 | 操作 |\n|-|-|\n| `shop/coupon.py` | 新建 |\n\n- Modify: `shop/coupon.py`",
+        "| File | Why |\n|-|-|\n| `shop/coupon.py` | Rounds |\n\n- Modify: `shop/coupon.py`",
+    ),
     ("The reason is at `design.md:1`.", "The reason is at `sign.md:1`."),
 ]
 SOUND, WRONG = zip(*PAIRS, strict=True)

@@ -211,7 +211,7 @@ def _may_be_created(lookup: NameLookup) -> bool:
     said = intends.of_name(lookup.name) + intends.of_name(lookup.symbol.owner or "")
     if any(other.action in (ClaimedAction.CREATE, ClaimedAction.DISOWNED) for other in said):
         return True
-    if _was_listed_in_a_new_file(lookup):
+    if _was_described_as_new_code(lookup):
         return True
     owner = lookup.symbol.owner
     is_of_a_new_class = owner is not None and intends.sketches(owner) and not lookup.now.definers(owner)
@@ -219,14 +219,16 @@ def _may_be_created(lookup: NameLookup) -> bool:
     return (is_sketched or is_of_a_new_class) and not _is_emphatic(lookup.claim)
 
 
-def _was_listed_in_a_new_file(lookup: NameLookup) -> bool:
-    """To a later step, what an earlier one put in a new file is existing code."""
+def _was_described_as_new_code(lookup: NameLookup) -> bool:
+    """To a later step, what an earlier one described in a file that it makes or adds to is existing code."""
     context = lookup.context
-    first = context.intends.first_word_on(lookup.claim)
-    if first.line >= lookup.claim.line or first.is_firm or first.role is Role.OBJECT:
-        return False
-    files = [file.target for file in context.around(first).paths_near if not is_test_path(file.target)]
-    return any(map(context.intends.creates_path, files))
+    for earlier in context.intends.said_before(lookup.claim):
+        if earlier.is_firm or earlier.is_afterwards or earlier.role in (Role.OBJECT, Role.PLACE):
+            continue
+        files = [file for file in context.around(earlier).paths_near if not is_test_path(file.target)]
+        if any(file.action.may_create or context.intends.may_create_path(file.target) for file in files):
+            return True
+    return False
 
 
 def _may_be_foreign(lookup: NameLookup) -> bool:

@@ -152,6 +152,8 @@ def _doubt_from_plan(context: CheckContext, claim: PathClaim, path: str) -> str 
         return "it is absent, and an earlier step may create it"
     if intends.lists_as_new(path) and not claim.ranges and _lacks_its_folder(context.now, path):
         return "it is absent with its folder, and the plan may create both"
+    if not claim.ranges and _may_be_called_new_unread(context, claim):
+        return "it is absent, and words that are not in English may say that it is new"
     if not claim.in_backticks and _differs_only_in_case(context.now, path):
         return "it may only have a capital because it opens a sentence"
     if _is_of_a_new_language(context, path):
@@ -167,6 +169,13 @@ def _doubt_from_plan(context: CheckContext, claim: PathClaim, path: str) -> str 
     if not (is_code or claim.ranges or is_deliverable):
         return "it is absent, but may be a file made at run time, or no file at all"
     return None
+
+
+def _may_be_called_new_unread(context: CheckContext, claim: PathClaim) -> bool:
+    """A label such as "Modify:" is read in any language, and a remark or an earlier sentence is not."""
+    if claim.is_unread and claim.has_a_remark:
+        return True
+    return any(other.is_unread and not other.is_firm for other in context.intends.said_before(claim))
 
 
 def _is_of_a_new_language(context: CheckContext, path: str) -> bool:

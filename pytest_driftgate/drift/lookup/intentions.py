@@ -26,6 +26,7 @@ class Intentions:
         self._sketched = claims.sketched
         self._imported = {claim.name for claim in claims.all if isinstance(claim, ImportClaim)}
         self._first: dict[str, Claim] = {}
+        self._mentions: defaultdict[str, list[Claim]] = defaultdict(list)
         self._introductions: defaultdict[str, list[Claim]] = defaultdict(list)
         self._tasks_that_add = set(claims.tasks_with_code)
         self._last_kept: dict[str, int] = {}
@@ -53,6 +54,7 @@ class Intentions:
 
     def _note_role(self, claim: Claim) -> None:
         self._first.setdefault(_short_name(claim), claim)
+        self._mentions[_short_name(claim)].append(claim)
         if claim.is_left_for_old_users:
             self._last_kept[_short_name(claim)] = claim.line
         if claim.action.removes:
@@ -128,8 +130,11 @@ class Intentions:
         """The sentences that may bring in the same file or name."""
         return self._introductions.get(_short_name(claim), [])[:_MOST_WEIGHED]
 
-    def first_word_on(self, claim: Claim) -> Claim:
-        return self._first.get(_short_name(claim), claim)
+    def said_before(self, claim: Claim) -> list[Claim]:
+        """The claims of the same name, or of a file of that name, on earlier lines."""
+        return [
+            other for other in self._mentions.get(_short_name(claim), [])[:_MOST_WEIGHED] if other.line < claim.line
+        ]
 
     def starts_from(self, claim: Claim) -> bool:
         """Whether the plan's first word on a thing orders work in it. A later list or sketch then shows the result."""

@@ -109,6 +109,7 @@ class PathClaim(Claim):
     is_destination: bool = False  # "add x to a.py"
     is_where_work_lands: bool = False  # "register x in a.py"
     may_go: bool = False  # "split a.py into ..."
+    has_a_remark: bool = False  # in brackets, right after it
     is_ticked: bool = False  # its check box says that the work is done
 
 

@@ -108,6 +108,7 @@ def _path(mention: Mention, shared: Shared) -> Claim:
         is_destination=bool(words.ADDED_TO.search(mention.before)),
         is_where_work_lands=is_where_work_lands(mention) and not is_uncertain(mention),
         may_go=bool(words.INTO_ANOTHER_SHAPE.match(mention.after) and words.RESHAPES.search(mention.before)),
+        has_a_remark=mention.after.lstrip().startswith(("(", "（")),
         is_ticked=mention.is_ticked,
     )
 
@@ -126,7 +127,7 @@ def _name(mention: Mention, shared: Shared) -> Claim:
         is_distinctive=mention.is_distinctive,
         is_acceptance=mention.is_acceptance,
         is_called_existing=bool(words.CALLED_EXISTING.search(before)),
-        says_today=bool(words.PRESENT_TIME.search(before + after)),
+        says_today=bool(words.PRESENT_TIME.search(before + words.EXISTING_THING.sub("", after))),
         is_to_be_called=bool(words.ORDERS_A_CALL.search(before)),
         is_only_used=bool(words.ORDERS_A_USE.search(before)),
         is_taken_from_home=mention.home is not None and bool(words.FROM_A_FILE.match(after)),

@@ -25,4 +25,5 @@ def is_in_english(plan: Plan) -> bool:
 
 def stands_in_another_script(mention: Mention) -> bool:
     """Plans mix English headings with Chinese or Russian sentences."""
-    return _ANOTHER_SCRIPT.search(f"{mention.before} {mention.after}") is not None
+    is_a_row = mention.block.kind is BlockKind.ROW  # its verb has a cell of its own
+    return _ANOTHER_SCRIPT.search(mention.sentence if is_a_row else f"{mention.before} {mention.after}") is not None

@@ -198,7 +198,7 @@ QUALIFIES_A_SUBJECT = pattern(
 EXISTING_AFTER = pattern(
     rf"(?: {KIND_OF_THING})? ?(?:(?:already|currently) (?!be\b)\w|exists (?:at|in) [§¶]"
     r"|(?:is|are) (?:already|currently)\b|(?:is|are) (?:defined |located |declared |found )?(?:at|in) [§¶]"
-    r"|lives (?:at|in)\b|is (?:the|an) existing)"
+    rf"|lives (?:at|in)\b|is (?:the|an) existing (?:[\w-]+ )?(?:{KIND_OF_THING}|one)\b)"
 )
 PRESENT_TENSE = pattern(
     rf"(?: {KIND_OF_THING})?(?: (?:in|at) §)?(?: only| also| always| never)? "
@@ -214,6 +214,7 @@ IS_CALLED_BY = pattern(
     rf"(?:calls|invokes|defines|contains) {FILLER}$"
 )
 PRESENT_TIME = phrase("currently, today, at present, right now, already, as it stands, presently, existing, current")
+EXISTING_THING = pattern(r"\b(?:existing|current) (?=[a-z¤§¢])")  # after a name, it is said of something else
 FUTURE_TIME = phrase(
     r"will, would, should, shall, must, once, now, after this, after the, when done, going to, so that, needs? to, "
     r"to be, becomes?, expected"
