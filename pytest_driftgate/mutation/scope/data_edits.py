@@ -8,7 +8,7 @@ from pytest_driftgate.mutation.scope.dependent_tests import DependentTests
 from pytest_driftgate.mutation.scope.edits import examples
 from pytest_driftgate.mutation.scope.names import Name, bound, name_of, strings
 from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE
-from pytest_driftgate.mutation.source import SourceFile, header
+from pytest_driftgate.mutation.source import SourceFile, code_of, header
 
 _PROSE = (".md", ".rst")
 
@@ -84,8 +84,11 @@ def _holders(file: SourceFile, name: str, folders: list[str]) -> set[Name]:
 
 
 def _names_in_code(file: SourceFile | None, name: str) -> bool:
-    """A comment reads no file."""
-    return file is not None and name in ast.unparse(file.module)
+    """A comment reads no file. Nor does a docstring, unless it holds an example."""
+    if file is None:
+        return False
+    without_docstrings = code_of(file.module)
+    return ascii(name)[1:-1] in without_docstrings or (">>> " in file.text and name in ast.unparse(file.module))
 
 
 def _has_part(path: str, part: str) -> bool:

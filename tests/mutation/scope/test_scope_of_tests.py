@@ -248,7 +248,9 @@ def test_name_of_a_data_folder_is_no_path_as_an_argument_or_in_a_sentence(suspec
     assert not suspects_of({"shop/locale/fr.po": "un", TEST: text}, ("un", "deux"))
 
 
-@pytest.mark.parametrize(("line", "is_suspect"), [("# as in usage.md", False), ("PAGE = b'usage.md'", True)])
+@pytest.mark.parametrize(
+    ("line", "is_suspect"), [("# as in usage.md", False), ("'See usage.md.'", False), ("PAGE = b'usage.md'", True)]
+)
 def test_a_comment_that_names_a_file_does_not_read_it(suspects_of, line, is_suspect):
     assert bool(suspects_of({"manual/usage.md": "one", TEST: f"{line}\n{EMPTY}"}, ("one", "two"))) is is_suspect
 
