@@ -120,14 +120,30 @@ PAIRS = [
         "| 文件 | 操作 |\n|-|-|\n| `shop/coupon.py` | 新建 |\n\n- Modify: `shop/coupon.py`",
         "| File | Why |\n|-|-|\n| `shop/coupon.py` | Rounds |\n\n- Modify: `shop/coupon.py`",
     ),
+    (
+        "## Task 1\n\n- Modify: `/tmp/fork/a.py`\n\n## Notes\n\nSee `stop.py:9` and the existing `_get_conn`.",
+        "## Task 1\n\n- Modify: `/tmp/shop/shop/cart.py`\n\n## Notes\n\nSee `stop.py:9` and the existing `_get_conn`.",
+    ),
+    (
+        "In `shop/cart.lark`, change `line_total` to take a rate.",
+        "In `shop/cart.lark`, change `cart_total` to take a rate.",
+    ),
+    ("Call `mcp__shop__get_cart()`.", "Call `get_cart()`."),
+    ("Clear existing coupons: `drop_all()`.", "Use the existing helpers: `drop_all()`."),
+    ("Call `_drain(a)`.\n\n`_drain(a)`: stop each idle cart.", "Call `_drain(a)`.\n\nIt stops each idle cart."),
+    (
+        "Create `shop/pane.py`.\n\n- `last_query`: the text\n\nUpdate `last_query`.",
+        "Edit `shop/cart.py`.\n\n- `last_query`: the text\n\nUpdate `last_query`.",
+    ),
     ("The reason is at `design.md:1`.", "The reason is at `sign.md:1`."),
 ]
+FILES = {"OPEN_WORK.md": "", "2026-01-02-design.md": "Why.\n", "shop/cart.lark": "line_total: NUMBER\n"}
 SOUND, WRONG = zip(*PAIRS, strict=True)
 
 
 @pytest.mark.parametrize("text", [*SOUND, *WRONG])
 def test_only_the_wrong_plan_stops(row, text):
-    assert row(files={"OPEN_WORK.md": "", "2026-01-02-design.md": "Why.\n"}).result.blocked == (text in WRONG)
+    assert row(files=FILES).result.blocked == (text in WRONG)
 
 
 def test_in_another_language_history_still_shows_drift_and_a_note_says_what_is_not_read(drift):

@@ -12,6 +12,7 @@ from pytest_driftgate.repo.signature import Signature
 from pytest_driftgate.repo.tree import Place, Tree
 
 _MAY_BE_NO_DEFINITION = "it is absent, but may be a variable, a key or a product"
+_OF_AN_AGENTS_TOOL = "mcp__"
 _PAGE_SUFFIXES = ("", ".md", ".rst", ".txt")
 
 
@@ -225,15 +226,17 @@ def _was_described_as_new_code(lookup: NameLookup) -> bool:
     for earlier in context.intends.said_before(lookup.claim):
         if earlier.is_firm or earlier.is_afterwards or earlier.role in (Role.OBJECT, Role.PLACE):
             continue
-        files = [file for file in context.around(earlier).paths_near if not is_test_path(file.target)]
-        if any(file.action.may_create or context.intends.may_create_path(file.target) for file in files):
+        around = context.around(earlier)
+        files = [file for file in around.paths_meant if not is_test_path(file.target)]
+        is_added_to = bool(around.paths_near) and any(file.action.may_create for file in files)
+        if is_added_to or any(context.intends.may_create_path(file.target) for file in files):
             return True
     return False
 
 
 def _may_be_foreign(lookup: NameLookup) -> bool:
     claim, symbol = lookup.claim, lookup.symbol
-    if lookup.name in symbols.PYTEST_FIXTURES:
+    if lookup.name in symbols.PYTEST_FIXTURES or lookup.name.startswith(_OF_AN_AGENTS_TOOL):
         return True
     if claim.is_cited or lookup.home is not None:
         return False

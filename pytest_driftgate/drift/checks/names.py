@@ -1,6 +1,7 @@
 """Checks a claim about a function, a class, a constant or another name."""
 
 import posixpath
+import re
 
 from pytest_driftgate.drift.checks.absent_names import check_absent, name_gap
 from pytest_driftgate.drift.checks.changed_code import changed_since
@@ -171,13 +172,18 @@ def _misplaced(lookup: NameLookup) -> Outcome | None:
         for path in lookup.files_near:
             if any(then.definitions(name, [path], lookup.symbol.owner)):
                 return _left(lookup, path, then)
-    if not _is_said_to_be_defined_there(lookup.claim) or home not in now.ids:
+    if not _is_said_to_be_defined_there(lookup.claim) or home is None or home not in now.ids:
         return None
-    if home in now.holders(name) or (then is not None and home in then.holders(name)):
+    if any(_spells(tree, home, name) for tree in (now, then) if tree):
         return None
     if not lookup.places or lookup.context.intends.may_create_name(name):
         return None
     return _wrong_file(lookup, f"`{name}` is not in {home}.", lookup.places[0])
+
+
+def _spells(tree: Tree, path: str, name: str) -> bool:
+    """In a file of any kind, such as a grammar. The tree's index has only code and settings."""
+    return any(re.search(rf"\b{re.escape(name)}\b", line) for line in tree.lines(path))
 
 
 def _is_said_to_be_defined_there(claim: NameClaim) -> bool:

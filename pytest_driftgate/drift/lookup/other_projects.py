@@ -16,7 +16,7 @@ _MOST_TRACED = 100
 _SOURCE_ROOT = "src/"
 # These make an application of their own, where a script, a template or a C extension may belong to any project.
 _OF_AN_APPLICATION = (".ts", ".tsx", ".jsx", ".vue", ".svelte", ".go", ".rs", ".java", ".kt", ".swift", ".cs", ".php")
-_ON_THE_AUTHORS_MACHINE = re.compile(r"[A-Za-z]:/|~/|/home/|/Users/")
+_ON_THE_AUTHORS_MACHINE = re.compile(r"[A-Za-z]:/|~/|/home/|/Users/|/tmp/")
 
 
 class OtherProjects:
@@ -29,7 +29,9 @@ class OtherProjects:
             return None
         if self._is_the_whole_plan_elsewhere:
             return f"{len(self._unknown)} of the {len(self._cited)} source files that it cites are not in this one"
-        if not isinstance(claim, PathClaim) and self._is_its_task_outside(claim):
+        if self._is_all_its_work_outside:
+            return "it works only on files outside this one"
+        if not isinstance(claim, PathClaim) and self._are_outside(self._context.around(claim).task_files):
             return "a task works only on files outside this one"
         if not self._projects and not self._in_another_language:
             return None
@@ -50,8 +52,12 @@ class OtherProjects:
         path = context.from_the_root(claim)
         return is_source_path(path) and f"{posixpath.dirname(path)}/__init__.py" in context.now
 
-    def _is_its_task_outside(self, claim: Claim) -> bool:
-        files = [file for file in self._context.around(claim).task_files if is_code_path(file.target)]
+    @cached_property
+    def _is_all_its_work_outside(self) -> bool:
+        return self._are_outside(file for file in self._context.claims.paths if file.action.is_work)
+
+    def _are_outside(self, worked_on: Iterable[PathClaim]) -> bool:
+        files = [file for file in worked_on if is_code_path(file.target)]
         old_files = [file for file in files if not file.action.may_create]
         is_any_outside = any(_ON_THE_AUTHORS_MACHINE.match(file.target) for file in old_files)
         return is_any_outside and not any(map(self._is_ours, files))

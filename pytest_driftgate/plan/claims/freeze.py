@@ -65,7 +65,7 @@ def _shared(mention: Mention, home: Claim | None) -> Shared:
         "is_afterwards": mention.is_afterwards,
         "is_placeholder": bool(words.PLACEHOLDER.search(mention.target)),
         "in_backticks": mention.in_backticks,
-        "heads_list_item": bool(mention.block.marker) and not mention.before,
+        "heads_list_item": not mention.before and bool(mention.block.marker or mention.after.startswith(":")),
         "keeps_users_working": mention.action.is_work and _keeps_users_working(mention),
         "is_left_for_old_users": not mention.action.removes and bool(words.LEFT_FOR_OLD_USERS.search(clause)),
         "is_about_comments": bool(words.WORK_ON_COMMENTS.search(work)),

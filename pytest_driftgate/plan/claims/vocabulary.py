@@ -175,8 +175,8 @@ EXISTING_WORD = pattern("existing|current")
 CALLED_EXISTING = pattern("existing")
 EXISTING_BEFORE = pattern(
     r"\b(?:existing|current|pre-existing|already has|already have|currently has)"
-    r"(?: (?:[a-z-]*[^s )]|class|async)(?!(?<=,) [a-z])){0,2}"  # its reach ends with its phrase
-    r"(?: (?:functions|methods|classes|helpers|modules|files|tests))? $"
+    r"(?: (?:[a-z-]*[^s )]|class|async)(?<!s[:,])(?!(?<=,) [a-z])){0,2}"  # its reach ends with its phrase
+    r"(?: (?:functions|methods|classes|helpers|modules|files|tests)[:,]?)? $"
 )
 FOUND_AT_RUN_TIME = pattern(r"\b(?:detect|(?:check|look) for|skip|overwrite)(?: an| any)? existing $")
 # After a name, these show that no definition is meant: "the existing `orders` table".
