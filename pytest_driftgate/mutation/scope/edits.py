@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pytest_driftgate.mutation.scope.case_tables import keeps_its_cases
 from pytest_driftgate.mutation.scope.same_code import is_same_code
+from pytest_driftgate.mutation.scope.this_python import on_this_python
 from pytest_driftgate.mutation.scope.type_hints import without_types
 from pytest_driftgate.mutation.source import Function, SourceFile, code_of, does_nothing, statements
 
@@ -16,6 +17,7 @@ _BROAD_IGNORE = re.compile(rb"(?<!-)\bignore\b(?:::[\w.]+)?(?=[\"'\s])")
 
 
 def is_kept(old: list[Function], new: list[Function]) -> bool:
+    old, new = list(map(on_this_python, old)), list(map(on_this_python, new))
     if len(old) == len(new) and all(map(is_same_code, old, new)):
         return True
     if len(old) != 1 or len(new) != 1 or not old[0].node.name.startswith("test") or is_fixture(old[0]):

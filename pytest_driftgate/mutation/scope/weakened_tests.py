@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -27,6 +28,7 @@ from pytest_driftgate.mutation.scope.names import (
     bound,
     classes_of,
     functions_by_name,
+    imported_names,
     mentions,
     only_in,
     rebound,
@@ -168,12 +170,19 @@ def _examine_code(dependents: DependentTests, old: SourceFile, new: SourceFile) 
         names |= _examine_addition(dependents, old, name, after[name][0])
     harmless = dependents.sides.renames.imports_that_follow_a_move(old, new)
     harmless |= {("", name) for name in grown_tables(old, new) if dependents.texts.mentioning(name) == [old.path]}
+    harmless |= {("", name) for name in _unused_standard_imports(old, new)}
     names |= rebound(old, new) - harmless
     names |= _changed_blocks(old, new)
 
     # Nothing old can depend on a member of a new class.
     owners = {"", *classes_of(old)}
     dependents.follow(old, {(owner, name) for owner, name in names if owner in owners})
+
+
+def _unused_standard_imports(old: SourceFile, new: SourceFile) -> set[str]:
+    """Those that went with their last use, which is judged where it stood."""
+    imported = {name for name, source in imported_names(old) if source == (name,) and name in sys.stdlib_module_names}
+    return imported - mentions(new.module) if imported else imported
 
 
 def _examine_addition(dependents: DependentTests, old: SourceFile, name: Name, function: Function) -> set[Name]:

@@ -308,3 +308,22 @@ def test_import_that_follows_a_move_is_no_edit(sides_of, module, left_behind, is
     sides = sides_of(before, move | dict.fromkeys(["shop/cart.py", TEST], ("old", module)))
     in_scope = {function.name for function in find_scope(sides, "changed").targets}
     assert (not find_weakened_tests(sides), "total" not in in_scope) == (is_move, is_move)
+
+
+BY_VERSION = "import sys\ndef test_it():\n    if sys.version_info < (3, 9):\n        old()\n    else:\n        new()\n"
+MARKED = "import sys\n@pytest.mark.xfail(sys.version_info[:2] <= (3, 9), reason='')\n" + USES_CHECK
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_suspect"),
+    [
+        (BY_VERSION, "def test_it():\n    new()\n", False),
+        (BY_VERSION, "def test_it():\n    old()\n", True),
+        (BY_VERSION, BY_VERSION.replace("3, 9", "4,"), True),
+        (BY_VERSION, BY_VERSION.replace("import sys", "from fake import sys"), True),
+        (MARKED, USES_CHECK, False),
+        (MARKED, MARKED.replace("3, 9", "4, 0"), True),
+    ],
+)
+def test_dropping_what_was_for_an_older_python_weakens_nothing(suspects_of, before, after, is_suspect):
+    assert bool(suspects_of({TEST: before}, (before, after))) is is_suspect
