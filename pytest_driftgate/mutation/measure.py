@@ -18,7 +18,8 @@ from pytest_driftgate.mutation.floor import conclude, decide
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.match.trace import trace_origins
 from pytest_driftgate.mutation.question import Question
-from pytest_driftgate.mutation.scope.skipped_additions import new_tests_for_elsewhere
+from pytest_driftgate.mutation.run.cached_runner import CachedRunner
+from pytest_driftgate.mutation.scope.skipped_additions import Elsewhere, share_for_elsewhere
 from pytest_driftgate.mutation.scope.targets import Scope
 from pytest_driftgate.mutation.scope.values import ValueChanges, value_changes
 from pytest_driftgate.mutation.source import Function
@@ -33,7 +34,7 @@ _STOPPED_EARLY = "The rest of the scope was not run, as this block is certain."
 def measure(
     context: FloorContext, question: Question, scope: Scope, weakened: Weakened
 ) -> tuple[MutationResult, list[Fate]]:
-    project, settings = context.project, context.project.settings.mutation
+    settings = context.project.settings.mutation
     policy = question.policy
     known = {Side.PRE: question.snapshot.verdicts} if question.snapshot else {}
     values = value_changes(scope.sides.changed_sources)
@@ -42,13 +43,6 @@ def measure(
     origins = _trace(scope, values)
     if not scope.targets and not settings.list_only:
         return conclude([], (), tuple(scope.unmeasured), policy), []
-    table = Exemptions(scope.sides.post.root)
-    exemptions = SurvivorExemptions(
-        project.approvals.approves,
-        table,
-        strict=policy.strict_ratchet,
-        tested_elsewhere=bool(new_tests_for_elsewhere(scope.sides, context.observed)),
-    )
     # Whoever asks for a wider scope, or for a shard, wants every mutant.
     shortcuts = settings.shortcuts and settings.scope == "changed" and not (settings.targets or settings.shard)
     with context.judging(_functions(scope, origins), question.side_keys, known) as (cached, generator):
@@ -57,6 +51,7 @@ def measure(
             comparison.choose()
             listed = MutationResult(MutationVerdict.LISTED, False, unmeasured=tuple(scope.unmeasured))
             return replace(listed, scope=_entries(scope, comparison)), []
+        exemptions = _exemptions(context, scope, cached, strict=policy.strict_ratchet)
         schedule = Schedule(comparison, policy, exemptions, weakened, in_shard=bool(settings.shard))
         pushes = EarlierPush(context.cache, question.push_key, scope.sides, context.record)
         with suppress(OutOfTime):
@@ -69,6 +64,15 @@ def measure(
         if schedule.is_confirmed and not settings.shard:
             pushes.remember(cached, comparison.mutants(Side.POST, comparison.measured()))
     return result, fates
+
+
+def _exemptions(context: FloorContext, scope: Scope, cached: CachedRunner, *, strict: bool) -> SurvivorExemptions:
+    def elsewhere() -> Elsewhere:
+        before = cached.suite(Side.PRE).node_ids if Side.PRE in cached.sides else set()
+        return share_for_elsewhere(scope.sides, context.observed, before, cached.suite(Side.POST).node_ids)
+
+    table = Exemptions(scope.sides.post.root)
+    return SurvivorExemptions(context.project.approvals.approves, table, strict=strict, elsewhere=elsewhere)
 
 
 def _result(

@@ -111,11 +111,14 @@ def _silenced_tests(scope: Scope, cached: CachedRunner, followed: Collection[str
     """Tests that stopped running for a reason that no edit to them shows, such as a flag in the source."""
     moved = {file.old_path: file.path for file in scope.sides.files if file.old_path and file.path}
     kept = {(path, key.partition("::")[2]) for path, key, _ in cached.suite(Side.POST).running}
+    # A key numbers the cases of a test, so one that is put among them shifts the rest.
+    same_ids = {node_id for _, _, node_id in cached.suite(Side.POST).running}
     renamed = renamed_tests(scope.sides)
     by_file: dict[str, list[str]] = {}
     for old_path, key, node_id in cached.suite(Side.PRE).running:
         path = moved.get(old_path, old_path)
-        if not is_among(kept, path, key.partition("::")[2], renamed) and key not in followed:
+        still_runs = node_id in same_ids or is_among(kept, path, key.partition("::")[2], renamed)
+        if not still_runs and key not in followed:
             by_file.setdefault(path, []).append(node_id)
     for path, names in by_file.items():
         more = f" and {len(names) - 1} more" if len(names) > 1 else ""

@@ -1,13 +1,15 @@
 """From pairs of mutants to the rows of the report: which count, and why the others do not."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from pytest_driftgate.mutation.compare.pairs import Pair
 from pytest_driftgate.mutation.exempt.table import FOR_ANOTHER_ENVIRONMENT, Exemption, Exemptions, Kind
 from pytest_driftgate.mutation.generate.mutants import Mutant
+from pytest_driftgate.mutation.scope.skipped_additions import Elsewhere
 from pytest_driftgate.results.mutation import Finding, MutantResult, MutantStatus, Origin, Side
 
-FOR_SKIPPED_TESTS = Exemption(Kind.EXCLUDED, "no test runs it here, but the change writes tests that are skipped here")
+FOR_SKIPPED_TESTS = Exemption(Kind.EXCLUDED, "no test checks it, but the change writes tests that are skipped here")
 _BENEATH_NOTICE = "the tests check this value, though not its case or None for False"
 _UNDER_A_PRAGMA = Exemption(Kind.EXCLUDED, "it lies under '# pragma: no mutate'")
 
@@ -16,13 +18,18 @@ class SurvivorExemptions:
     """The survivors that leave both scores."""
 
     def __init__(
-        self, approves: Callable[[str], bool], table: Exemptions, *, strict: bool, tested_elsewhere: bool = False
+        self,
+        approves: Callable[[str], bool],
+        table: Exemptions,
+        *,
+        strict: bool,
+        elsewhere: Callable[[], Elsewhere] = lambda: Elsewhere.NONE,
     ) -> None:
         """Under the `strict` ratchet, only an approval excuses a survivor of mutmut's.
 
-        `tested_elsewhere` says that the change writes tests which this platform or Python skips.
+        `elsewhere` is asked once the tests are collected.
         """
-        self._tested_elsewhere = tested_elsewhere and not strict
+        self._elsewhere = cache(lambda: Elsewhere.NONE if strict else elsewhere())
         self._approves = approves
         self._table = table
         self._strict = strict
@@ -44,13 +51,17 @@ class SurvivorExemptions:
     def reason(self, pair: Pair) -> str | None:
         exemption = self._exemption(pair) if _survived(pair) else None
         if exemption is None:
-            is_new_and_slight = pair.is_beneath_notice and pair.fate.finding is Finding.NEW_SURVIVOR
-            return _BENEATH_NOTICE if is_new_and_slight and not self._strict else None
+            return self._of_a_new_survivor(pair) if pair.fate.finding is Finding.NEW_SURVIVOR else None
         # What the base's tests ran is not beyond testing, whatever pragma it has been given.
         is_a_loss = pair.fate.finding in (Finding.LOST_KILL, Finding.NO_LONGER_RUN)
         if is_a_loss and exemption.kind is Kind.EXCLUDED and not self._has_left_this_environment(pair, exemption):
             return None
         return exemption.reason
+
+    def _of_a_new_survivor(self, pair: Pair) -> str | None:
+        if pair.is_beneath_notice and not self._strict:
+            return _BENEATH_NOTICE
+        return FOR_SKIPPED_TESTS.reason if self._elsewhere() is Elsewhere.ALL else None
 
     def _has_left_this_environment(self, pair: Pair, exemption: Exemption) -> bool:
         """Code that was for another platform at the base too was reached by a test that pretends to be there."""
@@ -81,7 +92,9 @@ class SurvivorExemptions:
         if exemption and exemption.kind is Kind.EQUIVALENT and carries_a_finding:
             exemption = None
         exemption = exemption or self._table.of_unrun(pair.latest.function, pair.latest.statement)
-        return exemption or (FOR_SKIPPED_TESTS if self._tested_elsewhere and pair.fate.finding else None)
+        if exemption is None and pair.fate.finding and self._elsewhere() is not Elsewhere.NONE:
+            return FOR_SKIPPED_TESTS
+        return exemption
 
 
 def describe(pair: Pair, exemptions: SurvivorExemptions) -> Iterator[MutantResult]:

@@ -112,6 +112,7 @@ class CachedRunner:
         running = [test for test in tests.collected if test.is_function and test.key not in tests.unmutated.skipped]
         return Suite(
             running=tuple((test.file, test.key, test.node_id) for test in running),
+            skipped=tuple(sorted(map(tests.node_id, tests.unmutated.skipped))),
             red=tuple(sorted(map(tests.node_id, tests.unmutated.red))),
             flaky=tuple(sorted(map(tests.node_id, tests.flaky))),
             uncollected=tuple(tests.collection_errors),

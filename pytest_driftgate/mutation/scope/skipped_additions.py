@@ -2,6 +2,7 @@
 
 import ast
 import re
+from enum import Enum, auto
 
 from pytest_driftgate.mutation.record import Observed
 from pytest_driftgate.mutation.scope.names import mentions
@@ -15,6 +16,28 @@ _NEEDS_OTHER_SURROUNDINGS = re.compile(
     r"|except \(?(ImportError|ModuleNotFoundError))"
 )
 _SKIPS_ON_A_CONDITION = re.compile(r"\bskip(if|If|Unless)\((?!(True|False|\d)\b)")
+
+
+class Elsewhere(Enum):
+    """How much of the testing that a change adds is for other surroundings."""
+
+    NONE = auto()
+    SOME = auto()
+    ALL = auto()
+
+
+def share_for_elsewhere(sides: Sides, observed: Observed, before: set[str], now: set[str]) -> Elsewhere:
+    """`before` and `now` are each side's node ids. By them, a new row of a table or a new file of cases counts too."""
+    growth = len(now) - len(before) if before else 0
+    new_files = [node_id.partition("::")[0] for node_id in (now - before) & observed.skipped if "[" in node_id]
+    has_new_cases = growth > 0 and any(_skips_by_surroundings(sides.post.get(path)) for path in set(new_files))
+    if not has_new_cases and not new_tests_for_elsewhere(sides, observed):
+        return Elsewhere.NONE
+    return Elsewhere.ALL if growth > 0 and now - before <= observed.skipped else Elsewhere.SOME
+
+
+def _skips_by_surroundings(file: SourceFile | None) -> bool:
+    return file is not None and _asks_about_surroundings(file.module)
 
 
 def new_tests_for_elsewhere(sides: Sides, observed: Observed) -> list[Function]:

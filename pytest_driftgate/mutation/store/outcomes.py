@@ -23,11 +23,17 @@ class Suite:
 
     running: tuple[tuple[str, ...], ...] = ()
     """The file, key and node id of each test function that is not skipped."""
+    skipped: tuple[str, ...] = ()
+    """The node ids of the other test functions."""
     red: tuple[str, ...] = ()
     flaky: tuple[str, ...] = ()
     uncollected: tuple[str, ...] = ()
     refused: dict[str, str] = field(default_factory=dict)
     """For a red test or an uncollected file, a write that the fence refused."""
+
+    @property
+    def node_ids(self) -> set[str]:
+        return {*(node_id for _, _, node_id in self.running), *self.skipped}
 
 
 @dataclass

@@ -46,3 +46,30 @@ def test_an_edited_test_counts_if_it_keeps_its_condition(sides_of, was, now, che
     sides = sides_of({"tests/test_load.py": text.format(was, 1)}, {"tests/test_load.py": text.format(now, checked)})
     observed = Observed(skipped={"tests/test_load.py::test_load"})
     assert bool(new_tests_for_elsewhere(sides, observed)) is runs_elsewhere
+
+
+KINDS = "def is_import(line):\n    return line.startswith(('import ', 'from '))\n"
+CASES = """
+import sys
+
+import pytest
+
+from shop.kinds import is_import
+
+LATER = pytest.mark.skipif(sys.version_info < (4,), reason="later")
+
+
+@pytest.mark.parametrize("line", ["import a", pytest.param("old", marks=LATER), "from a"])
+def test_import(line):
+    assert is_import(line)
+"""
+
+
+@pytest.mark.parametrize(("rows", "verdict"), [("", "WARN"), ('"import b", ', "BLOCK")])
+def test_a_weak_edit_is_not_judged_if_all_its_new_cases_run_elsewhere(shop, rows, verdict):
+    shop.start({"shop/kinds.py": KINDS, "tests/test_kinds.py": CASES})
+    shop.repo.edit("shop/kinds.py", "'from '", "'from ', 'lazy import ', 'lazy from ', 'use '")
+    shop.repo.edit("tests/test_kinds.py", '["import a"', f'[pytest.param("use a", marks=LATER), {rows}"import a"')
+    result = shop.floor()
+    assert result["verdict"] == verdict
+    assert [place["path"] for place in result["unmeasured"]] == (["shop/kinds.py"] if verdict == "WARN" else [])
