@@ -6,11 +6,12 @@ from pathlib import PurePosixPath
 
 from pytest_driftgate.mutation.scope.dependent_tests import DependentTests
 from pytest_driftgate.mutation.scope.edits import examples
-from pytest_driftgate.mutation.scope.names import Name, bound, name_of, strings
+from pytest_driftgate.mutation.scope.names import Name, bound, mentions, name_of, strings
 from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE
-from pytest_driftgate.mutation.source import SourceFile, code_of, header
+from pytest_driftgate.mutation.source import SourceFile, Sources, code_of, header
 
 _PROSE = (".md", ".rst")
+_FIND_OTHER_FILES = frozenset({"glob", "rglob", "iterdir", "listdir", "scandir", "walk", "with_name", "with_suffix"})
 
 
 def examine_data(dependents: DependentTests, path: str, new_path: str | None) -> None:
@@ -35,7 +36,7 @@ def examine_data(dependents: DependentTests, path: str, new_path: str | None) ->
             found.folders.add(_nearest_folder(file, list(texts.by_path)))
     for user in sorted(users):
         if source := sides.pre.get(user):
-            dependents.follow(source, _holders(source, file.name, words))
+            dependents.follow(source, _holders(source, file, words, sides.pre))
 
 
 def _is_in_the_manual(dependents: DependentTests, file: PurePosixPath) -> bool:
@@ -67,13 +68,17 @@ def _holds_any(folder: PurePosixPath, paths: list[str]) -> bool:
     return any(path.startswith(f"{folder}/") for path in paths)
 
 
-def _holders(file: SourceFile, name: str, folders: list[str]) -> set[Name]:
+def _holders(file: SourceFile, data: PurePosixPath, folders: list[str], side: Sources) -> set[Name]:
     """What has the name or a folder in a string. If the name stands only elsewhere, the whole file."""
+    name = data.name
 
     def holds(node: ast.AST) -> bool:
         # `parametrize` quotes the names of arguments, which are no paths.
         texts = strings(node) - {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
-        return any(name in text or any(_has_part(text, folder) for folder in folders) for text in texts)
+        if any(name in text for text in texts):
+            return True
+        named = {folder for folder in folders for text in texts if _has_part(text, folder)}
+        return bool(named) and not (named == {data.parent.name} and _only_leads_elsewhere(node, data, side))
 
     whole_file = {("", EVERY)}
     names = {name_of(function) for function in file.functions if holds(function.node)}
@@ -81,6 +86,16 @@ def _holders(file: SourceFile, name: str, folders: list[str]) -> set[Name]:
         if holds(header(loose.node)):
             names |= {(loose.owner, each) for each in bound(loose)} or whole_file
     return names or (whole_file if _names_in_code(file, name) else set())
+
+
+def _only_leads_elsewhere(node: ast.AST, data: PurePosixPath, side: Sources) -> bool:
+    """Each mention of its folder goes on to another file there, as in `HERE / "cases" / "a.md"`."""
+    folder = re.escape(data.parent.name)
+    names = re.findall(rf"['/]{folder}(?=['/])(?:(?:/|'(?:, | / )')([^'/]+)')?", ast.unparse(node))
+    paths = [f"{data.parent}/{name}" for name in names]
+    if not paths or not set(paths) <= set(side.paths) or mentions(node) & _FIND_OTHER_FILES:
+        return False
+    return not any(data.stem.encode(errors="replace") in side.content(path) for path in paths)  # it may include this
 
 
 def _names_in_code(file: SourceFile | None, name: str) -> bool:

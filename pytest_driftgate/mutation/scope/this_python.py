@@ -45,11 +45,7 @@ def _truth(test: ast.expr) -> bool | None:
         case ast.Compare(left=left, ops=[ordering], comparators=[ast.Tuple(elts=parts)]):
             version, compare = _VERSIONS.get(ast.unparse(left)), _ORDERINGS.get(type(ordering))
             numbers = tuple(getattr(part, "value", None) for part in parts)
-            if (
-                version
-                and compare
-                and len(numbers) <= _PARTS_OF_A_RELEASE
-                and all(type(number) is int for number in numbers)
-            ):
+            is_a_release = len(numbers) <= _PARTS_OF_A_RELEASE and all(type(number) is int for number in numbers)
+            if version and compare and is_a_release:
                 return bool(compare(version, numbers))
     return None

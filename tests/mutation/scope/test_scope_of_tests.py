@@ -269,6 +269,24 @@ def test_a_new_import_suspects_no_test_that_uses_an_attribute_of_that_name(suspe
     assert bool(suspects_of(files, ("import logging", "import logging\nfrom shop import DEBUG"))) is is_suspect
 
 
+@pytest.mark.parametrize(
+    ("path", "other", "is_suspect"),
+    [
+        ("HERE / 'cases' / 'tax.txt'", "", False),
+        ("join(HERE, 'cases', 'tax.txt')", "", False),
+        ("'tests/cases/tax.txt'", "", False),
+        ("HERE / 'cases' / 'tax.txt'", "include fee", True),
+        ("HERE / 'cases' / name", "", True),
+        ("(HERE / 'cases' / 'tax.txt', HERE / 'cases')", "", True),
+        ("(HERE / 'cases' / 'tax.txt').parent.iterdir()", "", True),
+        ("HERE / 'cases' / '*.txt'", "", True),
+    ],
+)
+def test_a_path_to_one_file_of_a_folder_reads_no_other(suspects_of, path, other, is_suspect):
+    files = {"tests/cases/fee.txt": "one", "tests/cases/tax.txt": other, TEST: f"def test_it():\n    run({path})\n"}
+    assert suspects_of(files, ("one", "two")).covers(judge()) is is_suspect
+
+
 def test_gutted_fixture_of_a_plugin_blocks(shop):
     plugin = "import pytest\n@pytest.fixture(name='cases')\ndef test_cases():\n    return [(10, 11), (11, 22)]\n"
     test = "from shop.core import fee\ndef test_fee(cases):\n    assert all(fee(n) == paid for n, paid in cases)\n"
