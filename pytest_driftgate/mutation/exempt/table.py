@@ -86,6 +86,7 @@ RULES = (
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_label, "a label for people and tools"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_type_declaration, "a declaration for type checkers"),
     Rule(_COSMETIC, _UNRUN, diagnostic.is_in_a_repr, "a representation for debugging"),
+    Rule(_COSMETIC, _UNRUN, diagnostic.declines_another_type, "an operator that declines another type"),
 )
 
 

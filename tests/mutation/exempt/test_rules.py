@@ -199,6 +199,7 @@ CASES = {
             f('return open(x«, "r"→»)'),
             f("return json.dumps(x«, indent=None→»)"),
             f("return range(«0, →»x)"),
+            f("return int(x«, 10→»)"),
             G + f("return g(x«, size=3→»)"),
             top("class A:;; def m(self, a, b=-1): ...;; def n(self):;;  return self.m(1«, -1→»)"),
         ],
@@ -396,6 +397,10 @@ CASES = {
     "changes_a_type_declaration": (
         [top('T = TypeVar(«"T"→"t"»)'), top("A: TypeAlias = «int | str→None»")],
         [top('A: TypeAlias = typing.Literal[«"a"→"A"»]')],
+    ),
+    "declines_another_type": (
+        [top("class A:;; def __eq__(self, x):;;  «»return NotImplemented")],
+        [top("class A:;; def __eq__(self, x):;;  «»return False")],
     ),
     "is_in_a_repr": (
         [top("class A:;; def __repr__(self):;;  «»return y(1)")],
