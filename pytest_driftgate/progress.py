@@ -28,10 +28,10 @@ class Progress:
         self._shown_at = 0.0
         self._counting_since: float | None = None
 
-    def update(self, label: str, done: int = 0, total: int = 0, skipped: int = 0) -> None:
-        """`skipped` of those that are done took no time."""
+    def update(self, label: str, done: int = 0, total: int = 0, skipped: int = 0, at_most: float = math.inf) -> None:
+        """`skipped` of those that are done took no time. The work ends in `at_most` seconds, done or not."""
         now = self._clock()
-        count = self._count(done, total, skipped, now) if total else ""
+        count = self._count(done, total, skipped, now, at_most) if total else ""
         if self._live:
             filled = _BAR_WIDTH * done // total if total else 0
             bar = f"[{'#' * filled:.<{_BAR_WIDTH}}] {count}: " if total else ""
@@ -42,14 +42,16 @@ class Progress:
             self._shown_at = now
         self._label = label
 
-    def _count(self, done: int, total: int, skipped: int, now: float) -> str:
+    def _count(self, done: int, total: int, skipped: int, now: float, at_most: float) -> str:
         if self._counting_since is None:
             self._counting_since = now
         spent = now - self._counting_since
         if not skipped < done < total or spent < _SECONDS_BEFORE_AN_ESTIMATE:
             return f"{done}/{total}"
-        seconds = math.ceil(spent * (total - done) / (done - skipped))
-        return f"{done}/{total}, about " + (f"{seconds} s left" if seconds < 100 else f"{round(seconds / 60)} min left")
+        estimate = spent * (total - done) / (done - skipped)
+        seconds = math.ceil(min(estimate, at_most))
+        left = f"{seconds} s" if seconds < 100 else f"{round(seconds / 60)} min"
+        return f"{done}/{total}, {'about' if estimate <= at_most else 'at most'} {left} left"
 
     def finish(self) -> None:
         if self._live and self._label:

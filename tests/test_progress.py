@@ -23,5 +23,9 @@ def test_a_log_gets_a_line_for_each_step_and_then_few():
     assert shown(updates) == ["edited 0/900", "again 1/900", "edited 20/900, about 15 min left"]
 
 
+def test_the_time_left_ends_with_the_budget():
+    assert shown([(0, "a", 0, 500), (20, "b", 1, 500, 0, 90)])[-1] == "b 1/500, at most 90 s left"
+
+
 def test_work_that_was_skipped_does_not_shorten_the_estimate():
     assert shown([(0, "a", 0, 100), (10, "b", 60, 100, 50)])[-1] == "b 60/100, about 40 s left"

@@ -21,8 +21,13 @@ def out_of_time(seconds: float) -> str:
 
 class Budget:
     def __init__(self, seconds: float) -> None:
-        self._end = monotonic() + seconds
+        self._end = self._very_end = monotonic() + seconds
         self._cancelled = threading.Event()
+
+    @property
+    def seconds_left(self) -> float:
+        """Of the whole, whatever share is in force."""
+        return max(self._very_end - monotonic(), 0)
 
     def check(self) -> None:
         if self._cancelled.is_set() or monotonic() >= self._end:

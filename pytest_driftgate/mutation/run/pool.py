@@ -147,7 +147,8 @@ class RunnerPool:
 
     def run(self, label: str, queues: Sequence[Queue], *, meanwhile: Task = lambda: None) -> None:
         def show() -> None:
-            self._progress.update(label, self._total - len(self._waiting), self._total, self._skipped)
+            done = self._total - len(self._waiting)
+            self._progress.update(label, done, self._total, self._skipped, self.budget.seconds_left)
 
         if any(queue.tasks for queue in queues):
             run_queues(queues, self.jobs, self.budget, show, meanwhile)
