@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from pytest_driftgate.mutation.scope.same_code import plain_code_of
+from pytest_driftgate.mutation.scope.this_python import never_run
 from pytest_driftgate.mutation.scope.type_hints import loose_without_types, walk_without_types
 from pytest_driftgate.mutation.source import Function, Loose, SourceFile, header, statements
 
@@ -76,7 +77,10 @@ def _is_a_table(file: SourceFile, name: str) -> bool:
 
 def bindings(file: SourceFile) -> dict[Name, list[str]]:
     found: dict[Name, list[str]] = defaultdict(list)
+    for_other_versions = never_run(file)
     for loose in loose_without_types(file):
+        if loose.node in for_other_versions:
+            continue
         for name, value in zip(bound(loose), _values(loose), strict=True):
             is_imported_again = isinstance(loose.node, ast.Import) and found[loose.owner, name][-1:] == [value]
             if not is_imported_again:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from enum import Enum, auto
 
 from pytest_driftgate.mutation.record import Observed
@@ -28,12 +29,19 @@ class Elsewhere(Enum):
 
 def share_for_elsewhere(sides: Sides, observed: Observed, before: set[str], now: set[str]) -> Elsewhere:
     """`before` and `now` are each side's node ids. By them, a new row of a table or a new file of cases counts too."""
-    growth = len(now) - len(before) if before else 0
-    new_files = [node_id.partition("::")[0] for node_id in (now - before) & observed.skipped if "[" in node_id]
-    has_new_cases = growth > 0 and any(_skips_by_surroundings(sides.post.get(path)) for path in set(new_files))
-    if not has_new_cases and not new_tests_for_elsewhere(sides, observed):
+    # By counts, as the id of a case may hold a line number.
+    added = _cases_by_test(now) - _cases_by_test(before) if before else Counter()
+    added_and_skipped = added & _cases_by_test((now - before) & observed.skipped)
+    files = {test.partition("::")[0] for test in added_and_skipped if test.endswith("[")}
+    has_such_cases = any(_skips_by_surroundings(sides.post.get(path)) for path in files)
+    if not has_such_cases and not new_tests_for_elsewhere(sides, observed):
         return Elsewhere.NONE
-    return Elsewhere.ALL if growth > 0 and now - before <= observed.skipped else Elsewhere.SOME
+    return Elsewhere.ALL if added and added == added_and_skipped else Elsewhere.SOME
+
+
+def _cases_by_test(node_ids: set[str]) -> Counter[str]:
+    """The key of a test with parameters ends in its bracket."""
+    return Counter("".join(node_id.partition("[")[:2]) for node_id in node_ids)
 
 
 def _skips_by_surroundings(file: SourceFile | None) -> bool:

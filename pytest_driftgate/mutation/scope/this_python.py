@@ -1,11 +1,11 @@
-"""Test code as this Python runs it. To drop what was for another version loses no kill here."""
+"""Code as this Python runs it. To drop what was for another version loses no kill here."""
 
 import ast
 import copy
 import operator
 import sys
 
-from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.mutation.source import Function, SourceFile, statements
 from pytest_driftgate.repo.python import FunctionNode
 
 _ORDERINGS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
@@ -22,6 +22,15 @@ def on_this_python(function: Function) -> Function:
     assert isinstance(node, FunctionNode)
     node.decorator_list = [mark for mark in node.decorator_list if not _is_a_mark_for_another_version(mark)]
     return Function(function.file, function.name, node)
+
+
+def never_run(file: SourceFile) -> set[ast.stmt]:
+    """The statements outside functions that are for other versions."""
+    found: set[ast.stmt] = set()
+    for node in (loose.node for loose in file.loose):
+        if isinstance(node, ast.If) and (truth := _truth(node.test)) is not None:
+            found.update(*map(statements, node.orelse if truth else node.body))
+    return found
 
 
 class _Prune(ast.NodeTransformer):

@@ -8,6 +8,7 @@ from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.targets import find_scope
 from pytest_driftgate.repo.change import ChangedFile
 
+BACKPORTED = "if sys.version_info < (3, 9):\n    from backport import LIMIT\nelse:\n    from os import LIMIT\n"
 BY_VERSION = "if sys.version_info >= (3, 13):\n"
 FEE = "def fee(n):\n    return n + 1\n"
 TWO_FORMS = "    def fee(n): return n\nelse:\n" + indent(FEE, "    ")
@@ -135,6 +136,9 @@ def test_other_code_is_changed_code(scope_of, source, old, new):
         (FEE, "if FAST:\n    import a\n" + FEE, {}, 1),
         (FEE + CALLER, "from elsewhere import fee\n" + CALLER, {"total": "required"}, 0),
         ("from os import LIMIT\n" + READER, "from re import LIMIT\n" + READER, {"cap": "required"}, 0),
+        (BACKPORTED + READER, "from os import LIMIT\n" + READER, {}, 0),
+        (BACKPORTED + READER, "from backport import LIMIT\n" + READER, {"cap": "required"}, 0),
+        (BACKPORTED + READER, BACKPORTED.replace("3, 9", "4,") + READER, {"cap": "required"}, 0),
         (
             "import os.path\ndef f(a):\n    return os.path.join(a)\n",
             "from os.path import join\ndef f(a):\n    return join(a)\n",
