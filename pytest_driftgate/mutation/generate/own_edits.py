@@ -55,7 +55,7 @@ def reverted(value: Function, former: Function) -> Edit:
 
 def undone(effect: Effect, former: Function | None) -> Edit:
     """As the base had it, or else dropped. Code whose names are gone would fail whatever the tests check."""
-    if former and _names_in(former.node) - vars(builtins).keys() <= set(re.findall(r"\w+", effect.file.text)):
+    if former and _names_in(former.node) - vars(builtins).keys() <= _names_in(effect.file.module):
         return reverted(effect, former)
     return _replace(
         effect, effect.node.body[0], "lambda unchanged: unchanged" if isinstance(effect, Decorator) else "pass"
@@ -63,7 +63,8 @@ def undone(effect: Effect, former: Function | None) -> Edit:
 
 
 def _names_in(node: ast.AST) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+    parts = [part for part in ast.walk(node) if isinstance(part, ast.Name | ast.Attribute)]
+    return {part.id if isinstance(part, ast.Name) else part.attr for part in parts}
 
 
 def _without_operand(function: Function, chain: ast.BoolOp, position: int) -> Edit:

@@ -26,6 +26,8 @@ def examine_data(dependents: DependentTests, path: str, new_path: str | None) ->
     elif file.suffix in _PROSE and _is_in_the_manual(dependents, file):
         words = []
     users = {user for user in texts.mentioning(file.name) if _names_in_code(sides.pre.get(user), file.name)}
+    # If no test names the file, its name may be made from a neighbour's.
+    neighbours = sides.pre if users else None
     for word in words:
         users.update(texts.quoting(word))
 
@@ -36,7 +38,7 @@ def examine_data(dependents: DependentTests, path: str, new_path: str | None) ->
             found.folders.add(_nearest_folder(file, list(texts.by_path)))
     for user in sorted(users):
         if source := sides.pre.get(user):
-            dependents.follow(source, _holders(source, file, words, sides.pre))
+            dependents.follow(source, _holders(source, file, words, neighbours))
 
 
 def _is_in_the_manual(dependents: DependentTests, file: PurePosixPath) -> bool:
@@ -68,7 +70,7 @@ def _holds_any(folder: PurePosixPath, paths: list[str]) -> bool:
     return any(path.startswith(f"{folder}/") for path in paths)
 
 
-def _holders(file: SourceFile, data: PurePosixPath, folders: list[str], side: Sources) -> set[Name]:
+def _holders(file: SourceFile, data: PurePosixPath, folders: list[str], neighbours: Sources | None) -> set[Name]:
     """What has the name or a folder in a string. If the name stands only elsewhere, the whole file."""
     name = data.name
 
@@ -78,7 +80,9 @@ def _holders(file: SourceFile, data: PurePosixPath, folders: list[str], side: So
         if any(name in text for text in texts):
             return True
         named = {folder for folder in folders for text in texts if _has_part(text, folder)}
-        return bool(named) and not (named == {data.parent.name} and _only_leads_elsewhere(node, data, side))
+        if neighbours and named == {data.parent.name}:
+            return not _only_leads_elsewhere(node, data, neighbours)
+        return bool(named)
 
     whole_file = {("", EVERY)}
     names = {name_of(function) for function in file.functions if holds(function.node)}

@@ -16,6 +16,7 @@ _NEEDS_OTHER_SURROUNDINGS = re.compile(
     r"\b(version_info|sys\.platform|os\.name|platform\.\w+\(|importorskip|find_spec\("
     r"|except \(?(ImportError|ModuleNotFoundError))"
 )
+_ALWAYS_SKIPS = re.compile(r"mark\.skip\b|skipif\((True|1)\b|\brun=False")
 _SKIPS_ON_A_CONDITION = re.compile(r"\bskip(if|If|Unless)\((?!(True|False|\d)\b)")
 
 
@@ -25,6 +26,7 @@ class Elsewhere(Enum):
     NONE = auto()
     SOME = auto()
     ALL = auto()
+    """Only new cases of tests, and each is skipped here."""
 
 
 def share_for_elsewhere(sides: Sides, observed: Observed, before: set[str], now: set[str]) -> Elsewhere:
@@ -34,9 +36,9 @@ def share_for_elsewhere(sides: Sides, observed: Observed, before: set[str], now:
     added_and_skipped = added & _cases_by_test((now - before) & observed.skipped)
     files = {test.partition("::")[0] for test in added_and_skipped if test.endswith("[")}
     has_such_cases = any(_skips_by_surroundings(sides.post.get(path)) for path in files)
-    if not has_such_cases and not new_tests_for_elsewhere(sides, observed):
-        return Elsewhere.NONE
-    return Elsewhere.ALL if added and added == added_and_skipped else Elsewhere.SOME
+    if has_such_cases and added == added_and_skipped:
+        return Elsewhere.ALL
+    return Elsewhere.SOME if has_such_cases or new_tests_for_elsewhere(sides, observed) else Elsewhere.NONE
 
 
 def _cases_by_test(node_ids: set[str]) -> Counter[str]:
@@ -45,7 +47,8 @@ def _cases_by_test(node_ids: set[str]) -> Counter[str]:
 
 
 def _skips_by_surroundings(file: SourceFile | None) -> bool:
-    return file is not None and _asks_about_surroundings(file.module)
+    """And in no other way, since a case does not say which mark skipped it."""
+    return file is not None and _asks_about_surroundings(file.module) and not _ALWAYS_SKIPS.search(file.text)
 
 
 def new_tests_for_elsewhere(sides: Sides, observed: Observed) -> list[Function]:

@@ -1,14 +1,15 @@
 """The base's test code as bytes, so that a search parses only the files that can matter."""
 
+import ast
 import re
 
 from pytest_driftgate.mutation.scope.names import mentions, strings
 from pytest_driftgate.mutation.scope.sides import Sides
-from pytest_driftgate.mutation.source import Function
+from pytest_driftgate.mutation.source import Function, SourceFile
 
 _TEST_IN_THE_PATH = re.compile(r"(^|[/_])test")
 _USES_A_FRAMEWORK = re.compile(rb"^(import|from) (pytest|unittest)\b", re.MULTILINE)
-_ASSERTION = re.compile(rb"def (_?assert\w*)")
+_ASSERTION = re.compile(rb"def _?assert")
 
 
 class SuiteTexts:
@@ -53,9 +54,23 @@ class SuiteTexts:
         if _TEST_IN_THE_PATH.search(path) or _USES_A_FRAMEWORK.search(text):
             return True
         # The program may ship its own assertions. One that no test names only checks the program's input.
-        if any(self.mentioning(name.decode()) for name in _ASSERTION.findall(text)):
+        file = sides.pre.get(path) if _ASSERTION.search(text) else None
+        if file and any(self.mentioning(function.node.name) for function in _checkers(file)):
             return True
         return sides.helpers_at_the_base.is_helper(path)
+
+
+def _checkers(file: SourceFile) -> list[Function]:
+    """Its assertions, and the functions that call one and give no result."""
+    names = {function.node.name for function in file.functions}
+    assertions = {name for name in names if name.removeprefix("_").startswith("assert")}
+    found = []
+    for function in file.functions:
+        gives_a_result = any(isinstance(node, ast.Return) and node.value for node in function.inner_statements)
+        is_a_wrapper = "." not in function.name and not gives_a_result and mentions(function.node) & assertions
+        if function.node.name in assertions or is_a_wrapper:
+            found.append(function)
+    return found
 
 
 def _escaped(word: str) -> bytes:

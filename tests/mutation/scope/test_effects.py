@@ -48,6 +48,7 @@ VIEW = "def view():\n    return 1\n"
         ("", "class A:\n    hooks[0] += [a]\n", {"A.hooks": "    pass"}, 0),
         ("T[1].update(a=1)\n", "T[1].update(a=2)\n", {"T.update": "T[1].update(a=1)"}, 0),
         ("from x import old\nmount(old)\n", "from x import new\nmount(new, 1)\n", {"mount": "pass"}, 0),
+        ("mount(conf.OLD)\n", "mount(conf.NEW, 1)  # was OLD\n", {"mount": "pass  # was OLD"}, 0),
         ("mount(a)\nserve(b)\n", "mount(a, 1)\n", {"mount": "mount(a)"}, 1),
         ("", "mount(a if b else c)\n", {}, 1),
         ("", "for a in b:\n    mount(a)\n", {"mount": "    pass"}, 1),

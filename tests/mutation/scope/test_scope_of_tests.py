@@ -284,7 +284,13 @@ def test_a_new_import_suspects_no_test_that_uses_an_attribute_of_that_name(suspe
 )
 def test_a_path_to_one_file_of_a_folder_reads_no_other(suspects_of, path, other, is_suspect):
     files = {"tests/cases/fee.txt": "one", "tests/cases/tax.txt": other, TEST: f"def test_it():\n    run({path})\n"}
+    files["tests/test_fee.py"] = "def test_fee():\n    run('cases/fee.txt')\n"
     assert suspects_of(files, ("one", "two")).covers(judge()) is is_suspect
+
+
+def test_a_file_that_no_test_names_may_go_with_its_neighbour(suspects_of):
+    files = {"samples/fee.out": "one", "samples/fee.in": "", TEST: "def test_it():\n    check('samples/fee.in')\n"}
+    assert suspects_of(files, ("one", "two")).covers(judge())
 
 
 def test_gutted_fixture_of_a_plugin_blocks(shop):

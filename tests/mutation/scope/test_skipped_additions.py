@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_driftgate.mutation.record import Observed
-from pytest_driftgate.mutation.scope.skipped_additions import new_tests_for_elsewhere
+from pytest_driftgate.mutation.scope.skipped_additions import Elsewhere, new_tests_for_elsewhere, share_for_elsewhere
 
 GUARD = "try:\n    import yaml\nexcept ImportError:\n    yaml = None\n"
 
@@ -46,6 +46,24 @@ def test_an_edited_test_counts_if_it_keeps_its_condition(sides_of, was, now, che
     sides = sides_of({"tests/test_load.py": text.format(was, 1)}, {"tests/test_load.py": text.format(now, checked)})
     observed = Observed(skipped={"tests/test_load.py::test_load"})
     assert bool(new_tests_for_elsewhere(sides, observed)) is runs_elsewhere
+
+
+@pytest.mark.parametrize(
+    ("mark", "added", "share"),
+    [
+        ("skipif(os.name != 'nt')", {"test_fee[2]"}, Elsewhere.ALL),
+        ("skipif(os.name != 'nt')", {"test_fee[2]", "test_fee[3]"}, Elsewhere.SOME),
+        ("skipif(os.name != 'nt')", {"test_win"}, Elsewhere.SOME),
+        ("skip(reason='to do')", {"test_fee[2]"}, Elsewhere.NONE),
+        ("xfail(run=False)", {"test_fee[2]"}, Elsewhere.NONE),
+    ],
+)
+def test_how_much_of_what_is_added_runs_elsewhere(sides_of, mark, added, share):
+    text = f"WIN = os.name == 'nt'\n@pytest.mark.{mark}\ndef test_win(): pass\n"
+    sides = sides_of({"shop.py": ""}, {"tests/test_a.py": text})
+    before, skipped = {"tests/test_a.py::test_fee[1]"}, {"test_fee[2]", "test_win"} & added
+    now, skipped = ({f"tests/test_a.py::{name}" for name in some} for some in (added, skipped))
+    assert share_for_elsewhere(sides, Observed(skipped=skipped), before, before | now) is share
 
 
 KINDS = "def is_import(line):\n    return line.startswith(('import ', 'from '))\n"

@@ -162,9 +162,10 @@ def test_helper_is_known_by_its_use(sides_of, path, text, test, core, widens, is
     assert (bool(find_weakened_tests(sides)), names(sides) == {"close"}) == (widens, is_mutated)
 
 
-@pytest.mark.parametrize(("used", "widens"), [("fee", False), ("assert_paid", True)])
+@pytest.mark.parametrize(("used", "widens"), [("fee", False), ("assert_paid", True), ("verify", True)])
 def test_an_assertion_of_the_program_serves_only_tests_that_name_it(sides_of, used, widens):
     core = "def assert_paid(n):\n    assert n > 0\ndef fee(n):\n    assert_paid(n)\n    return n\n"
+    core += "def verify(n):\n    assert_paid(n)\n"
     test = f"from shop.core import {used}\ndef test_it():\n    {used}(1)\n"
     files = {"shop/__init__.py": "from .core import fee\n", "shop/core.py": core, "tests/test_a.py": test}
     assert bool(find_weakened_tests(sides_of(files, {"shop/core.py": ("n > 0", "n")}))) == widens
