@@ -146,14 +146,3 @@ def test_a_long_range_is_wrong_once_its_definition_has_moved_far_into_it(drift, 
         drift("See `add_fees` at `shop/fees.py:1-100`.", {"shop/fees.py": code}, later)["shop/fees.py:1-100"]
         == category
     )
-
-
-RETRIES = "def retry(db):\n" + "    db.wait()\n" * 20 + "    db.log('gave up', 20)\n    left = db.tries - 20\n"
-
-
-@pytest.mark.parametrize(("code", "line"), [('db.log("gave up", 20)', 22), ("left = db.tries - 20", 23)])
-def test_code_that_is_put_at_a_line_outranks_the_function_around_it(drift, code, line):
-    plan = "In `shop/retry.py`, in `retry`, after `{}` (line {}), raise."
-    wrong, right = drift.each([plan.format(code, 5), plan.format(code, line)], {"shop/retry.py": RETRIES}).values()
-    assert [one.actual_line for one in wrong.findings if one.category == "drift-line-ref"] == [line]
-    assert right.verdict == "PROCEED"

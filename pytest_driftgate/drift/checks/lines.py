@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pytest_driftgate.drift.checks.changed_code import squeezed, telling_lines
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, found, gap, unverified
 from pytest_driftgate.drift.lookup.context import CheckContext, when
 from pytest_driftgate.drift.lookup.moves import arrivals
@@ -51,13 +50,10 @@ def followed_to(context: CheckContext, claim: Claim, old_path: str, path: str) -
 def fits(context: CheckContext, claim: Claim, tree: Tree, path: str, span: Span) -> bool:
     """Whether the lines hold, or lie within, something that the plan names beside them."""
     anchors = _anchors(context, claim)
+    # A name that is put at these very lines outranks one that only stands nearby, such as its class.
+    placed = [anchor for anchor in anchors if anchor.home is claim and _definitions([anchor], tree, path)]
+    anchors = placed or anchors
     first, last = _widened(claim, span)
-    # What is put at these very lines outranks a name that only stands nearby, such as its class.
-    placed = [anchor for anchor in anchors if anchor.home is claim]
-    held = [anchor for anchor in placed if _definitions([anchor], tree, path) or _quoted_lines([anchor], tree, path)]
-    if any(first <= line <= last for line in _quoted_lines(held, tree, path)):
-        return True
-    anchors = held or anchors
     code = " ".join(" ".join(tree.lines(path)[first - 1 : last]).split())
     if any(_occurs_in(code, anchor) for anchor in anchors):
         return True
@@ -81,19 +77,15 @@ class _SpanCheck:
         then = self._version_described(old_path) if old_path else None
         fits_now = self._fits(now, path)
         placed = self._placed_definitions()
-        quoted = _quoted_lines([anchor for anchor in self._anchors if anchor.home is self._claim], now, path)
         if then is not None and old_path is not None and then.lines(old_path) != now.lines(path):
             # History decides, unless the citation was wrong from the start and a name can put it right.
             was_right = self._fits(then, old_path)
-            if was_right or not (fits_now or placed or quoted):
+            if was_right or not (fits_now or placed):
                 return self._by_history(then, old_path)
         if fits_now:
             return self._confirmed()
         if placed:
             return self._shifted(placed[0].line, f"`{placed[0].name}` is not at line {self._line}.")
-        if quoted:
-            nearest = min(quoted, key=lambda line: abs(line - self._line))
-            return self._shifted(nearest, f"The quoted code is not at line {self._line}.")
         length = len(now.lines(path))
         if self._line > length:
             advice = "Find the code that the plan means, and correct the line."
@@ -208,23 +200,6 @@ def _anchors(context: CheckContext, claim: Claim) -> list[Claim]:
         if isinstance(other, NameClaim | QuoteClaim) and not has_other_lines:
             anchors.append(other)
     return anchors
-
-
-def _quoted_lines(anchors: Sequence[Claim], tree: Tree, path: str) -> list[int]:
-    """Where the file holds those that are spelled out as code, such as `db.log(key)`."""
-    pieces = [squeezed(piece) for one in filter(_is_spelled_out, anchors) for piece in telling_lines(one.subject)]
-    if not pieces:
-        return []
-    lines = enumerate(map(squeezed, tree.lines(path)), 1)
-    return [number for number, line in lines if any(piece in line for piece in pieces)]
-
-
-def _is_spelled_out(anchor: Claim) -> bool:
-    if anchor.action.may_create:
-        return False
-    if isinstance(anchor, NameClaim):
-        return anchor.signature is not None and bool(anchor.signature.arguments)
-    return True
 
 
 def _occurs_in(code: str, anchor: Claim) -> bool:
