@@ -63,6 +63,12 @@ def test_a_call_of_a_library_is_held_to_its_arguments(drift):
     assert drifted(drift.result) == [(1, "land.rates.get(1)", "ac-reinterpretation")]
 
 
+def test_a_call_that_a_formatter_wrapped_is_the_same(drift):
+    before, after = ({"shop/tax.py": f"def note(db):\n    db.insert({row})\n"} for row in ("1, 2", "\n1,\n2,\n"))
+    drift("`shop/tax.py` has `db.insert(1, 2)`.", before, after)
+    assert drifted(drift.result) == []
+
+
 def test_a_name_that_the_tasks_beside_a_design_remove_is_no_gap(drift):
     tasks = {"plans/tasks.md": "- [x] Remove `check_size()`\n- [ ] Tidy up\n"}
     assert drift("It fails here:" + block("check_size(lines)"), FILES | tasks, LATER) == {

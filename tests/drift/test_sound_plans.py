@@ -121,15 +121,14 @@ PAIRS = [
         "| File | Why |\n|-|-|\n| `shop/coupon.py` | Rounds |\n\n- Modify: `shop/coupon.py`",
     ),
     (
-        "## Task 1\n\n- Modify: `/tmp/fork/a.py`\n\n## Notes\n\nSee `stop.py:9` and the existing `_get_conn`.",
-        "## Task 1\n\n- Modify: `/tmp/shop/shop/cart.py`\n\n## Notes\n\nSee `stop.py:9` and the existing `_get_conn`.",
+        "## Task 1\n\n- Modify: `/tmp/fork/a.py`, `/tmp/fork/b.py`\n\n## Notes\n\nSee the existing `_get_conn`.",
+        "## Task 1\n\n- Modify: `/tmp/repro.py`\n\n## Notes\n\nSee the existing `_get_conn`.",
     ),
     (
         "In `shop/cart.lark`, change `line_total` to take a rate.",
         "In `shop/cart.lark`, change `cart_total` to take a rate.",
     ),
     ("Call `mcp__shop__get_cart()`.", "Call `get_cart()`."),
-    ("Clear existing coupons: `drop_all()`.", "Use the existing helpers: `drop_all()`."),
     ("Call `_drain(a)`.\n\n`_drain(a)`: stop each idle cart.", "Call `_drain(a)`.\n\nIt stops each idle cart."),
     (
         "Create `shop/pane.py`.\n\n- `last_query`: the text\n\nUpdate `last_query`.",
@@ -137,8 +136,24 @@ PAIRS = [
     ),
     ("The reason is at `design.md:1`.", "The reason is at `sign.md:1`."),
 ]
-FILES = {"OPEN_WORK.md": "", "2026-01-02-design.md": "Why.\n", "shop/cart.lark": "line_total: NUMBER\n"}
+FILES = {
+    "style-guide.md": "",
+    "OPEN_WORK.md": "",
+    "2026-01-02-design.md": "Why.\n",
+    "shop/cart.lark": "line_total: NUMBER\n",
+}
 SOUND, WRONG = zip(*PAIRS, strict=True)
+WRONG += (
+    "Fix the existing `_get_conn`.\n\nDelete `/tmp/repro.py`.",
+    "Create `fee.py`.\n\nIn `fee.py`: `cart_totl()` sums.\n\nFix the existing `cart_totl()`.",
+    "- Create: `fee.py`\n- Modify: `shop/cart.py`\n\n`_cap()` limits it.\n\nFix the existing `_cap()`.",
+    "So that callers can pick, change `cart_total(lines)` to `cart_total(lines, rate)`.",
+    "Change the signature of `cart_total()`.\n\nAdd a `strict=False` parameter to `line_total()`.",
+    "Add a deprecation warning to `shop/cart.py`.\n\nMove `cart_total` to `shop/sums.py`.",
+    "Remove `cart_total()`.\n\nAdd a note on `cart_total()` to the compatibility table.",
+    "- Modify: `shop/carts.py`（修复取整）",
+    "The reason is at `guide.md:1`.",
+)
 
 
 @pytest.mark.parametrize("text", [*SOUND, *WRONG])

@@ -223,15 +223,18 @@ def _may_be_created(lookup: NameLookup) -> bool:
 def _was_described_as_new_code(lookup: NameLookup) -> bool:
     """To a later step, what an earlier one described in a file that it makes or adds to is existing code."""
     context = lookup.context
+    if lookup.claim.is_cited or lookup.home is not None:
+        return False
+    is_described = False
     for earlier in context.intends.said_before(lookup.claim):
         if earlier.is_firm or earlier.is_afterwards or earlier.role in (Role.OBJECT, Role.PLACE):
             continue
         around = context.around(earlier)
         files = [file for file in around.paths_meant if not is_test_path(file.target)]
-        is_added_to = bool(around.paths_near) and any(file.action.may_create for file in files)
-        if is_added_to or any(context.intends.may_create_path(file.target) for file in files):
-            return True
-    return False
+        is_listed_for_them = earlier.heads_list_item and bool(around.paths_near)
+        is_added = is_listed_for_them and any(file.action.may_create for file in files)
+        is_described |= is_added or (bool(files) and all(context.intends.may_create_path(one.target) for one in files))
+    return is_described and not symbols.has_a_twin(lookup.now, lookup.name)
 
 
 def _may_be_foreign(lookup: NameLookup) -> bool:

@@ -48,18 +48,21 @@ def _finding(claim: Claim, path: str, piece: str, then: Tree) -> Outcome:
 
 
 def _presence(tree: Tree, path: str, piece: str) -> int:
-    """0 where it is absent, 1 within a line, and 2 as a whole line."""
+    """0 where it is absent, 1 within a line, and 2 as a whole line or several."""
     text, whole_lines = _code_of(tree, path)
     wanted = squeezed(piece)
     if wanted in whole_lines and not wanted.endswith(_RUNS_ON):
         return 2
-    return int(wanted in text)
+    if wanted.replace(",)", ")") not in text:
+        return 0
+    is_wrapped = wanted.endswith(")") and not any(wanted in line for line in whole_lines)
+    return 2 if is_wrapped else 1
 
 
 @lru_cache(maxsize=64)
 def _code_of(tree: Tree, path: str) -> tuple[str, frozenset[str]]:
     lines = [squeezed(_TRAILING_COMMENT.sub("", line[:500])) for line in tree.lines(path)]
-    return "".join(lines), frozenset(lines)
+    return "".join(lines).replace(",)", ")"), frozenset(lines)  # a formatter adds that comma when it wraps a call
 
 
 def telling_lines(code: str) -> list[str]:

@@ -173,9 +173,11 @@ def _doubt_from_plan(context: CheckContext, claim: PathClaim, path: str) -> str 
 
 def _may_be_called_new_unread(context: CheckContext, claim: PathClaim) -> bool:
     """A label such as "Modify:" is read in any language, and a remark or an earlier sentence is not."""
-    if claim.is_unread and claim.has_a_remark:
-        return True
-    return any(other.is_unread and not other.is_firm for other in context.intends.said_before(claim))
+    is_said_before = any(other.is_unread and not other.is_firm for other in context.intends.said_before(claim))
+    if not is_said_before and not (claim.is_unread and claim.has_a_remark):
+        return False
+    # A new test is often named after an old one. Any other near miss is a slip.
+    return is_test_path(claim.target) or _nearest_path(context.now, context.from_the_root(claim)) is None
 
 
 def _is_of_a_new_language(context: CheckContext, path: str) -> bool:
@@ -252,7 +254,8 @@ def _page_with_a_longer_name(tree: Tree, path: str) -> str | None:
     """Plans and designs are filed under a date or a number, which those who cite them leave out."""
     if "/" in path or not path.endswith(".md"):
         return None
-    return next((other for other in tree.ids if other.endswith(f"-{path}")), None)
+    longer = (other for other in tree.ids if other.endswith(f"-{path}"))
+    return next((other for other in longer if posixpath.basename(other)[0].isdigit()), None)
 
 
 def _looks_like_ours(context: CheckContext, claim: PathClaim, path: str) -> bool:

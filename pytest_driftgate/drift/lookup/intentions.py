@@ -108,7 +108,9 @@ class Intentions:
 
     def keeps_for_old_users(self, path: str) -> bool:
         """Whether the plan says anywhere that a file stays as a shim."""
-        return posixpath.basename(path) in self._last_kept
+        said = self._mentions.get(posixpath.basename(path), [])
+        kept = [one for one in said if one.is_left_for_old_users and not one.action.may_create]
+        return any(same_tail(path, normal(one.target)) for one in kept)
 
     def creates_name(self, name: str) -> bool:
         return any(claim.asserts_creation for claim in self.of_name(name))

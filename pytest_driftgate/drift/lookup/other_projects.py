@@ -54,11 +54,15 @@ class OtherProjects:
 
     @cached_property
     def _is_all_its_work_outside(self) -> bool:
-        return self._are_outside(file for file in self._context.claims.paths if file.action.is_work)
+        """One such file may be a scratch file."""
+        files = [file for file in self._context.claims.paths if file.action.is_work and is_code_path(file.target)]
+        outside = {file.target for file in files if _ON_THE_AUTHORS_MACHINE.match(file.target)}
+        others = {file.target for file in files if not any(resolve.same_tail(file.target, one) for one in outside)}
+        return len(outside) > max(len(others), 1) and self._are_outside(files)
 
     def _are_outside(self, worked_on: Iterable[PathClaim]) -> bool:
         files = [file for file in worked_on if is_code_path(file.target)]
-        old_files = [file for file in files if not file.action.may_create]
+        old_files = [file for file in files if not file.action.may_create and not file.action.removes]
         is_any_outside = any(_ON_THE_AUTHORS_MACHINE.match(file.target) for file in old_files)
         return is_any_outside and not any(map(self._is_ours, files))
 

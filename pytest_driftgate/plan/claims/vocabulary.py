@@ -115,7 +115,7 @@ ENDS_THE_OBJECT = pattern(
     rf"|(?: [a-z-]+){{0,2}} (?:{KIND_OF_THING}|field|attribute|param(?:eter)?|argument|option|flag|key|callback)s?\b"
 )
 # After the name of a class: "`Cart` static methods".
-MEMBERS = pattern(rf" (?:(?!and |{PREPOSITION.pattern})[a-z]+ )?(?:methods|fields|attributes)\b")
+MEMBERS = pattern(r" (?:(?:static|class|instance|private|public|helper) )?(?:methods|fields|attributes)\b")
 USE_BEFORE = phrase("calls? imports? importing references? tests? usages? uses links? mentions? exports?")
 FILE_OF_TESTS = "test file"  # a kind of file, and no use of one
 _EARLIER_OBJECTS = rf"(?:[§¤](?: {KIND_OF_THING})?(?:,|,? and|,? or| ?[/+&]) ?{FILLER})*"
@@ -175,8 +175,8 @@ EXISTING_WORD = pattern("existing|current")
 CALLED_EXISTING = pattern("existing")
 EXISTING_BEFORE = pattern(
     r"\b(?:existing|current|pre-existing|already has|already have|currently has)"
-    r"(?: (?:[a-z-]*[^s )]|class|async)(?<!s[:,])(?!(?<=,) [a-z])){0,2}"  # its reach ends with its phrase
-    r"(?: (?:functions|methods|classes|helpers|modules|files|tests)[:,]?)? $"
+    r"(?: (?:[a-z-]*[^s )]|class|async)(?!(?<=,) [a-z])){0,2}"  # its reach ends with its phrase
+    r"(?: (?:functions|methods|classes|helpers|modules|files|tests))? $"
 )
 FOUND_AT_RUN_TIME = pattern(r"\b(?:detect|(?:check|look) for|skip|overwrite)(?: an| any)? existing $")
 # After a name, these show that no definition is meant: "the existing `orders` table".
@@ -198,7 +198,7 @@ QUALIFIES_A_SUBJECT = pattern(
 EXISTING_AFTER = pattern(
     rf"(?: {KIND_OF_THING})? ?(?:(?:already|currently) (?!be\b)\w|exists (?:at|in) [§¶]"
     r"|(?:is|are) (?:already|currently)\b|(?:is|are) (?:defined |located |declared |found )?(?:at|in) [§¶]"
-    rf"|lives (?:at|in)\b|is (?:the|an) existing (?:[\w-]+ )?(?:{KIND_OF_THING}|one)\b)"
+    r"|lives (?:at|in)\b|is (?:the|an) existing(?! (?:body|code|logic)\b))"
 )
 PRESENT_TENSE = pattern(
     rf"(?: {KIND_OF_THING})?(?: (?:in|at) §)?(?: only| also| always| never)? "
@@ -524,12 +524,15 @@ SIGNATURE_CHANGE = pattern(
     r"\bsignature\b|\brequired (?:¤ )?(?:param|arg)|\b(?:remove|drop|rename) (?:the )?(?:¤ )?(?:param|arg)"
 )
 ANOTHERS_SIGNATURE = pattern(rf"¤(?:'s)? signatures? (?:in|inside|within) {FILLER}$")
-AT_A_CALL = pattern(r"\b(?:call[ -]?sites?|the call|callers?)\b")
-GIVES_A_DEFAULT = pattern(r"`\w+(?:: [^`=]+)? ?= ?[^`]+` (?:\w+ )?(?:param|arg|kwarg)")  # in a task's whole text
+AT_A_CALL = pattern(r"\b(?:call[ -]?sites?|the call)\b")
+GIVES_A_DEFAULT = pattern(  # in a task's whole text
+    r"\b[Aa]dd (?:an? |the )?`\w+(?:: [^`=]+)? ?= ?[^`]+` (?:keyword )?(?:parameter|argument)\b(?! to `)"
+)
 KEEPS_AN_OLD_NAME = phrase(r"re-?export\w*, alias\w*, shims?")  # also later in the paragraph
 LEFT_FOR_OLD_USERS = pattern(
     r"\b(?:keep|leave|retain|add|create|provide|make|turn|stays?|remains?|becomes?)\b.*"
-    rf"(?:{KEEPS_AN_OLD_NAME.pattern}|\b(?:wrapper|facade|deprecat\w+|backwards?[ -]compat\w+|compatibility)\b)"
+    rf"(?:{KEEPS_AN_OLD_NAME.pattern}|\b(?:wrapper|facade|deprecat\w+|backwards?[ -]compat\w+)\b"
+    r"|\bcompatibility (?:shell|layer)\b)"
 )
 GIVES_ANOTHER_NAME = phrase("rename")  # and not another file
 KEEPS_USERS_WORKING = phrase(
