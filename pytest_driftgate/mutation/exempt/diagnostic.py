@@ -206,14 +206,6 @@ def changes_a_type_declaration(change: Change) -> bool:
     return False
 
 
-def declines_another_type(place: Place) -> bool:
-    """The data model and type checkers ask every operator for this guard."""
-    match place.statement:
-        case ast.Return(value=ast.Name(id="NotImplemented")):
-            return True
-    return False
-
-
 def is_in_a_repr(place: Place) -> bool:
     around = (place.statement, *place.tree.ancestors(place.statement))
     return any(isinstance(node, FunctionNode) and node.name in _SHOW_AN_OBJECT for node in around)

@@ -126,6 +126,14 @@ def _handles_failed_import(place: Place, node: ast.AST) -> bool:
     return has_import and {last_name(each) for each in caught} <= _IMPORT_ERRORS
 
 
+def declines_another_type(place: Place) -> bool:
+    """The data model and type checkers ask every operator for this guard."""
+    match place.statement:
+        case ast.Return(value=ast.Name(id="NotImplemented")):
+            return True
+    return False
+
+
 def is_declared_unreachable(place: Place) -> bool:
     match place.statement:
         case ast.Expr(value=ast.Call(func=called)) | ast.Return(value=ast.Call(func=called)):

@@ -58,6 +58,7 @@ RULES = (
     Rule(_EXCLUDED, _UNRUN, excluded.is_import_fallback, "a fallback for a failed import"),
     Rule(_EXCLUDED, _SURVIVOR, excluded.changes_import_guard, "matters only where an import fails"),
     Rule(_EXCLUDED, _UNRUN, excluded.is_declared_unreachable, "declared unreachable"),
+    Rule(_EXCLUDED, _UNRUN, excluded.declines_another_type, "an operator that declines another type"),
     Rule(_EXCLUDED, _SURVIVOR, excluded.changes_an_excluded_clause, "a clause that is not meant to run"),
     Rule(_EXCLUDED, _UNRUN, excluded.is_auxiliary_file, "an example or a script outside the package"),
     Rule(_EXCLUDED, _SURVIVOR, texts.leaves_the_encoding_to_the_locale, "shows only in another locale"),
@@ -86,7 +87,6 @@ RULES = (
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_label, "a label for people and tools"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_type_declaration, "a declaration for type checkers"),
     Rule(_COSMETIC, _UNRUN, diagnostic.is_in_a_repr, "a representation for debugging"),
-    Rule(_COSMETIC, _UNRUN, diagnostic.declines_another_type, "an operator that declines another type"),
 )
 
 
