@@ -63,8 +63,10 @@ def test_a_call_of_a_library_is_held_to_its_arguments(drift):
     assert drifted(drift.result) == [(1, "land.rates.get(1)", "ac-reinterpretation")]
 
 
-def test_a_call_that_a_formatter_wrapped_is_the_same(drift):
-    before, after = ({"shop/tax.py": f"def note(db):\n    db.insert({row})\n"} for row in ("1, 2", "\n1,\n2,\n"))
+@pytest.mark.parametrize("rows", [("1, 2", "\n1,\n2,\n"), ("\n1,\n2,\n", "1, 2")])
+@pytest.mark.parametrize("start", ["", "row = "])
+def test_a_call_that_a_formatter_wrapped_or_joined_is_the_same(drift, rows, start):
+    before, after = ({"shop/tax.py": f"def note(db):\n    {start}db.insert({row})\n"} for row in rows)
     drift("`shop/tax.py` has `db.insert(1, 2)`.", before, after)
     assert drifted(drift.result) == []
 

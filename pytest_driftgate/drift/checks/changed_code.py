@@ -30,7 +30,8 @@ def changed_since(context: CheckContext, claim: Claim, pieces: Sequence[str]) ->
     edited = [path for path in stayed if then.lines(path) != now.lines(path)]
     for path in edited:
         for piece in pieces:
-            if _presence(then, path, piece) > max(_presence(now, other, piece) for other in files):
+            has_faded = _presence(then, path, piece) > max(_presence(now, other, piece) for other in files)
+            if has_faded and not _is_wrapped(now, path, piece):
                 return about_line(_finding(claim, path, piece, then), claim, piece)
     return None
 
@@ -48,15 +49,19 @@ def _finding(claim: Claim, path: str, piece: str, then: Tree) -> Outcome:
 
 
 def _presence(tree: Tree, path: str, piece: str) -> int:
-    """0 where it is absent, 1 within a line, and 2 as a whole line or several."""
+    """0 where it is absent, 1 within a line, and 2 as a whole line."""
     text, whole_lines = _code_of(tree, path)
     wanted = squeezed(piece)
     if wanted in whole_lines and not wanted.endswith(_RUNS_ON):
         return 2
-    if wanted.replace(",)", ")") not in text:
-        return 0
-    is_wrapped = wanted.endswith(")") and not any(wanted in line for line in whole_lines)
-    return 2 if is_wrapped else 1
+    return int(wanted.replace(",)", ")") in text)
+
+
+def _is_wrapped(tree: Tree, path: str, piece: str) -> bool:
+    """A call that is all there, but over several lines."""
+    _, whole_lines = _code_of(tree, path)
+    wanted = squeezed(piece)
+    return wanted.endswith(")") and _presence(tree, path, piece) > 0 and not any(wanted in one for one in whole_lines)
 
 
 @lru_cache(maxsize=64)

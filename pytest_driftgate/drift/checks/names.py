@@ -183,7 +183,7 @@ def _misplaced(lookup: NameLookup) -> Outcome | None:
 
 def _spells(tree: Tree, path: str, name: str) -> bool:
     """In a file of any kind, such as a grammar. The tree's index has only code and settings."""
-    return any(re.search(rf"\b{re.escape(name)}\b", line) for line in tree.lines(path))
+    return path in tree.holders(name) or bool(re.search(rf"\b{re.escape(name)}\b", "\n".join(tree.lines(path))))
 
 
 def _is_said_to_be_defined_there(claim: NameClaim) -> bool:
