@@ -131,8 +131,8 @@ def _add_values(scope: Scope, values: ValueChanges, weakened: Weakened) -> Weake
 
 
 def _trace(scope: Scope, values: ValueChanges) -> Origins:
-    formers: dict[Function, Function | None] = {target.post: target.pre for target in scope.targets.values()}
-    formers = {function: former for function, former in formers.items() if function not in scope.effects}
+    targets = [target for target in scope.targets.values() if target.post not in scope.effects]
+    formers: dict[Function, Function | None] = {target.post: target.pre for target in targets}
     formers.update(values.written.items())
     return trace_origins(scope.sides.changed_sources, scope.sides.current, formers, values.lost)
 

@@ -25,7 +25,6 @@ class Intentions:
     def __init__(self, claims: Claims) -> None:
         self._sketched = claims.sketched
         self._imported = {claim.name for claim in claims.all if isinstance(claim, ImportClaim)}
-        self._first: dict[str, Claim] = {}
         self._mentions: defaultdict[str, list[Claim]] = defaultdict(list)
         self._introductions: defaultdict[str, list[Claim]] = defaultdict(list)
         self._tasks_that_add = set(claims.tasks_with_code)
@@ -53,7 +52,6 @@ class Intentions:
                 self._tasks_that_add.add(claim.task)
 
     def _note_role(self, claim: Claim) -> None:
-        self._first.setdefault(_short_name(claim), claim)
         self._mentions[_short_name(claim)].append(claim)
         if claim.is_left_for_old_users:
             self._last_kept[_short_name(claim)] = claim.line
@@ -134,14 +132,13 @@ class Intentions:
 
     def said_before(self, claim: Claim) -> list[Claim]:
         """The claims of the same name, or of a file of that name, on earlier lines."""
-        return [
-            other for other in self._mentions.get(_short_name(claim), [])[:_MOST_WEIGHED] if other.line < claim.line
-        ]
+        said = self._mentions.get(_short_name(claim), [])[:_MOST_WEIGHED]
+        return [other for other in said if other.line < claim.line]
 
     def starts_from(self, claim: Claim) -> bool:
         """Whether the plan's first word on a thing orders work in it. A later list or sketch then shows the result."""
         name = _short_name(claim)
-        first = self._first.get(name)
+        first = self._first_word_on(claim)
         if first is None or first.role is not Role.PLACE or not first.action.is_work:
             return False
         if self._sketched.get(name, first.line) < first.line:
@@ -150,7 +147,7 @@ class Intentions:
 
     def first_writes_in(self, file: PathClaim) -> bool:
         """Whether the plan's first word on a file is an earlier "write the fees in `a.py`", which may make it."""
-        first = self._first.get(_short_name(file))
+        first = self._first_word_on(file)
         if not isinstance(first, PathClaim) or first.line >= file.line or first.drawn_in or first.is_unread:
             return False
         return first.role is Role.NEW and not first.is_firm and same_tail(normal(first.target), normal(file.target))
@@ -166,6 +163,9 @@ class Intentions:
 
     def works_on_name(self, name: str) -> bool:
         return any(claim.action.is_work for claim in self.of_name(name))
+
+    def _first_word_on(self, claim: Claim) -> Claim | None:
+        return next(iter(self._mentions.get(_short_name(claim), [])), None)
 
     def _of_folders(self, spelling: str) -> Iterator[Claim]:
         for folder in folders_of(normal(spelling)):

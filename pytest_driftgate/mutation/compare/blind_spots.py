@@ -9,7 +9,7 @@ from pytest_driftgate.mutation.run.cached_runner import CachedRunner
 from pytest_driftgate.mutation.scope.renamed_tests import is_among, renamed_tests
 from pytest_driftgate.mutation.scope.sides import outline
 from pytest_driftgate.mutation.scope.targets import Scope, Target
-from pytest_driftgate.mutation.source import SourceFile, Value, code_of, does_nothing, header
+from pytest_driftgate.mutation.source import Effect, SourceFile, Value, code_of, does_nothing, header
 from pytest_driftgate.mutation.unreached import reportable_lines
 from pytest_driftgate.results.mutation import (
     Cause,
@@ -24,8 +24,8 @@ from pytest_driftgate.results.mutation import (
 
 def blind_spots(scope: Scope, comparison: Comparison, followed: Collection[str]) -> Iterator[Unmeasured]:
     """`followed` holds the base's tests whose functions were put in scope."""
-    changed = scope.targets.keys() - scope.effects
-    has_values = any(isinstance(function, Value) and scope.targets[function].changed for function in changed)
+    changed = [target.post for target in scope.targets.values() if target.changed]
+    has_values = any(isinstance(one, Value) and not isinstance(one, Effect) for one in changed)
     unfinished = set(comparison.unfinished(with_extras=True))
     for target in scope.targets.values():
         if target in unfinished:

@@ -35,7 +35,7 @@ def mutate(lines: list[str], ignored: set[int]) -> list[Edit]:
     printer = _Printer(module)
     for mutation in mutations:
         text = printer.with_replaced(mutation.original_node, mutation.mutated_node)
-        edit = _edit(lines, text.split("\n")[len(above) : -1])
+        edit = edit_between(lines, text.split("\n")[len(above) : -1])
         if not _drops_an_ignored_case(lines, edit, ignored):
             edits.append(edit)
     return edits
@@ -114,7 +114,7 @@ def _holders(parent: Any) -> Iterator[tuple[int, tuple[Any, str]]]:
                 yield from _holders(node)
 
 
-def _edit(old: list[str], new: list[str]) -> Edit:
+def edit_between(old: list[str], new: list[str]) -> Edit:
     shorter = min(len(old), len(new))
     start = next((i for i in range(shorter) if old[i] != new[i]), shorter)
     tail = next((i for i in range(shorter - start) if old[-1 - i] != new[-1 - i]), shorter - start)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from pytest_driftgate.mutation.generate.alternatives import Alternative
+from pytest_driftgate.mutation.generate.mutmut_adapter import edit_between
 from pytest_driftgate.mutation.source import Decorator, Effect, Function, is_prose
 
 Edit = tuple[int, int, list[str]]
@@ -57,9 +58,8 @@ def undone(effect: Effect, former: Function | None) -> Edit:
     """As the base had it, or else dropped. Code whose names are gone would fail whatever the tests check."""
     if former and _names_in(former.node) - vars(builtins).keys() <= _names_in(effect.file.module):
         return reverted(effect, former)
-    return _replace(
-        effect, effect.node.body[0], "lambda unchanged: unchanged" if isinstance(effect, Decorator) else "pass"
-    )
+    nothing = "lambda unchanged: unchanged" if isinstance(effect, Decorator) else "pass"
+    return _replace(effect, effect.node.body[0], nothing)
 
 
 def _names_in(node: ast.AST) -> set[str]:
@@ -90,13 +90,10 @@ def _operator_after(function: Function, chain: ast.BoolOp, operand: ast.expr) ->
 
 def _without_same_lines(function: Function, edit: Edit) -> Edit:
     start, removed, added = edit
-    old = list(function.lines[start : start + removed])
+    old = function.lines[start : start + removed]
     added = [line for line in added if line.strip() or line in old]
-    while added and len(old) > 1 and old[0] == added[0]:
-        start, old, added = start + 1, old[1:], added[1:]
-    while added and len(old) > 1 and old[-1] == added[-1]:
-        old, added = old[:-1], added[:-1]
-    return start, len(old), added
+    same_at_the_top, removed, added = edit_between(old, added)
+    return start + same_at_the_top, removed, added
 
 
 def _text(function: Function, node: ast.stmt | ast.expr) -> str:

@@ -97,7 +97,7 @@ def _only_leads_elsewhere(node: ast.AST, data: PurePosixPath, side: Sources) -> 
     folder = re.escape(data.parent.name)
     names = re.findall(rf"['/]{folder}(?=['/])(?:(?:/|'(?:, | / )')([^'/]+)')?", ast.unparse(node))
     paths = [f"{data.parent}/{name}" for name in names]
-    if not paths or not set(paths) <= set(side.paths) or mentions(node) & _FIND_OTHER_FILES:
+    if not paths or not all(path in side.paths for path in paths) or mentions(node) & _FIND_OTHER_FILES:
         return False
     return not any(data.stem.encode(errors="replace") in side.content(path) for path in paths)  # it may include this
 

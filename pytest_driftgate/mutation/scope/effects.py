@@ -1,10 +1,11 @@
 """Code that acts at import and binds no value: a call, a store into a table or an object, and a decorator."""
 
 import ast
+import copy
 from collections.abc import Iterator, Sequence
 
 from pytest_driftgate.mutation.scope.same_code import plain_code_of
-from pytest_driftgate.mutation.scope.values import holds_logic, starts_its_line
+from pytest_driftgate.mutation.scope.values import has_logic, starts_its_line
 from pytest_driftgate.mutation.source import Decorator, Effect, Function, Loose, SourceFile
 
 # These are for type checkers, for speed, or for how a method is called. No test need notice them.
@@ -26,9 +27,10 @@ def as_effect(loose: Loose, file: SourceFile) -> Effect | None:
         case _:
             return None
     name = _dotted_name(acted_on)
-    if not name or holds_logic(loose.node) or not starts_its_line(loose.node, file):
+    if not name or not starts_its_line(loose.node, file):
         return None
-    return Effect.of(file, loose.owner + name, loose.node)
+    effect = Effect.of(file, loose.owner + name, loose.node)
+    return None if has_logic(effect) else effect
 
 
 def with_formers(added: Sequence[Effect], removed: Sequence[Effect]) -> dict[Effect, Effect | None]:
@@ -45,10 +47,10 @@ def with_formers(added: Sequence[Effect], removed: Sequence[Effect]) -> dict[Eff
 
 def changed_decorators(former: Function, function: Function) -> dict[Effect, Effect | None]:
     """Those that the change put on an old function, or edited in more than their wording."""
-    before, after = list(_decorators(former)), list(_decorators(function))
-    was, now = ({_without_sentences(one) for one in some} for some in (before, after))
-    added = [one for one in after if _without_sentences(one) not in was]
-    return with_formers(added, [one for one in before if _without_sentences(one) not in now])
+    before, after = ({one: _without_sentences(one) for one in _decorators(side)} for side in (former, function))
+    added = [one for one, code in after.items() if code not in before.values()]
+    removed = [one for one, code in before.items() if code not in after.values()]
+    return with_formers(added, removed)
 
 
 def _decorators(function: Function) -> Iterator[Effect]:
@@ -61,7 +63,7 @@ def _decorators(function: Function) -> Iterator[Effect]:
 
 def _without_sentences(decorator: Effect) -> str:
     """A text with a space in it is a help text or a summary."""
-    call = ast.parse(ast.unparse(decorator.node.body[0])).body[0]
+    call = copy.deepcopy(decorator.node.body[0])
     for node in ast.walk(call):
         if isinstance(node, ast.Call):
             node.keywords = [keyword for keyword in node.keywords if not _is_a_sentence(keyword.value)]

@@ -68,11 +68,7 @@ def starts_its_line(statement: ast.stmt, file: SourceFile) -> bool:
 
 
 def has_logic(value: Value) -> bool:
-    return holds_logic(value.node)
-
-
-def holds_logic(node: ast.AST) -> bool:
-    return any(isinstance(part, _LOGIC) for part in ast.walk(node))
+    return any(isinstance(node, _LOGIC) for node in ast.walk(value.node))
 
 
 def is_a_number(value: Value) -> bool:

@@ -24,7 +24,7 @@ class Suite:
     running: tuple[tuple[str, ...], ...] = ()
     """The file, key and node id of each test function that is not skipped."""
     skipped: tuple[str, ...] = ()
-    """The node ids of the other test functions."""
+    """The node ids of the tests that were run and skipped."""
     red: tuple[str, ...] = ()
     flaky: tuple[str, ...] = ()
     uncollected: tuple[str, ...] = ()

@@ -70,7 +70,7 @@ class Claim:
     is_afterwards: bool = False  # it describes the code once the work is done
     is_placeholder: bool = False  # `test_*.py`, `path/to/x.py`
     in_backticks: bool = False
-    heads_list_item: bool = False
+    heads_list_item: bool = False  # or a paragraph that describes it, after a colon
     keeps_users_working: bool = False  # "keep an alias"
     is_left_for_old_users: bool = False  # its sentence makes it an alias, a shim or a wrapper
     is_about_comments: bool = False  # its task's work is comments or layout
