@@ -21,7 +21,7 @@ from pytest_driftgate.results.mutation import (
 STANDARD_THRESHOLDS = (80.0, 60.0, 50.0)
 HARDENED_THRESHOLDS = (90.0, 70.0, 60.0)
 BLOCK_BY_THEMSELVES = frozenset({Finding.LOST_KILL, Finding.NO_LONGER_RUN, Finding.NEVER_RUN})
-_ANY_SURVIVOR = frozenset({*Finding, None})
+_ANY_SURVIVOR = frozenset({*Finding, None}) - {Finding.UNPINNED_EDIT}
 _NOTHING_IN_SCOPE = "No function that can be mutated has changed, and no test of one was weakened."
 
 
@@ -166,6 +166,8 @@ def _warnings(fates: Sequence[Fate], policy: Policy, unmeasured: int, unstable: 
         yield f"{_count(new, 'new mutant')} {_survive(new)}."
     if found[Finding.UNPINNED_VALUE]:
         yield "No test pins a changed value, or other code that runs at import."
+    if undone := found[Finding.UNPINNED_EDIT]:
+        yield f"The tests also pass with {_count(undone, 'edit')} undone. A fix needs a test; a refactor does not."
     if unmeasured:
         yield f"{_count(unmeasured, 'place')} could not be measured."
     if unstable:
@@ -192,7 +194,7 @@ def _is_blocking(mutant: MutantResult, decision: Decision) -> bool:
 
 def _totals(fates: Sequence[Fate]) -> tuple[Score, Score]:
     """Before and after. Only a sample of a value's mutants is run, so those with no counterpart are in no score."""
-    scored = [fate for fate in fates if fate.pre or not fate.in_value]
+    scored = [fate for fate in fates if fate.pre or not (fate.in_value or fate.undoes_an_edit)]
     return _score(fate.pre for fate in scored), _score(fate.post for fate in scored)
 
 

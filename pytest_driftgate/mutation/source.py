@@ -210,6 +210,12 @@ class SourceFile:
         self._collect(self.module, "")
         _in_use[path, content] = self
 
+    @cached_property
+    def imported_from(self) -> dict[str, tuple[str, str]]:
+        """For each name of an absolute `from` import outside functions: the module, and the name there."""
+        imports = [one.node for one in self.loose if isinstance(one.node, ast.ImportFrom) and not one.node.level]
+        return {name.asname or name.name: (node.module or "", name.name) for node in imports for name in node.names}
+
     def encode(self, lines: Sequence[str]) -> bytes:
         return "\n".join(lines).encode(self._encoding, "backslashreplace")
 

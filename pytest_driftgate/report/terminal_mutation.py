@@ -51,7 +51,8 @@ def _findings(floor: MutationResult, verbose: bool) -> Iterator[Line]:
     yield from full_lines(groups) if verbose else fitted_lines(groups, rows)
     yield Line("")
     yield Line(f"  {wording.next_step(leading)}")
-    yield Line(f"  {wording.SUGGEST}")
+    if wording.can_be_suggested(leading):
+        yield Line(f"  {wording.SUGGEST}")
     yield Line(f"  Or accept: {wording.approve_line(groups[0], leading[0])}")
     if blocking and warned:
         groups = by_function(floor, warned)

@@ -65,6 +65,7 @@ class Finding(StrEnum):
     NEVER_RUN = "never_run"  # it lies in a new branch, guard, handler or function that no test runs
     NEW_SURVIVOR = "new_survivor"  # the change wrote the expression that it alters
     UNPINNED_VALUE = "unpinned_value"  # the same, in a module's or a class's value
+    UNPINNED_EDIT = "unpinned_edit"  # it undoes a small edit to old code, which is no fault if that was a refactor
 
 
 class Band(StrEnum):
@@ -198,6 +199,7 @@ class Fate:
     """It alters a value of a module or a class."""
     expression: str | None = None
     """For a new survivor, a key for the expression that it alters."""
+    undoes_an_edit: bool = False
 
     @property
     def survives(self) -> bool:
@@ -211,6 +213,8 @@ class Fate:
     def finding(self) -> Finding | None:
         if not self.survives:
             return None
+        if self.undoes_an_edit:
+            return Finding.UNPINNED_EDIT if self.post is MutantStatus.SURVIVED else None
         if self.pre is MutantStatus.TIMEOUT and self.in_changed_code:
             # No test noticed a wrong result. The mutant hung, and an edit to its loop may have ended that.
             return self.unrun or Finding.NEW_SURVIVOR

@@ -64,6 +64,12 @@ def test_an_id_that_holds_its_data_is_clipped():
     assert len(text) < 1500
 
 
+def test_suggest_is_not_offered_for_what_it_cannot_try():
+    value = survivor(1, "FEE = 5", "FEE = 4", finding=Finding.UNPINNED_VALUE, blocks=False)
+    assert "driftgate suggest" not in shown(report_of(value))
+    assert "driftgate suggest" in shown(report_of(value, WARNED))
+
+
 def test_a_typical_block_fits_one_screen():
     expected = f"""\
 Mutation floor: BLOCK

@@ -30,6 +30,7 @@ MARKS = {
     "x": {"expression": "a.py:1"},
     "y": {"expression": "a.py:2"},
     "v": {"in_value": True},
+    "e": {"undoes_an_edit": True, "in_edited_statement": False},
     "a": {"unrun": Finding.NEVER_RUN},
     "l": {"unrun": Finding.NO_LONGER_RUN},
 }
@@ -69,6 +70,8 @@ def band_of(mutants):
         ("kk ss ss", "PASS", "BLOCK"),  # weak code that got no weaker
         ("kk -so -so", "PASS", "BLOCK"),  # old expressions in a new place
         ("kk -sv -sv", "WARN", "WARN"),  # values that no test pins
+        ("kk -se -se", "WARN", "WARN"),  # edits that no test needs
+        ("kk -ne", "PASS", "PASS"),  # the same on an old line that no test runs
         ("kk ksv", "BLOCK", "BLOCK"),  # a kill that was lost on the way into a value
         ("-k -s", "WARN", "WARN"),  # exactly at break, with no mutants at the base
         ("-k -s -s", "BLOCK", "BLOCK"),
@@ -118,7 +121,7 @@ def test_break_applies_only_to_changed_functions(strict):
         ("-s ss", Policy(), [Finding.NEW_SURVIVOR]),
         ("kk kk kk -s", Policy(), [Finding.NEW_SURVIVOR]),
         ("kk -sv", Policy(unmeasured_blocks=True), [Finding.UNPINNED_VALUE]),
-        ("k- kk ss", Policy(strict_ratchet=True), [None]),
+        ("k- kk ss -se", Policy(strict_ratchet=True), [None]),
         ("-k " * 9 + "-s", Policy(), []),
     ],
 )
@@ -168,6 +171,7 @@ STRICT = Policy(strict_ratchet=True)
         ("k- kk kk ss", STRICT, 0, ["The score fell from 3/4 (75%) to 2/3 (66.6%)."]),
         ("kk ss ss", STRICT, 0, ["The changed functions score 1/3 (33.3%), under the break threshold of 50%."]),
         ("-sv", Policy(), 0, ["No test pins a changed value, or other code that runs at import."]),
+        ("-se -se", Policy(), 0, ["The tests also pass with 2 edits undone. A fix needs a test; a refactor does not."]),
         ("kk ss -s -k -k", STRICT, 0, ["Survivors rose from 1 to 2, which the strict ratchet does not allow."]),
         ("kk k?", Policy(), 0, ["The verdict depends on 1 mutant that only unreliable tests reach."]),
         ("kk ?k", Policy(), 0, ["1 mutant had no stable verdict."]),

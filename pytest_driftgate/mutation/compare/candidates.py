@@ -12,6 +12,7 @@ from pytest_driftgate.mutation.generate.generator import MutantGenerator, spread
 from pytest_driftgate.mutation.generate.mutants import Mutant, identify
 from pytest_driftgate.mutation.match.alteration import Alteration, alteration
 from pytest_driftgate.mutation.match.origins import Origins
+from pytest_driftgate.mutation.match.small_edits import new_guards, small_edits
 from pytest_driftgate.mutation.scope.targets import Target
 from pytest_driftgate.mutation.scope.values import has_logic, is_a_number
 from pytest_driftgate.mutation.source import Effect, Function, Value, children
@@ -39,7 +40,8 @@ class Candidate:
     is_marker: bool = False
     """It was made only to carry `unrun`."""
     is_extra: bool = False
-    """It was made only to look for a lost kill, and is otherwise in no score and no report."""
+    """It is in the report only if it shows a lost kill or an unpinned edit."""
+    undoes_an_edit: bool = False
 
 
 class Candidates:
@@ -67,6 +69,8 @@ class Candidates:
             candidates += self._our_own(target, candidates)
             candidates += self._without_added_alternatives(target.post)
         candidates = self._with_unrun_code(target, candidates)
+        if target.changed and target.pre:
+            candidates += self._with_each_small_edit_undone(target.pre, target.post, candidates)
         if target.pre and self._tests_are_weakened:
             before, after = self._extras(target.pre, target.post, candidates)
             return [*former, *before], [*candidates, *(Candidate(mutant, is_extra=True) for mutant in after)]
@@ -147,6 +151,15 @@ class Candidates:
             return False
         has_old_code = any(map(self._origins.of, self._origins.parts(alternative.node)))
         return not has_old_code and any(map(self._origins.of, alternative.others))
+
+    def _with_each_small_edit_undone(self, pre: Function, post: Function, made: list[Candidate]) -> list[Candidate]:
+        """Would a test notice if the bug came back?"""
+        edits = [own_edits.without_guard(post, guard) for guard in new_guards(self._origins, pre, post)]
+        edits += [own_edits.as_before(post, one.new, pre, one.old) for one in small_edits(self._origins, pre, post)]
+        known = {candidate.mutant.change for candidate in made}
+        mutants = [mutant for mutant in _identified(post, edits) if mutant.change not in known]
+        mutants = [mutant for mutant in mutants if not self._generator.is_off_limits(post, mutant.line)]
+        return [Candidate(mutant, written=True, is_extra=True, undoes_an_edit=True) for mutant in mutants]
 
     def _with_unrun_code(self, target: Target, candidates: list[Candidate]) -> list[Candidate]:
         """The mutants of unrun code carry its finding, so that it is confirmed and approved like any survivor."""

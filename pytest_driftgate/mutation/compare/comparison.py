@@ -114,7 +114,7 @@ class Comparison:
         if self._tests_are_intact:
             pairs = [as_new_if_masked(pair) if pair.in_changed_code else pair for pair in pairs]
         if family.is_extra:
-            return [pair for pair in pairs if pair.fate.finding is Finding.LOST_KILL]
+            return [pair for pair in pairs if pair.fate.finding in (Finding.LOST_KILL, Finding.UNPINNED_EDIT)]
         pairs = pair_expressions(pairs, base, tests_are_intact=self._tests_are_intact)
         pairs = with_slight_ones_marked(pairs)
         paired = {pair.pre.mutant for pair in pairs if pair.pre}

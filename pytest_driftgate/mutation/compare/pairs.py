@@ -63,6 +63,7 @@ class Pair:
             written=candidate.written,
             unrun=candidate.unrun if post is MutantStatus.NO_TESTS else None,
             in_value=isinstance(candidate.mutant.function, Value),
+            undoes_an_edit=candidate.undoes_an_edit,
             expression=_altered_expression(candidate.mutant)
             if candidate.written and post and post.is_survivor
             else None,

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 
 from pytest_driftgate.mutation.generate.alternatives import Alternative
 from pytest_driftgate.mutation.generate.mutmut_adapter import edit_between
-from pytest_driftgate.mutation.source import Decorator, Effect, Function, is_prose
+from pytest_driftgate.mutation.source import Decorator, Effect, Function, is_prose, parse
 
 Edit = tuple[int, int, list[str]]
 """The first line within the function, from 0, the number of lines removed, and the new lines."""
 _MARKER = "raise AssertionError"
+_NEEDS_NO_BRACKETS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant, ast.JoinedStr)
 _COMMENT_OR_OPERATOR = re.compile(r"#.*|(?:and|or)\s*")
 
 
@@ -60,6 +61,29 @@ def undone(effect: Effect, former: Function | None) -> Edit:
         return reverted(effect, former)
     nothing = "lambda unchanged: unchanged" if isinstance(effect, Decorator) else "pass"
     return _replace(effect, effect.node.body[0], nothing)
+
+
+def without_guard(function: Function, guard: ast.If) -> Edit:
+    return _replace(function, guard.test, "True")
+
+
+def as_before(function: Function, new: ast.expr, former: Function, old: ast.expr) -> Edit:
+    """With the base's expression in the place of today's."""
+    text = _text(former, old)
+    if text in former.file.imported_from.keys() - function.file.imported_from.keys():
+        module, name = former.file.imported_from[text]
+        text = ".".join([f'__import__("{module}")', *module.split(".")[1:], name])
+    elif not isinstance(old, _NEEDS_NO_BRACKETS) or not _parses(text):
+        text = f"({text})"
+    return _without_same_lines(function, _replace(function, new, text))
+
+
+def _parses(text: str) -> bool:
+    """As one statement. The lines of a text or a chain of calls may have been held together by brackets around them."""
+    try:
+        return len(parse(text).body) == 1
+    except SyntaxError:
+        return False
 
 
 def _names_in(node: ast.AST) -> set[str]:

@@ -26,7 +26,7 @@ class Origins:
         donors: Mapping[Function, Sequence[Function]],
     ) -> None:
         """`donors` are the other functions of the base from which code may have moved into each. `forms` read all."""
-        self._forms = forms
+        self.forms = forms
         self._formers = formers
         self._donors = donors
         self._helpers = {donor.node.name for some in donors.values() for donor in some}
@@ -52,7 +52,7 @@ class Origins:
 
     def parts(self, node: ast.AST) -> Iterator[ast.AST]:
         """A node and all in it that can have an origin."""
-        return self._forms.walk(node)
+        return self.forms.walk(node)
 
     def place(self, origin: ast.AST) -> tuple[Function, ast.stmt] | None:
         """The function and the statement of the base that hold a node."""
@@ -110,7 +110,7 @@ class Origins:
 
     def _equal_statements(self, function: Function) -> None:
         if former := self._formers[function]:
-            for old, new in equal_pairs(_statements(former), _statements(function), self._forms.of):
+            for old, new in equal_pairs(_statements(former), _statements(function), self.forms.of):
                 self._link_equal(old, new, takes=True)
                 self._kept.add(new)
             if not self.of(function.node):
@@ -120,7 +120,7 @@ class Origins:
         """Their order tells equal statements apart, and a small one is vouched for by its company."""
         added = self._unmatched(function)
         for donor in self._donors[function]:
-            runs = equal_runs(self._removed(donor), added, self._forms.of)
+            runs = equal_runs(self._removed(donor), added, self.forms.of)
             telling = [run for run in runs if len(run) > 1 and any(self._is_beyond_chance(new) for _, new in run)]
             is_heir = telling and sum(map(len, runs)) >= _LIKENESS_OF_AN_EDIT * len(added)
             for old, new in chain.from_iterable(runs if is_heir else telling):
@@ -133,24 +133,24 @@ class Origins:
         added = [new for new in _statements(function)[1:] if new in self._in_runs or not self.of(new)]
         for new in filter(self._is_beyond_chance, added):
             for old in removed:
-                if self._forms.of(old) == self._forms.of(new) and not {old, new} <= self._in_runs:
+                if self.forms.of(old) == self.forms.of(new) and not {old, new} <= self._in_runs:
                     self._link_equal(old, new, takes=False)
                     self._kept.add(new)
 
     def _edited_statements(self, function: Function) -> None:
         former = self._formers[function]
         removed = [old for source in self._sources(function) for old in self._removed(source)]
-        labels = {node: Counter(map(self._forms.label, self._forms.walk(node))) for node in removed}
+        labels = {node: Counter(map(self.forms.label, self.forms.walk(node))) for node in removed}
         added = self._unmatched(function)
         with_helpers = {node for node in (*removed, *added) if any(map(self._calls_a_helper, walk(node)))}
         candidates = []
         for new in added:
-            own = Counter(map(self._forms.label, self._forms.walk(new)))
+            own = Counter(map(self.forms.label, self.forms.walk(new)))
             for old in removed:
                 likeness = 2 * (own & labels[old]).total() / (own.total() + labels[old].total())
                 is_at_home = self.is_at_home(function, old)
                 is_telling = is_at_home or (own & labels[old]).total() >= _SIZE_BEYOND_CHANCE
-                if self._forms.label(old) == self._forms.label(new) and is_telling:
+                if self.forms.label(old) == self.forms.label(new) and is_telling:
                     candidates.append((likeness, is_at_home, old, new))
         candidates.sort(key=lambda found: (-found[0], not found[1]))
         for likeness, is_at_home, old, new in candidates:
@@ -166,9 +166,9 @@ class Origins:
         by_form = defaultdict(list)
         for old in self._free_expressions(self._sources(function)):
             if self._is_beyond_chance(old):
-                by_form[self._forms.of(old)].append(old)
+                by_form[self.forms.of(old)].append(old)
         for new in self._new_expressions(function):  # the largest come first
-            for old in by_form.get(self._forms.of(new), ()):
+            for old in by_form.get(self.forms.of(new), ()):
                 if not self.of(new) and old not in self._taken:
                     self._link_equal(old, new, takes=self.is_at_home(function, old))
 
@@ -181,7 +181,7 @@ class Origins:
         for new in self._new_expressions(function):
             if not self.of(new) and (equal := spare.get(self._spelling(new))):
                 self._link_equal(equal.pop(0), new, takes=False)
-                self._uncertain.update(self._forms.walk(new), [self._forms.meant(new)])
+                self._uncertain.update(self.forms.walk(new), [self.forms.meant(new)])
 
     def _rewritten_branches(self, function: Function) -> None:
         """A branch is the one whose statements it holds, even if its condition is all new."""
@@ -198,7 +198,7 @@ class Origins:
 
     def _align(self, old: ast.AST, new: ast.AST, *, takes: bool) -> bool:
         """Match two nodes that hold the same place. True if anything in them is the same."""
-        forms = self._forms
+        forms = self.forms
         if forms.of(old) == forms.of(new):
             self._link_equal(old, new, takes=takes)
             return True
@@ -221,15 +221,15 @@ class Origins:
 
     def _link_equal(self, old: ast.AST, new: ast.AST, *, takes: bool) -> None:
         self._link(old, new, takes=takes)
-        if self._forms.are_different_locals(old, new):
+        if self.forms.are_different_locals(old, new):
             self._uncertain.add(new)
-        for was, now in zip(self._forms.all_parts(old), self._forms.all_parts(new), strict=True):
+        for was, now in zip(self.forms.all_parts(old), self.forms.all_parts(new), strict=True):
             self._link_equal(was, now, takes=takes)
 
     def _link(self, old: ast.AST, new: ast.AST, *, takes: bool) -> None:
         """`takes` keeps the old node from being matched again."""
-        olds = list(dict.fromkeys([old, self._forms.meant(old)]))
-        for node in {new, self._forms.meant(new)}:
+        olds = list(dict.fromkeys([old, self.forms.meant(old)]))
+        for node in {new, self.forms.meant(new)}:
             self._origins[node] += olds
         if takes:
             self._taken.add(old)
@@ -241,25 +241,25 @@ class Origins:
         return [statement for statement in _statements(source)[1:] if statement not in self._taken]
 
     def _is_beyond_chance(self, node: ast.AST) -> bool:
-        return self._forms.size(node) >= _SIZE_BEYOND_CHANCE
+        return self.forms.size(node) >= _SIZE_BEYOND_CHANCE
 
     def _unmatched(self, function: Function) -> list[ast.stmt]:
         return [statement for statement in _statements(function)[1:] if not self.of(statement)]
 
     def _free_expressions(self, sources: Sequence[Function]) -> Iterator[ast.expr]:
         for statement in (statement for source in sources for statement in _statements(source)):
-            for node in self._forms.walk(statement):
+            for node in self.forms.walk(statement):
                 if isinstance(node, ast.expr) and node not in self._taken:
                     yield node
 
     def _new_expressions(self, function: Function) -> list[ast.expr]:
         edited = [statement for statement in _statements(function) if statement not in self._kept]
-        nodes = [node for statement in edited for node in self._forms.walk(statement)]
+        nodes = [node for statement in edited for node in self.forms.walk(statement)]
         return [node for node in nodes if isinstance(node, ast.expr) and not self.of(node)]
 
     def _spelling(self, node: ast.AST) -> tuple[str, ...]:
         """Unlike its form, it tells locals apart."""
-        return tuple(map(self._forms.label, self._forms.walk(node)))
+        return tuple(map(self.forms.label, self.forms.walk(node)))
 
     def _statements_of(self, node: ast.AST) -> set[ast.stmt]:
         return {self._homes[origin][1] for origin in self.of(node) if origin in self._homes}

@@ -33,6 +33,8 @@ def counted(number: int, noun: str) -> str:
 def kind_of(mutant: MutantResult) -> str:
     if mutant.finding is None:
         return "old survivor"
+    if mutant.finding is Finding.UNPINNED_EDIT:
+        return "unpinned edit"
     return "lost kill" if was_run_at_base(mutant) else "new survivor"
 
 
@@ -94,6 +96,11 @@ def next_step(mutants: Sequence[MutantResult]) -> str:
         aims.append("reach the lines that no test runs")
     verb = "restore or add" if any(map(was_run_at_base, mutants)) else "add"
     return f"Next: {verb} tests that {' and '.join(aims)}."
+
+
+def can_be_suggested(mutants: Sequence[MutantResult]) -> bool:
+    """`driftgate suggest` varies calls, and so cannot try what acts only at import."""
+    return any(mutant.finding is not Finding.UNPINNED_VALUE for mutant in mutants)
 
 
 def approve_line(group: FunctionGroup, mutant: MutantResult) -> str:

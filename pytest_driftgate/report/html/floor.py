@@ -23,7 +23,7 @@ def floor_section(floor: MutationResult, sources: Sources) -> Iterator[Child]:
         yield _scope(floor)
     for group in by_function(floor, floor.survivors):
         yield from _function(group, sources.text(group.path) or "")
-    if floor.survivors_to_mend:
+    if wording.can_be_suggested(floor.survivors_to_mend):
         has_witnesses = any(mutant.witness for mutant in floor.survivors)
         yield tag("p", wording.SUGGEST, f". {wording.CHECK_EACH_VALUE}" * has_witnesses)
     yield from (listed(title, notes) for title, notes in wording.floor_notes(floor).items())

@@ -320,7 +320,7 @@ def test_edited_code_without_mutants_gets_ours(findings, added, ours):
     ],
 )
 def test_code_that_no_test_runs(findings, before, after, expected):
-    assert set(findings(one(*before), one(*after)).values()) - {"new_survivor"} == expected
+    assert set(findings(one(*before), one(*after)).values()) - {"new_survivor", "unpinned_edit"} == expected
 
 
 @pytest.mark.parametrize("tests_are_intact", [True, False])

@@ -1,0 +1,102 @@
+"""Small edits to old code, of the kinds that fixes are made of. The old tests kill mutmut's mutants of them."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pytest_driftgate.mutation.match.forms import Forms
+from pytest_driftgate.mutation.match.origins import Origins
+from pytest_driftgate.mutation.source import Function, code_of, header, statements
+
+
+@dataclass(frozen=True)
+class SmallEdit:
+    new: ast.expr
+    old: ast.expr
+    """What the base had in its place."""
+
+
+def new_guards(origins: Origins, former: Function, function: Function) -> Iterator[ast.If]:
+    """Each `if` that is all new, and holds only code that the function had before."""
+    for node in function.inner_statements:
+        if isinstance(node, ast.If) and not node.orelse:
+            is_new = not any(map(origins.of, origins.parts(node)))
+            if is_new and _holds_old_code(origins, former, function, node):
+                yield node
+
+
+def small_edits(origins: Origins, former: Function, function: Function) -> Iterator[SmallEdit]:
+    """Of each statement whose one change is another text, another function, or a call around a value."""
+    had, has = _headers(former), _headers(function)
+    gone = _only_in(had, has)
+    for statement in _only_in(has, had):
+        for origin in (one for one in gone if one in origins.of(statement)):
+            match list(_differences(origins.forms, origin, statement)):
+                case [(ast.expr() as old, ast.expr() as new)]:
+                    is_another_function = _is_called(new, statement) and _owner(old, former) == _owner(new, function)
+                    if is_another_function or _wraps(new, old) or (_is_a_text(old) and _is_a_text(new)):
+                        yield SmallEdit(_with_its_f_string(new, statement), _with_its_f_string(old, origin))
+
+
+def _holds_old_code(origins: Origins, former: Function, function: Function, guard: ast.If) -> bool:
+    """A new `return b` matches an old `return a` as well, so the old statement must have left the code outside."""
+    had = _headers(former)
+    inside = set(statements(guard))
+    outside = [code for statement, code in _headers(function).items() if statement not in inside]
+    left = Counter(had.values()) - Counter(outside)
+    moved = {statement for statement, code in had.items() if code in left}
+    return all(not moved.isdisjoint(origins.of(inner)) for inner in guard.body)
+
+
+def _headers(function: Function) -> dict[ast.stmt, str]:
+    return {statement: code_of(header(statement)) for statement in function.inner_statements}
+
+
+def _only_in(these: dict[ast.stmt, str], those: dict[ast.stmt, str]) -> list[ast.stmt]:
+    others = set(those.values())
+    return [statement for statement, code in these.items() if code not in others]
+
+
+def _differences(forms: Forms, old: ast.AST, new: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+    """The smallest pairs of nodes that hold the same place and differ."""
+    if forms.of(old) == forms.of(new):
+        return
+    sizes = [{field: len(some) for field, some in forms.parts(node).items()} for node in (old, new)]
+    if _wraps(new, old) or forms.label(old) != forms.label(new) or sizes[0] != sizes[1]:
+        yield old, new
+        return
+    for was, now in zip(forms.all_parts(old), forms.all_parts(new), strict=True):
+        yield from _differences(forms, was, now)
+
+
+def _wraps(new: ast.AST, old: ast.AST) -> bool:
+    """`abs(old)` or `old.strip()`."""
+    if not isinstance(new, ast.Call):
+        return False
+    receiver = [new.func.value] if isinstance(new.func, ast.Attribute) else []
+    return code_of(old) in map(code_of, [*receiver, *new.args[:1]])
+
+
+def _is_a_text(node: ast.expr) -> bool:
+    return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str | bytes))
+
+
+def _is_called(node: ast.expr, statement: ast.stmt) -> bool:
+    return any(isinstance(call, ast.Call) and call.func is node for call in ast.walk(header(statement)))
+
+
+def _owner(callee: ast.expr, function: Function) -> object:
+    """A function from another object or module mostly stands in for one that is deprecated, and does the same."""
+    match callee:
+        case ast.Attribute(value=receiver):
+            return code_of(receiver)
+        case ast.Name(id=name):
+            return function.file.imported_from.get(name, ("", name))[0]
+    return callee
+
+
+def _with_its_f_string(part: ast.expr, statement: ast.stmt) -> ast.expr:
+    """Before Python 3.12, the parts of an f-string have no true positions."""
+    texts = (node for node in ast.walk(header(statement)) if isinstance(node, ast.JoinedStr))
+    return next((text for text in texts if part in ast.walk(text)), part)

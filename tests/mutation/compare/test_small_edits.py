@@ -1,0 +1,100 @@
+"""A fix can be so small that the old tests kill every mutant of it. Undone, it shows whether any test needs it."""
+
+import ast
+
+import pytest
+
+from pytest_driftgate.mutation.generate import own_edits
+from pytest_driftgate.mutation.generate.mutants import identify
+from pytest_driftgate.mutation.match.small_edits import new_guards, small_edits
+from pytest_driftgate.mutation.match.trace import trace_origins
+from pytest_driftgate.mutation.source import SourceFile
+
+
+def source(body, imports=""):
+    return SourceFile("shop.py", f"{imports}\ndef f(a, b):\n    {body}\n".encode())
+
+
+def undone(old, new):
+    """The function's body with each small edit undone."""
+    former, function = old.functions[0], new.functions[0]
+    origins = trace_origins([(old, new)], {former: function}.get, {function: former}, [])
+    edits = [own_edits.without_guard(function, guard) for guard in new_guards(origins, former, function)]
+    edits += [own_edits.as_before(function, one.new, former, one.old) for one in small_edits(origins, former, function)]
+    return [ast.unparse(function.parse(mutant.function_lines).body) for mutant in identify(function, edits)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("return re.sub(r'\\s', '', a)", "return re.sub(r'[\\s_]', '', a)"),
+        ("return a.strip(b' ')", "return a.strip(b' \\t')"),
+        ("return f'{a}/{b}'", "return f'{a}/{b}/'"),
+        ("return f'{a:.1f}'", "return f'{a:.2f}'"),
+        ("return f'é {a} {b}'", "return f'é {a} {abs(b)}'"),
+        ("return f'''\n{a}\n{b}'''", "return f'''\n{a}\n{b.strip()}'''"),
+        ("return ('x'\n        'y')", "return 'xz'"),
+        ("return a * b", "return a * abs(b)"),
+        ("return (a + 1) * b", "return abs(a + 1) * b"),
+        ("return round(a)", "return round(round(a), 2)"),
+        ("return b[a]", "return b[a.casefold()]"),
+        ("for x in a.items(): b(x)", "for x in list(a.items()): b(x)"),
+        ("return os.path.commonprefix(a)", "return os.path.commonpath(a)"),
+        ("return a.match(b)", "return a.fullmatch(b)"),
+        ("return int(a / b)", "return round(a / b)"),
+    ],
+)
+def test_a_small_edit_is_undone_to_the_form_that_the_base_had(before, after):
+    old = source(before)
+    assert undone(old, source(after)) == [ast.unparse(old.functions[0].node.body)]
+
+
+def test_a_new_guard_around_old_code_is_opened():
+    assert undone(source("a.close()"), source("if a is not None: a.close()")) == ["if True:\n    a.close()"]
+
+
+def test_a_function_whose_import_has_gone_is_still_found():
+    old = source("return unquote_plus(a)", "from urllib.parse import unquote_plus")
+    new = source("return unquote(a)", "from urllib.parse import unquote")
+    (body,) = undone(old, new)
+    assert eval(body.removeprefix("return "), {"a": "x+y"}) == "x y"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("exit(1)", "sys.exit(1)"),
+        ("quit(1)", "sys.exit(1)"),
+        ("return a == None", "return a is None"),
+        ("return sorted(list(a))", "return sorted(a)"),
+        ("return a.status == 200", "return a.status == HTTPStatus.OK"),
+        ("return '%s!' % a", "return f'{a}!'"),
+        ("return g(a.size)", "size = a.size; return g(size)"),
+        ("return g(a)", "return g(h(b))"),
+        ("return os.path.exists(a)", "return a.exists()"),
+        ("if not a: return\n    b.close()", "if a: b.close()"),
+        ("b.close()", "if a: b.close()\n    else: b.flush()"),
+        ("b.close()", "b.close()\n    if a: b.flush()"),
+        ("return a", "if b: return b\n    return a"),
+        ("b('x')\n    b('y')", "b('y')\n    b('x')"),
+    ],
+)
+def test_a_refactor_or_new_code_is_not_undone(before, after):
+    assert undone(source(before, "import os, sys"), source(after, "import os, sys")) == []
+
+
+def test_a_fix_with_no_test_warns_until_a_test_needs_it(shop):
+    shop.simplify()
+    shop.start()
+    shop.repo.edit("shop/core.py", "n + 1", "int(n) + 1")
+    result = shop.floor("--drift-strict")
+    (found,) = [mutant for mutant in result["mutants"] if mutant["finding"]]
+    assert (result["verdict"], found["finding"], found["blocks"]) == ("WARN", "unpinned_edit", False)
+    assert found["diff"] == "-    return int(n) + 1\n+    return n + 1"
+    assert result["post"]["killed"] == result["post"]["total"]
+    assert "1 unpinned edit" in shop.outcome.output
+
+    shop.repo.edit("tests/test_core.py", "== 11\n", "== 11\n    assert fee('2') == 3\n")
+    result = shop.floor()
+    assert result["verdict"] == "PASS"
+    assert found["fingerprint"] not in [mutant["fingerprint"] for mutant in result["mutants"]]
