@@ -18,7 +18,7 @@ class SuiteCommand:
     cwd_is_importable: bool
     """True for `python -m pytest`."""
     file_patterns: tuple[str, ...]
-    """pytest's `python_files`."""
+    """pytest's `python_files`, and the other test files that the command line names."""
     seconds: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     """Of each test in the user's own run, by its node id."""
     record: Record = field(default_factory=Record, compare=False, repr=False)

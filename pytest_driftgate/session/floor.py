@@ -16,7 +16,7 @@ from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.results.mutation import MutationResult, MutationVerdict
-from pytest_driftgate.session.selection import invocation_of, selection
+from pytest_driftgate.session.selection import invocation_of, patterns_of_test_files, selection
 from pytest_driftgate.suggest.record import keep_floor, with_kept_witnesses
 
 _RECURSION_LIMIT = 10_000  # each `elif` or `+` is a level of a syntax tree; much more could overflow the C stack
@@ -75,7 +75,7 @@ class FloorRun:
             options=self._invocation.options,
             paths=() if self._project.settings.mutation.pytest_args is not None else tuple(selection(config)[1]),
             cwd_is_importable=self._invocation.cwd_is_importable,
-            file_patterns=tuple(config.getini("python_files")),
+            file_patterns=tuple(patterns_of_test_files(config)),
             seconds=self._durations.seconds,
             shortcuts=self._project.settings.mutation.shortcuts,
             record=self._recorder.record,

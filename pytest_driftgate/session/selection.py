@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -39,8 +40,7 @@ def selection(config: pytest.Config) -> tuple[list[str], list[Path]]:
     """
     here = config.invocation_params.dir
     given = command_line(config)
-    places = {arg: here / arg.partition("::")[0] for arg in config.getoption("file_or_dir") or () if arg in given}
-    places = {arg: Path(os.path.normpath(path)) for arg, path in places.items() if path.exists()}
+    places = _named_places(config)
     to_drop = Counter(arg for arg in config.getoption("file_or_dir") or () if arg in places)
     options = []
     for arg in reversed(given):
@@ -55,10 +55,41 @@ def selection(config: pytest.Config) -> tuple[list[str], list[Path]]:
     paths = list(places.values())
     if all(path.is_dir() for path in paths):
         return options, paths
+    options += _options_to_find(config, [path.name for path in paths if path.is_file()])
     usual = usual_paths(config)
     usual = usual if usual and here == config.rootpath else [here]
     outside = [path for path in paths if not any(map(path.is_relative_to, usual))]
     return options, [*usual, *dict.fromkeys(outside)] if outside else []
+
+
+def patterns_of_test_files(config: pytest.Config) -> list[str]:
+    """`python_files`, and a file such as `test.py` that pytest takes only because the command line names it."""
+    names = [path.name for path in _named_places(config).values() if "test" in path.name.lower()]
+    return [*config.getini("python_files"), *_modules_passed_over(config, names)]
+
+
+def _named_places(config: pytest.Config) -> dict[str, Path]:
+    """By the argument that names each."""
+    here = config.invocation_params.dir
+    given = command_line(config)
+    places = {arg: here / arg.partition("::")[0] for arg in config.getoption("file_or_dir") or () if arg in given}
+    return {arg: Path(os.path.normpath(path)) for arg, path in places.items() if path.exists()}
+
+
+def _options_to_find(config: pytest.Config, names: Sequence[str]) -> list[str]:
+    """pytest takes a file that is named whatever it is called, but passes over it in a search of its folder."""
+    options = []
+    if modules := _modules_passed_over(config, names):
+        options += ["-o", f"python_files={shlex.join([*config.getini('python_files'), *modules])}"]
+    pages = [name for name in names if name.endswith((".rst", ".txt"))]
+    if pages and (globs := config.getoption("doctestglob", None)) is not None:
+        options += [f"--doctest-glob={glob}" for glob in (*(globs or ["test*.txt"]), *pages)]
+    return options
+
+
+def _modules_passed_over(config: pytest.Config, names: Sequence[str]) -> list[str]:
+    patterns = config.getini("python_files")
+    return [name for name in names if name.endswith(".py") and not any(fnmatch(name, one) for one in patterns)]
 
 
 def usual_paths(config: pytest.Config) -> list[Path]:

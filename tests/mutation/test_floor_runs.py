@@ -56,6 +56,22 @@ def test_picking_one_test_does_not_shrink_the_judges(shop):
     assert shop.floor("tests/test_other.py", "-k", "other", "--cov=shop")["post"] == {"killed": 2, "total": 2}
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("test.py", "from shop.core import fee\n\n\ndef test_fee():\n    assert fee(1) == 2\n"),
+        ("README.rst", ">>> from shop.core import fee\n>>> fee(1)\n2\n"),
+    ],
+)
+def test_a_file_that_pytest_takes_only_by_name_is_among_the_judges(shop, name, text):
+    shop.simplify()
+    shop.start({"tests/test_core.py": "def test_other():\n    assert sum([1]) == 1\n", name: text})
+    shop.touch()
+    shop.repo.write({name: text.replace("fee(1)", "fee(3 - 2)")})
+    result = shop.floor(name)
+    assert (result["verdict"], result["post"]) == ("PASS", {"killed": 2, "total": 2})
+
+
 def test_log_line_is_cosmetic_and_a_red_test_at_the_base_is_listed(shop):
     shop.simplify()
     shop.start({"tests/test_log.py": "from shop import core\ndef test_has_log():\n    assert core.log\n"})
