@@ -45,6 +45,13 @@ class Revision:
             return not self._has_new_ticks
         return self.checklist.is_complete and not self._has_new_ticks
 
+    @property
+    def only_edits_the_record(self) -> bool:
+        """The plan was finished at the base and still is, so the change's work is not the plan's."""
+        if self.before is None or not self.was_finished:
+            return False
+        return done_status(self.before) is not None or Checklist(self.before).is_complete
+
     @cached_property
     def ticked_before(self) -> frozenset[Box]:
         """Those of today's ticked boxes that were ticked at the base too."""

@@ -1,5 +1,6 @@
 """What kind of file a path names."""
 
+import re
 from fnmatch import fnmatchcase
 
 _TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "test_data"})
@@ -11,6 +12,10 @@ TOOLING_FILES = ("setup.py", "noxfile.py", "hatch_build.py", "pdm_build.py", "do
 """At the top of a project, these build it or run its tasks."""
 AGENT_SETTINGS = ".claude/settings.json"
 """At the top of a repository, this holds Claude Code's hooks."""
+_MIGRATION_FOLDER = re.compile(r"migrat|alembic|versions/")
+_MIGRATION = re.compile(
+    r"^(class Migration\(migrations\.Migration\)|down_revision\b|from alembic import context\b)", re.MULTILINE
+)
 _CODE_SUFFIXES = frozenset(
     """
     .py .pyi .pyx .pxd .c .h .cc .cpp .hpp .cu .rs .go .java .kt .scala .cs .swift .rb .php .js .jsx .mjs .cjs .ts
@@ -37,6 +42,15 @@ def lives_with_tests(path: str) -> bool:
 def is_auxiliary_folder(name: str) -> bool:
     """At the top of a project, it mostly holds code that is not shipped. A hidden one belongs to some tool."""
     return name.startswith(".") or name.lower() in _AUXILIARY_FOLDERS
+
+
+def may_be_a_migration(path: str) -> bool:
+    return path.endswith(".py") and _MIGRATION_FOLDER.search(path) is not None
+
+
+def is_migration(path: str, text: str) -> bool:
+    """Django's or Alembic's."""
+    return may_be_a_migration(path) and _MIGRATION.search(text) is not None
 
 
 def is_code_path(path: str) -> bool:

@@ -109,6 +109,52 @@ def test_upkeep_is_no_stray(drift):
     assert [found.subject for spec in report.specs for found in spec.findings if found.blocks] == ["shop/tax.py"]
 
 
+@pytest.mark.parametrize(
+    ("task", "strays"),
+    [
+        ("Wire the coupon into `line_total`", []),
+        ("Wire the coupon into `cart_total`", ["shop/cart.py"]),  # not the function that was edited
+        ("Do not touch `line_total`", ["shop/cart.py"]),
+    ],
+)
+def test_a_file_is_named_by_a_definition_that_the_change_edits(drift, task, strays):
+    base = drift.repo.commit(SHOP)
+    drift.repo.write({"plans/x.md": f"- [x] Create `shop/coupon.py`\n- [ ] {task}\n"})
+    drift.repo.commit({name: WORK[name] for name in ("shop/cart.py", "shop/coupon.py")})
+    drift.again(stage="auto", base=base)
+    assert [found.subject for found in drift.result.findings if found.blocks] == strays
+
+
+def test_what_a_tool_puts_beside_the_work_is_no_stray(drift):
+    base = drift.repo.commit(SHOP)
+    made = {
+        "gifts/models.py": "A = 1\n",
+        "gifts/apps.py": "A = 1\n",
+        "alembic/versions/3f_gifts.py": "down_revision = None\n",
+        "alembic/versions/helper.py": "A = 1\n",
+        "gifts/vendor/other.py": "A = 1\n",
+    }
+    drift.repo.commit(made | {"plans/x.md": "- [x] Create `gifts/models.py`\n"})
+    drift.again(stage="auto", base=base)
+    strays = [found.subject for found in drift.result.findings if found.blocks]
+    assert strays == ["alembic/versions/helper.py", "gifts/vendor/other.py"]
+
+
+def test_an_edit_of_a_finished_plan_sets_no_scope(drift):
+    base = drift.repo.commit(SHOP | {"plans/x.md": "# Tasks\n\n- [x] Modify `shop/invoice.py`\n"})
+    drift.repo.edit("plans/x.md", "# Tasks", "# The tasks")
+    drift.repo.write({"shop/cart.py": WORK["shop/cart.py"]})
+    assert drift.report(stage="auto", base=base).passed
+
+
+def test_a_file_that_moves_as_its_names_were_to_is_done_and_not_rewritten(drift):
+    base = drift.repo.commit(SHOP | {"shop/old.py": BASE["shop/old.py"]})
+    plan = "- [x] Move `legacy_fee` from `shop/old.py` to `shop/fees.py`\n"
+    drift.repo.commit({"plans/x.md": plan, "shop/old.py": None, "shop/fees.py": BASE["shop/old.py"]})
+    drift.again(stage="auto", base=base)
+    assert (drift.result.blocked, drift.result.fixes) == (False, ())
+
+
 def test_a_caller_of_what_the_plan_renames_is_no_stray(drift):
     base = drift.repo.commit(SHOP)
     drift.repo.write({"plans/x.md": "- [x] Rename `cart_total()` to `cart_sum()` in `shop/cart.py`\n"})

@@ -44,6 +44,10 @@ WORK = {
 STEP = (
     "## Task 1: A\n\n- Test: `tests/test_cart.py`\n\n- [x] Write it{}\n\n  ```python\n  def {}(): ...\n  ```\n- [x] Run"
 )
+TWO_TASKS_IN_A_FILE = (
+    "## Task 1: A\n\n- Modify: `shop/cart.py`\n\n- [x] Write it\n\n```python\n{}\n```\n\n"
+    "## Task 2: B\n\n- Modify: `shop/cart.py`\n\n- [x] Write it\n\n```python\ndef cancel_order(): ...\n```"
+)
 # The ticked task, and the subjects of its findings.
 TASKS = {
     "Add tests for `vat()` in `shop/tax.py`": [],
@@ -86,6 +90,24 @@ TASKS = {
     "Refactor `shop/rebate.py` into smaller functions": ["shop/rebate.py"],
     "Add `split_bill()` to `shop/cart.py`": ["split_bill()"],
     "Delete the deprecated `shop/fees.py`": ["shop/fees.py"],
+    "In `checkout()` in `shop/pay.py`, add the tax": ["shop/pay.py"],
+    "Configure the gateway in shop/pay.py": ["shop/pay.py"],
+    "Set up logging in shop/logs.py": ["shop/logs.py"],
+    "Bump `__version__` to 2 in `shop/__init__.py`": ["shop/__init__.py"],
+    "Update the total to use the rate of the day in `shop/pay.py`": ["shop/pay.py"],
+    "Replace the sum with `vat()` in `shop/tax.py`": [],
+    "Configure it as in `shop/pay.py`": [],
+    "Contract test for POST /pay in tests/test_pay.py": ["tests/test_pay.py"],
+    "Unit test for an empty cart in tests/test_cart.py": ["tests/test_cart.py"],
+    "Unit test for the tax in tests/test_tax.py": [],
+    "Run tests for the cart in tests/test_cart.py": [],
+    "Unit tests for the cart in tests/test_cart.py pass": [],
+    "Call `vat()` from `checkout()`": ["checkout()"],
+    "Call `vat()` from `shipping()`": [],
+    "Raise `ValueError` for a negative total in `checkout()`": ["checkout()"],
+    "Handle errors from `vat()`": [],
+    "新增 `shop/refund.py`，处理退款": ["shop/refund.py"],
+    "不要修改 `shop/pay.py`": [],
     "Check the total in `shop/pay.py`": [],
     "Add `GiftCart.clear()`": ["GiftCart.clear()"],
     "Add `clear()` to `GiftCart`": ["clear()"],
@@ -98,6 +120,8 @@ PLANS = {f"- [x] {task}": subjects for task, subjects in TASKS.items()} | {
     STEP.format("", "test_free"): ["tests/test_cart.py"],
     STEP.format(" (skipped)", "test_free"): [],
     STEP.format("", "test_vat"): [],
+    TWO_TASKS_IN_A_FILE.format("def wrap(self): ...\ndef shipping(): ..."): ["shop/cart.py"],
+    TWO_TASKS_IN_A_FILE.format("def wrap(self): ..."): [],  # the edit of `shipping` may be the second task's
     "## Option A: a\n\n- [x] Modify `shop/tax.py`": ["shop/tax.py"],
 }
 

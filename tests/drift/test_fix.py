@@ -28,6 +28,11 @@ def test_a_fix_keeps_the_lines_own_spelling(row, text):
     assert [fix.new for fix in row(later=MOVE).result.fixes] == [FIXED[text]]
 
 
+def test_a_line_that_names_both_ends_of_a_move_is_not_rewritten(drift):
+    drift("Take the sums from `shop/cart.py:7` over to `shop/basket.py`.\n", later=MOVE)
+    assert drift.result.fixes == ()
+
+
 def test_a_file_that_was_copied_to_two_places_is_left_to_a_person(drift):
     drift("Modify `shop/cart.py`.\n", later=MOVE | {"shop/trolley.py": "# A\n" + CART})
     assert (drift.result.blocked, drift.result.fixes) == (True, ())

@@ -47,6 +47,7 @@ def summary(claim):
         ("Rename `f_x` to `g_x`.", "rename f_x, create g_x"),
         ("Move `f_x` to `a.py`.", "rename f_x, touch? a.py"),
         ("Replace `f_x` with `g_x`.", "delete? f_x, create? g_x"),
+        ("Override `Post.save()` in `a.py`.", "create? Post.save, touch? a.py"),
         ("Extract `f_x` to `a.py`.", "rename? f_x, touch? a.py"),
         ("Add `f()` to `a.py`.", "create f, touch? a.py"),
         ("Add a `tax` parameter to `f_x`.", "create tax, modify f_x"),
@@ -328,6 +329,9 @@ def test_a_real_sign_is_read_as_its_word(text, sign, word):
     ("text", "field", "value"),
     [
         ("Update all callers.", "covers_all_users", True),
+        ("Update the call sites", "covers_all_users", True),
+        ("Update imports in `a.py`.", "covers_all_users", False),
+        ("Remove unused imports.", "covers_all_users", False),
         ("Update the caller.", "covers_all_users", False),
         ("Fix the unit tests.", "covers_tests", True),
         ("**Planned at**: `1a2b3c4`", "planned_at", "1a2b3c4"),

@@ -11,6 +11,7 @@ from pytest_driftgate.drift.checks.outcome import Outcome, confirmed, found, not
 from pytest_driftgate.drift.lookup import symbols
 from pytest_driftgate.drift.lookup.context import CheckContext, when
 from pytest_driftgate.drift.lookup.edits import Edits
+from pytest_driftgate.drift.lookup.planned_files import is_planned_home
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, CommitClaim, DependencyClaim, NameClaim, PathClaim
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
@@ -55,13 +56,13 @@ class Delivery:
     def _delivery_of(self, claim: Claim) -> Outcome | None:
         if isinstance(claim, PathClaim):
             return self._files.check(claim)
-        if not claim.action.is_work:
-            return None
         if isinstance(claim, DependencyClaim):
             return self._dependency(claim)
-        if isinstance(claim, NameClaim) and claim.is_firm:
+        if not isinstance(claim, NameClaim):
+            return None
+        if claim.action.is_work and claim.is_firm:
             return self._names.check(claim)
-        return None
+        return self._names.place_of_work(claim) if claim.is_where_work_lands else None
 
     def _check(self, claim: Claim, at_base: Outcome) -> Outcome:
         if isinstance(claim, NameClaim) and (outcome := self._names.new_value(claim)):
@@ -89,6 +90,8 @@ class Delivery:
         path = self._edits.successor(old_path) if old_path else None
         if old_path is None or path is None or decision_on(context, claim, gap):
             return None
+        if is_planned_home(context, claim, path):
+            return [confirmed(f"{old_path} is now {path}, as the plan says.", path)]
         state = f"{old_path} was there {when(self._base)}. It is now {path}."
         move = found(Category.WRONG_FILE, state, f"Point the plan at {path}.", path, old_path)
         if claim.action is ClaimedAction.MODIFY and decision_on(context, claim, move) == "approved":

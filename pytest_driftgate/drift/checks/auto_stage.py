@@ -10,6 +10,7 @@ from pytest_driftgate.drift.checks.outcome import CARRY_OUT, Outcome, confirmed,
 from pytest_driftgate.drift.checks.stages import judge_after, judge_before
 from pytest_driftgate.drift.checks.verify import Checked, check_claim
 from pytest_driftgate.drift.lookup import resolve
+from pytest_driftgate.drift.lookup.planned_files import is_planned_home
 from pytest_driftgate.drift.lookup.views import Views
 from pytest_driftgate.plan.checklist import are_done
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim, PathClaim, SketchClaim
@@ -86,11 +87,10 @@ class AutoStage:
         return drift.path in self._planned_files and self._is_new(claim, drift)
 
     def _is_a_planned_move(self, claim: Claim, move: Outcome) -> bool:
-        """This change has put it in a file that the plan makes, or that the same line names beside the old one."""
+        """This change has put it in a new file, where the plan wants it."""
         if move.path is None or move.path in self._views.base.now:
             return False
-        of_new_home = self._views.today.intends.of_path(move.path)
-        return any(other.asserts_creation or other.line == claim.line for other in of_new_home)
+        return is_planned_home(self._views.today, claim, move.path)
 
     def _is_new(self, claim: Claim, drift: Outcome) -> bool:
         at_base = check_claim(self._views.base, claim)
@@ -189,7 +189,8 @@ class AutoStage:
     def _edits_what_exists(self, claim: Claim) -> bool:
         today = self._views.today
         exists = today.now.definers(claim.name) if isinstance(claim, NameClaim) else today.locate(claim).now
-        return bool(exists) and claim.action in (ClaimedAction.MODIFY, ClaimedAction.TOUCH)
+        is_an_edit = claim.action in (ClaimedAction.MODIFY, ClaimedAction.TOUCH) or claim.is_where_work_lands
+        return bool(exists) and is_an_edit
 
     def _is_explained_by_an_earlier_task(self, claim: Claim) -> bool:
         """Where another task has changed the same file before, that change is no sign of this task's work."""

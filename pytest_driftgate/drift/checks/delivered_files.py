@@ -32,14 +32,28 @@ class FileDelivery:
         return outcome
 
     def _place_of_work(self, claim: PathClaim) -> Outcome | None:
-        """None unless a file of the base, in which a step's work should have landed, is untouched."""
-        if not claim.is_where_work_lands or claim.action is ClaimedAction.DISOWNED or not self._stands_alone(claim):
+        """None unless a file in which a step's work should have landed is untouched, or was never made."""
+        if claim.action is ClaimedAction.DISOWNED or not is_code_path(claim.target) or claim in self._retargets:
+            return None
+        if not self._stands_alone(claim):
             return None
         paths = self._context.candidates(claim, self._base)
-        if len(paths) != 1 or paths[0] not in self._work.ids or not is_code_path(paths[0]) or claim in self._retargets:
+        # Whatever a ticked task in another language says of a file, it cannot be done with one that never was.
+        if not paths and (claim.is_where_work_lands or (claim.is_unread and claim.is_ticked)):
+            return self._never_made(claim)
+        if not claim.is_where_work_lands or len(paths) != 1 or paths[0] not in self._work.ids:
             return None
         edit = self.edit_of(claim, paths)
         return edit if edit.is_drift else None
+
+    def _never_made(self, claim: PathClaim) -> Outcome | None:
+        context, spelled = self._context, resolve.normal(claim.target)
+        if claim.is_placeholder or spelled in context.ignored or context.intends.removes_path(spelled):
+            return None
+        is_of_the_project = spelled.partition("/")[0] in self._work.folders
+        if not is_of_the_project or context.candidates(claim, self._work) or context.locate(claim).then:
+            return None
+        return not_done(f"{spelled} does not exist.")
 
     def _unwritten_code(self, claim: PathClaim, path: str) -> Outcome | None:
         """A task's code is only a proposal, and is often written under other names. An untouched file tells more."""
@@ -50,7 +64,18 @@ class FileDelivery:
             return None
         if is_test_path(path) and not self._edits.is_worked_on(claim, path):
             return not_done(f"{path} {self._edits.why_not_worked_on(path)}, and `{new[0]}` is not written.", path)
+        if not is_test_path(path) and self._holds_only_other_tasks_work(claim, path):
+            return not_done(f"`{new[0]}` is not written, and {path} holds only the work of other tasks.", path)
         return unverified(f"nothing that the task's code defines is written under that name, such as `{new[0]}`")
+
+    def _holds_only_other_tasks_work(self, claim: PathClaim, path: str) -> bool:
+        """Then no definition in it can be this task's under another name."""
+        by_task = self._context.claims.definitions
+        of_others = {name for task, names in by_task.items() if task is not claim.task for name in names}
+        edited = substance.edited_definitions(self._base, self._work, path)
+        owners = {definition.owner for definition in edited}
+        innermost = [definition.name for definition in edited if definition.name not in owners]
+        return bool(innermost) and of_others.difference(by_task[claim.task]).issuperset(innermost)
 
     def _as_ordered(self, claim: PathClaim) -> Outcome | None:
         context = self._context
@@ -92,8 +117,10 @@ class FileDelivery:
 
     def _is_where_work_goes(self, claim: PathClaim) -> bool:
         """As in "Implement x in a.py", which does not say whether a.py is new. Either way, the work lands there."""
-        if claim.action is not ClaimedAction.TOUCH or claim.is_firm or not self._stands_alone(claim):
+        if claim.is_firm or not self._stands_alone(claim):
             return False
+        if claim.action is not ClaimedAction.TOUCH:
+            return claim.is_where_work_lands and claim.action is ClaimedAction.MODIFY and is_code_path(claim.target)
         return is_code_path(claim.target) or self._is_a_ticked_page(claim)
 
     def _stands_alone(self, claim: PathClaim) -> bool:

@@ -52,6 +52,24 @@ class NameDelivery:
             return undone
         return self._new_name(lookup) if claim.action is ClaimedAction.CREATE else self._existing_name(lookup)
 
+    def place_of_work(self, claim: NameClaim) -> Outcome | None:
+        """None unless the file of a definition, in which a step's work should have landed, is untouched."""
+        if claim.action is ClaimedAction.DISOWNED or claim.is_afterwards or claim.home or claim in self._retargets:
+            return None
+        symbol = symbols.symbol_of(claim, [self._base])
+        places = symbols.definitions(self._base, symbol) if symbol and not symbol.through_object else []
+        if len(places) != 1 or self._work.definers(claim.name) != self._base.definers(claim.name):
+            return None
+        [place] = places
+        is_specific = claim.is_distinctive or claim.subject != claim.name or claim.name.istitle()
+        return self._untouched(claim, place) if is_specific else None
+
+    def _untouched(self, claim: NameClaim, place: Place) -> Outcome | None:
+        if self._edits.is_worked_on(claim, place.path):
+            return None
+        state = f"{place.path}, which defines `{claim.name}`, {self._edits.why_not_worked_on(place.path)}."
+        return not_done(state, place)
+
     def _undone_parameter(self, lookup: NameLookup) -> Outcome | None:
         """As in "add a `rate` parameter to `fee()`"."""
         claim, name = lookup.claim, lookup.name
@@ -143,11 +161,7 @@ class NameDelivery:
             return confirmed(f"It changed: {work.quote(place)}", place)
         if is_to_go:
             return _still_there(work, lookup, place)
-        if not self._edits.is_worked_on(claim, place.path):
-            return not_done(
-                f"{place.path}, which defines `{name}`, {self._edits.why_not_worked_on(place.path)}.", place
-            )
-        return unverified(f"{place.path} changed, but not the code of this definition")
+        return self._untouched(claim, place) or unverified(f"{place.path} changed, but not the code of this definition")
 
     def _gone(self, name: str, path: str) -> Outcome:
         module = self._work.module(path)

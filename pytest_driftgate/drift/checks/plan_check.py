@@ -152,6 +152,7 @@ class PlanCheck:
             return self.stage == "after"
         # One plan speaks for all, so that a stray file is one finding. A list of tasks is the place to name it.
         taken_up = [other for other in plans if other.revision.takes_up_the_plan]
+        taken_up = [other for other in taken_up if not other.revision.only_edits_the_record]
         return self is max(taken_up, key=lambda other: len(other.revision.checklist.boxes), default=None)
 
     def _new_homes(self) -> set[str | None]:

@@ -7,13 +7,16 @@ from pytest_driftgate.drift.checks.outcome import Outcome, found
 from pytest_driftgate.drift.lookup import substance
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.planned_files import PlannedFiles
+from pytest_driftgate.plan.claims.claim import ClaimedAction, NameClaim
 from pytest_driftgate.repo.change import Change, ChangedFile
-from pytest_driftgate.repo.paths import is_source_path
+from pytest_driftgate.repo.paths import is_migration, is_source_path
+from pytest_driftgate.repo.python import Definition
 from pytest_driftgate.results.spec import Category
 
-# Code among documents and plans, a test in any language, and the settings of JavaScript's tools.
+# Code among documents and plans or of a coding agent, a test in any language, and the settings of JavaScript's tools.
 _NOT_THE_PRODUCT = re.compile(
-    r"^(?:docs?|examples?|plans|specs|openspec|\.kiro|\.specify)/|(?:^|/)test_[^/]*$|\.(?:config|setup)\.[cm]?[jt]s$"
+    r"^(?:docs?|examples?|plans|specs|openspec|\.kiro|\.specify|\.\w+/skills)/"
+    r"|(?:^|/)test_[^/]*$|\.(?:config|setup)\.[cm]?[jt]s$"
 )
 
 
@@ -26,7 +29,10 @@ def check_strays(
     def is_named(path: str) -> bool:
         if path in expected:
             return True
-        return any(path in files or _is_named_by_its_code(plan, path) for plan, files in planned)
+        return any(
+            path in files or files.share_a_new_folder(path) or _is_named_by_its_code(plan, path)
+            for plan, files in planned
+        )
 
     for file in change.files:
         path = file.names[-1]
@@ -45,6 +51,8 @@ def _is_upkeep(context: CheckContext, file: ChangedFile) -> bool:
         return substance.is_generated(base, file.names[0])
     if substance.is_generated(work, file.path):
         return True
+    if file.old_path is None and is_migration(file.path, "\n".join(work.lines(file.path))):
+        return True
     is_a_new_package = file.old_path is None and file.path.endswith("__init__.py")
     return (file.old_path == file.path or is_a_new_package) and substance.has_same_logic(base, work, file.path)
 
@@ -56,8 +64,10 @@ def _verb(file: ChangedFile) -> str:
 
 
 def _is_named_by_its_code(context: CheckContext, path: str) -> bool:
-    """Whether the plan works on a name that only this file defines, before the change or after it."""
+    """Whether the plan works on a name that only this file defines, or names a definition that the change edits."""
     base, work = context.now, context.history.work
+    if any(_is_named(context, path, definition) for definition in substance.edited_definitions(base, work, path)):
+        return True
     for module in filter(None, (work.module(path), base.module(path))):
         for definition in module.definitions:
             name = definition.name
@@ -67,5 +77,16 @@ def _is_named_by_its_code(context: CheckContext, path: str) -> bool:
             # A small file that was moved and edited looks removed to git.
             homes_of_a_move = 2 if path not in work and len(base.definers(name)) == 1 else 1
             if len(homes) <= homes_of_a_move:
+                return True
+    return False
+
+
+def _is_named(context: CheckContext, path: str, definition: Definition) -> bool:
+    """A bare name must be this file's alone. With its class, as in `Client._send`, only the class need be."""
+    work = context.history.work
+    for claim in context.intends.of_name(definition.name):
+        if isinstance(claim, NameClaim) and claim.is_written_as_code and claim.action is not ClaimedAction.DISOWNED:
+            has_its_class = claim.target.endswith(f"{definition.owner}.{definition.name}") and bool(definition.owner)
+            if work.definers(definition.owner if has_its_class else definition.name) == [path]:
                 return True
     return False

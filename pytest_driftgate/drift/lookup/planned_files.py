@@ -5,7 +5,13 @@ from fnmatch import fnmatchcase
 
 from pytest_driftgate.drift.lookup import resolve
 from pytest_driftgate.drift.lookup.context import CheckContext
-from pytest_driftgate.plan.claims.claim import ClaimedAction
+from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction
+
+
+def is_planned_home(context: CheckContext, moved: Claim, new_path: str) -> bool:
+    """The plan makes that file, or the same line names it beside the old one."""
+    others = (other for other in context.intends.of_path(new_path) if other is not moved)
+    return any(other.asserts_creation or other.line == moved.line for other in others)
 
 
 class PlannedFiles:
@@ -30,6 +36,14 @@ class PlannedFiles:
         if any(f"/{folder}/" in f"/{path}" for folder in self._folders):
             return True
         return any(fnmatchcase(path, glob) or fnmatchcase(path, f"*/{glob}") for glob in self._globs)
+
+    def share_a_new_folder(self, path: str) -> bool:
+        """A plan for a new package names its main files, and not all that a template or a tool puts beside them."""
+        context, folder = self._context, posixpath.dirname(path)
+        if not folder or folder in context.now.folders:
+            return False
+        worked_on = (claim for claim in context.claims.paths if claim.action.is_work)
+        return any(posixpath.dirname(resolve.normal(claim.target)) == folder for claim in worked_on)
 
     def _is_named_as_absent(self, path: str) -> bool:
         """A spelling that found no file, such as one that the plan creates, stands for any path that ends in it."""

@@ -52,6 +52,14 @@ def has_same_logic(before: Tree, after: Tree, path: str) -> bool:
     return _logic(module) == (_logic(old_module) if old_module else [])
 
 
+def edited_definitions(before: Tree, after: Tree, path: str) -> list[Definition]:
+    """Those of today's file that are new, or whose code has changed."""
+    old_module, module = before.module(path), after.module(path)
+    old = {(one.owner, one.name): code_of(one.node) for one in old_module.definitions} if old_module else {}
+    definitions = module.definitions if module else ()
+    return [one for one in definitions if old.get((one.owner, one.name)) != code_of(one.node)]
+
+
 def only_passes_names_on(tree: Tree, path: str) -> bool:
     module = tree.module(path)
     return module is not None and not _logic(module)

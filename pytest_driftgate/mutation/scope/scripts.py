@@ -7,16 +7,12 @@ from pathlib import PurePosixPath
 
 from pytest_driftgate.mutation.scope.layout import Layout
 from pytest_driftgate.mutation.source import Sources
-from pytest_driftgate.repo.paths import TOOLING_FILES, is_auxiliary_folder
+from pytest_driftgate.repo.paths import TOOLING_FILES, is_auxiliary_folder, is_migration, may_be_a_migration
 
 _MANUALS = ("docs/", "doc/")
 _TOOLS = frozenset(
     {"setuptools", "distutils", "Cython", "pybind11", "hatchling", "poetry", "pdm", "PyInstaller"}
     | {"invoke", "fabric", "nox", "tox", "doit", "duty"}
-)
-_MIGRATION_FOLDER = re.compile(r"migrat|alembic|versions/")
-_MIGRATION = re.compile(
-    r"^(class Migration\(migrations\.Migration\)|down_revision\b|from alembic import context\b)", re.MULTILINE
 )
 _IMPORTED = re.compile(r"^[ \t]*(?:from|import) (\w+)", re.MULTILINE)
 _NAMES_A_FILE = re.compile(r"""^[ \t]*(?:from|import) .*|["'][^\s"']+(?=["'])""", re.MULTILINE)
@@ -43,11 +39,11 @@ class Scripts:
         return False
 
     def _is_unnamed_migration(self, path: str) -> bool:
-        """Django's or Alembic's. A tool writes it, and tests run it on empty tables if at all."""
-        if not path.endswith(".py") or not _MIGRATION_FOLDER.search(path):
+        """A tool writes it, and tests run it on empty tables if at all."""
+        if not may_be_a_migration(path):
             return False
         texts = self._texts(path)
-        is_a_migration = bool(texts) and all(map(_MIGRATION.search, texts))
+        is_a_migration = bool(texts) and all(is_migration(path, text) for text in texts)
         return is_a_migration and PurePosixPath(path).stem not in self._words_of_the_tests
 
     def _texts(self, path: str) -> list[str]:

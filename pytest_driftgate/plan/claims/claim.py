@@ -73,6 +73,7 @@ class Claim:
     heads_list_item: bool = False  # or a paragraph that describes it, after a colon
     keeps_users_working: bool = False  # "keep an alias"
     is_left_for_old_users: bool = False  # its sentence makes it an alias, a shim or a wrapper
+    is_where_work_lands: bool = False  # "register x in a.py", "call f() from g()"
     is_about_comments: bool = False  # its task's work is comments or layout
     allows_stub: bool = False  # its task asks for something hollow, such as a skeleton
     ranges: tuple[Span, ...] = ()  # the lines of code that it cites
@@ -107,7 +108,6 @@ class PathClaim(Claim):
     may_stand_for_any: bool = False  # `test_toolname.py`
     drawn_in: Block | None = field(default=None, repr=False)  # the drawn tree that it is an entry of
     is_destination: bool = False  # "add x to a.py"
-    is_where_work_lands: bool = False  # "register x in a.py"
     may_go: bool = False  # "split a.py into ..."
     has_a_remark: bool = False  # in brackets, right after it
     is_ticked: bool = False  # its check box says that the work is done

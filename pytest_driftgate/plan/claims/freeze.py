@@ -22,9 +22,8 @@ from pytest_driftgate.plan.claims.claim import (
     TopicClaim,
 )
 from pytest_driftgate.plan.claims.fences import is_defined_after, replacement_for
+from pytest_driftgate.plan.claims.landing import is_where_work_lands
 from pytest_driftgate.plan.claims.mention import Kind, Mention
-from pytest_driftgate.plan.claims.reading import is_uncertain
-from pytest_driftgate.plan.claims.verbs import is_where_work_lands
 from pytest_driftgate.plan.model import Block, BlockKind
 
 Shared = dict[str, Any]  # the fields of `Claim` itself
@@ -46,8 +45,8 @@ def freeze(mentions: Sequence[Mention]) -> dict[Mention, Claim]:
 
 
 def _shared(mention: Mention, home: Claim | None) -> Shared:
-    is_worked_on = mention.action.is_work or (mention.is_path and is_where_work_lands(mention))
-    work = _words_of_work(mention.block) if is_worked_on else ""
+    takes_the_work = is_where_work_lands(mention)
+    work = _words_of_work(mention.block) if mention.action.is_work or takes_the_work else ""
     clause = f"{mention.before} {mention.after}"
     return {
         "subject": mention.subject,
@@ -68,6 +67,7 @@ def _shared(mention: Mention, home: Claim | None) -> Shared:
         "heads_list_item": not mention.before and bool(mention.block.marker or mention.after.startswith(":")),
         "keeps_users_working": mention.action.is_work and _keeps_users_working(mention),
         "is_left_for_old_users": not mention.action.removes and bool(words.LEFT_FOR_OLD_USERS.search(clause)),
+        "is_where_work_lands": takes_the_work,
         "is_about_comments": bool(words.WORK_ON_COMMENTS.search(work)),
         "allows_stub": bool(words.WORK_ON_A_STUB.search(work)),
         "ranges": mention.ranges,
@@ -106,7 +106,6 @@ def _path(mention: Mention, shared: Shared) -> Claim:
         may_stand_for_any=bool(words.STANDS_FOR_A_NAME.search(mention.target)),
         drawn_in=mention.block if mention.block.kind is BlockKind.FENCE else None,
         is_destination=bool(words.ADDED_TO.search(mention.before)),
-        is_where_work_lands=is_where_work_lands(mention) and not is_uncertain(mention),
         may_go=bool(words.INTO_ANOTHER_SHAPE.match(mention.after) and words.RESHAPES.search(mention.before)),
         has_a_remark=mention.after.lstrip().startswith(("(", "（")),
         is_ticked=mention.is_ticked,

@@ -129,22 +129,6 @@ def _is_only_its_subject(mention: Mention, preposition: str, acted_on: str) -> b
     return is_tested_code and words.ABOUT_ITS_TESTS.match(acted_on) is not None
 
 
-def is_where_work_lands(mention: Mention) -> bool:
-    """As in "register the route in `a.py`" or "`a.py`: add a guard". Only the check of finished work asks this."""
-    if mention.before in ("", "in "):
-        return words.ORDER_AFTER_A_FILE.match(mention.after) is not None
-    order = words.WORKS_IN_A_FILE.fullmatch(mention.before)
-    if order is None or words.GOES_ON_TO_ANOTHER_PLACE.match(mention.after):
-        return False
-    acted_on = order["acted_on"] or ""
-    if words.SAYS_WHERE_IT_IS.search(acted_on):
-        return False
-    # "Call `f()` in `a.py`" may only say where `f` is. With a caller as well, the file is the caller's.
-    if words.ONLY_USES.match(mention.before):
-        return words.ENDS_IN_A_CALLER.search(acted_on) is not None
-    return not words.ENDS_IN_ANOTHER_THING.search(acted_on)
-
-
 def _as_place(mention: Mention, verb: str, preposition: str, acted_on: str) -> Reading | None:
     """Where the work is done: "fix the rounding in `x`"."""
     if preposition not in words.PLACE_PREPOSITIONS or verb not in OBJECT_READINGS:

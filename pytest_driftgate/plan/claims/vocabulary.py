@@ -60,7 +60,9 @@ MODIFY = any_of(
 DELETE = any_of("delete, remove, drop, eliminate, retire, get rid of, rip out, take out, purge")
 RENAME = any_of("rename move relocate")
 REPLACE = any_of("replace swap supersede inline merge consolidate fold")
-EXTRACT = any_of("extract expose export store save emit produce output document record copy put place make provide")
+EXTRACT = any_of(
+    "extract expose export store save emit produce output document record copy put place make provide override"
+)
 USE = any_of("call invoke reuse")
 OTHER_VERBS = any_of(
     "use import run read see pass return check verify ensure test keep wire register set follow load raise apply "
@@ -143,16 +145,31 @@ RESHAPES = pattern(r"\b(?:convert|split|turn|break|refactor|restructure|reorgani
 INTO_ANOTHER_SHAPE = pattern(
     rf"(?: {KIND_OF_THING})?(?: up)? (?:in)?to (?:[\w-]+ ){{0,3}}(?:§|(?:sub)?(?:package|module)s?\b|files\b)"
 )
-# Orders whose work lands in the file that they end with, though they say nothing of whether it exists.
+# Orders whose work lands in the file or the definition that they end with, whether or not it exists.
 _WORKS_IN = any_of(
-    "register wire integrate handle raise catch guard enable inject mount append insert include log call invoke import"
+    "register, wire, integrate, handle, raise, catch, guard, enable, disable, inject, mount, append, insert, include, "
+    "log, call, invoke, import, configure, set, setup, initiali[sz]e, apply, wrap, retry, cache, enforce"
 )
-WORKS_IN_A_FILE = pattern(
-    rf"(?:(?:{_WORKS_IN}|use) (?P<acted_on>[^§:]+) (?:in|into|inside|within)"
-    rf"|(?:re-?)?export [^§:]+ (?:from|in)) {FILLER}"
+_EDITS = rf"{CREATE}|{MODIFY}|{DELETE}|replace|bump"
+ORDERS_WORK_IN = pattern(
+    rf"(?P<verb>(?P<edits>{_EDITS})|{_WORKS_IN}|use) (?P<acted_on>[^§:]+) (?:in|into|inside|within) {FILLER}"
 )
-SAYS_WHERE_IT_IS = pattern(r"\b(?:\w+ed|found|shown|thrown)$|\b(?:as|like|existing|same)\b")  # "the error raised in"
+EXPORTS_FROM = pattern(rf"(?:re-?)?export [^§:]+ (?:from|in) {FILLER}")
+ADDS_A_NAME_TO = pattern(rf"add {FILLER}¤ (?:field|setting|attribute|option|{KIND_OF_THING}) to {FILLER}")
+CALLS_A_NAME_FROM = pattern(rf"(?:call|invoke) {FILLER}¤ from {FILLER}")
+NAMES_A_TEST_TO_WRITE = pattern(r"(?:(?:[\w-]+ ){1,2}tests? for|test) [^§]+ in ")  # "contract test for x in `a.py`"
+SAYS_HOW_IT_RUNS = pattern(
+    r"^(?:(?:re-?)?run|execute|verify|check|confirm|review|read|keep|skip|all|the|existing)\b"
+    r"|\b(?:pass(?:es|ing)?|green|still|already|unchanged)\b"
+)
+SAYS_WHERE_IT_IS = pattern(  # "the error raised in"
+    r"\b(?:\w+ed|found|shown|thrown|patterns?|conventions?)$|\b(?:as|like|existing|same|following|matching)\b"
+)
+OF_OTHER_CODE = phrase(
+    r"tests? (?:for|of|covering), coverage, callers?, call[ -]?sites?, users, mocks?, docs?, documentation"
+)
 ONLY_USES = pattern("use|call|invoke|import")
+ENDS_IN_WHAT_IS_USED = pattern(rf"\b(?:with|using|use|via|call|calls? to) {FILLER}¤(?: {KIND_OF_THING})?$")
 ENDS_IN_ANOTHER_THING = pattern(r" (?:from|to|of|by|on|for|around) ¤$")  # "handle errors from `x` in `a.py`"
 ENDS_IN_A_CALLER = pattern(r" (?:from|in|inside) ¤$")
 GOES_ON_TO_ANOTHER_PLACE = pattern(r" (?:in|into|to|with|from|as|and)\b")
@@ -543,6 +560,8 @@ COVERS_ALL_USERS = pattern(
     r"\b(?:update|fix|adjust|migrate|change|rename|remove|replace|repoint)\w*(?: \w+){0,2}? "
     r"(?:all|every|any|each|its|their|remaining)"
     r"(?: [\w`]+){0,3}? (?:callers?|call[ -]?sites?|imports?|importers?|references?|usages?|uses|consumers?)\b"
+    r"|\b(?:update|fix|adjust|migrate|repoint) (?:the )?(?:callers|call[ -]?sites|imports|references|usages)\b"
+    r"(?![^\n]{0,60}?\bin\b|:)"  # with no files named
     r"|\b(?:everywhere|across the (?:code ?base|repo\w*|project)|throughout the)\b"
 )
 COVERS_TESTS = pattern(r"\b(?:update|fix|adjust|migrate|remove|delete|rewrite)\w*(?: [\w/]+){0,4}? tests\b")
