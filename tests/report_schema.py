@@ -18,7 +18,15 @@ ADDED_LATER = {
     "MutationResult": {"fence", "scope", "targets", "edited", "passed_over", "alive_at_base"},
     "MutantResult": {"stopped_by", "origin", "finding", "blocks", "exempt", "witness"},
     "LeftOutTest": {"refused", "flaky"},
-    "Fate": {"in_edited_statement", "written", "unrun", "in_value", "expression"},
+    "Fate": {
+        "in_edited_statement",
+        "written",
+        "unrun",
+        "in_value",
+        "expression",
+        "undoes_an_edit",
+        "replaces_a_survivor",
+    },
     "Unmeasured": {"cause"},
 }
 

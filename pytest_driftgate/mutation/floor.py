@@ -166,8 +166,8 @@ def _warnings(fates: Sequence[Fate], policy: Policy, unmeasured: int, unstable: 
         yield f"{_count(new, 'new mutant')} {_survive(new)}."
     if found[Finding.UNPINNED_VALUE]:
         yield "No test pins a changed value, or other code that runs at import."
-    if undone := found[Finding.UNPINNED_EDIT]:
-        yield f"The tests also pass with {_count(undone, 'edit')} undone. A fix needs a test; a refactor does not."
+    if found[Finding.UNPINNED_EDIT]:
+        yield "No test pins an edit to old code. A fix needs one; a refactor or a rewording does not."
     if unmeasured:
         yield f"{_count(unmeasured, 'place')} could not be measured."
     if unstable:
@@ -201,7 +201,8 @@ def _totals(fates: Sequence[Fate]) -> tuple[Score, Score]:
 def _edited_score(fates: Sequence[Fate]) -> Score:
     """Old survivors are old debt, even in a statement that the change edits."""
     edited = [fate for fate in fates if fate.in_changed_code and fate.in_edited_statement and not fate.in_value]
-    return _score(fate.post for fate in edited if fate.finding or not fate.survives)
+    of_old_debt = (None, Finding.UNPINNED_EDIT)
+    return _score(fate.post for fate in edited if fate.finding not in of_old_debt or not fate.survives)
 
 
 def _score(statuses: Iterable[MutantStatus | None]) -> Score:

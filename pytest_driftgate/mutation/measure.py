@@ -109,7 +109,7 @@ def _result(
     alive_at_base = len(comparison.mutants(Side.POST, schedule.alive_at_base))
     result = replace(
         result,
-        band=None if alive_at_base else result.band,  # the score lacks them, and so flatters the tests
+        band=None if schedule.has_skipped_what_counts else result.band,
         alive_at_base=alive_at_base,
         pre=result.pre if has_a_score_before else None,
         untested=tuple(untested_lines(scope, cached)),

@@ -38,6 +38,10 @@ def is_prose(node: ast.AST) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
+def is_a_sentence(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str) and " " in node.value
+
+
 def does_nothing(node: ast.AST) -> bool:
     return is_prose(node) or isinstance(node, ast.Pass)
 

@@ -65,7 +65,7 @@ class Finding(StrEnum):
     NEVER_RUN = "never_run"  # it lies in a new branch, guard, handler or function that no test runs
     NEW_SURVIVOR = "new_survivor"  # the change wrote the expression that it alters
     UNPINNED_VALUE = "unpinned_value"  # the same, in a module's or a class's value
-    UNPINNED_EDIT = "unpinned_edit"  # it undoes a small edit to old code, which is no fault if that was a refactor
+    UNPINNED_EDIT = "unpinned_edit"  # no test needs a small edit to old code, which may be a refactor or a rewording
 
 
 class Band(StrEnum):
@@ -200,6 +200,8 @@ class Fate:
     expression: str | None = None
     """For a new survivor, a key for the expression that it alters."""
     undoes_an_edit: bool = False
+    replaces_a_survivor: bool = False
+    """The base had another expression in its place, and no test checked that one either."""
 
     @property
     def survives(self) -> bool:
@@ -224,6 +226,8 @@ class Fate:
             return self.unrun
         if self.pre or not self.written:
             return None
+        if self.replaces_a_survivor:
+            return Finding.UNPINNED_EDIT
         return Finding.UNPINNED_VALUE if self.in_value else Finding.NEW_SURVIVOR
 
 

@@ -47,6 +47,7 @@ def summary(claim):
         ("Rename `f_x` to `g_x`.", "rename f_x, create g_x"),
         ("Move `f_x` to `a.py`.", "rename f_x, touch? a.py"),
         ("Replace `f_x` with `g_x`.", "delete? f_x, create? g_x"),
+        ("Patch `load_rates` to return 1.", "mention? load_rates"),
         ("Override `Post.save()` in `a.py`.", "create? Post.save, touch? a.py"),
         ("Extract `f_x` to `a.py`.", "rename? f_x, touch? a.py"),
         ("Add `f()` to `a.py`.", "create f, touch? a.py"),

@@ -31,6 +31,7 @@ MARKS = {
     "y": {"expression": "a.py:2"},
     "v": {"in_value": True},
     "e": {"undoes_an_edit": True, "in_edited_statement": False},
+    "r": {"replaces_a_survivor": True},
     "a": {"unrun": Finding.NEVER_RUN},
     "l": {"unrun": Finding.NO_LONGER_RUN},
 }
@@ -71,6 +72,9 @@ def band_of(mutants):
         ("kk -so -so", "PASS", "BLOCK"),  # old expressions in a new place
         ("kk -sv -sv", "WARN", "WARN"),  # values that no test pins
         ("kk -se -se", "WARN", "WARN"),  # edits that no test needs
+        ("kku kku s- -sr", "WARN", "WARN"),  # a survivor in the place of an old one
+        ("kku s- -sr -s", "BLOCK", "BLOCK"),
+        ("kku s- -sr -s -k", "WARN", "BLOCK"),  # it is no part of the edited score
         ("kk -ne", "PASS", "PASS"),  # the same on an old line that no test runs
         ("kk ksv", "BLOCK", "BLOCK"),  # a kill that was lost on the way into a value
         ("-k -s", "WARN", "WARN"),  # exactly at break, with no mutants at the base
@@ -171,7 +175,12 @@ STRICT = Policy(strict_ratchet=True)
         ("k- kk kk ss", STRICT, 0, ["The score fell from 3/4 (75%) to 2/3 (66.6%)."]),
         ("kk ss ss", STRICT, 0, ["The changed functions score 1/3 (33.3%), under the break threshold of 50%."]),
         ("-sv", Policy(), 0, ["No test pins a changed value, or other code that runs at import."]),
-        ("-se -se", Policy(), 0, ["The tests also pass with 2 edits undone. A fix needs a test; a refactor does not."]),
+        (
+            "-se -se",
+            Policy(),
+            0,
+            ["No test pins an edit to old code. A fix needs one; a refactor or a rewording does not."],
+        ),
         ("kk ss -s -k -k", STRICT, 0, ["Survivors rose from 1 to 2, which the strict ratchet does not allow."]),
         ("kk k?", Policy(), 0, ["The verdict depends on 1 mutant that only unreliable tests reach."]),
         ("kk ?k", Policy(), 0, ["1 mutant had no stable verdict."]),

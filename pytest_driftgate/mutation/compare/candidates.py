@@ -5,14 +5,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from pytest_driftgate.mutation.compare import extras
+from pytest_driftgate.mutation.compare.replaced import replaced_by
 from pytest_driftgate.mutation.compare.unrun import Stretch, UnrunCode
 from pytest_driftgate.mutation.generate import own_edits
 from pytest_driftgate.mutation.generate.alternatives import Alternative, alternatives, size_of
 from pytest_driftgate.mutation.generate.generator import MutantGenerator, spread
-from pytest_driftgate.mutation.generate.mutants import Mutant, identify
+from pytest_driftgate.mutation.generate.mutants import Mutant, identify, own_mutants
 from pytest_driftgate.mutation.match.alteration import Alteration, alteration
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.match.small_edits import new_guards, small_edits
+from pytest_driftgate.mutation.match.small_edits import reworded_texts
 from pytest_driftgate.mutation.scope.targets import Target
 from pytest_driftgate.mutation.scope.values import has_logic, is_a_number
 from pytest_driftgate.mutation.source import Effect, Function, Value, children
@@ -34,6 +36,8 @@ class Candidate:
     """The base's mutants that did the same to the same expression, in a statement that has since changed or moved."""
     certain: bool = True
     """False where the ancestors may only look alike."""
+    replaces: tuple[Mutant, ...] = ()
+    """The base's mutants of another expression in the same place, which no test could tell from this one."""
     hidden: bool = False
     """It lies under a pragma, so it counts only as a lost kill."""
     unrun: Finding | None = None
@@ -70,27 +74,34 @@ class Candidates:
             candidates += self._without_added_alternatives(target.post)
         candidates = self._with_unrun_code(target, candidates)
         if target.changed and target.pre:
-            candidates += self._with_each_small_edit_undone(target.pre, target.post, candidates)
+            candidates = self._with_replaced(target.pre, target.post, former, candidates)
+            candidates += self._undone_edits(target.pre, target.post, candidates)
         if target.pre and self._tests_are_weakened:
             before, after = self._extras(target.pre, target.post, candidates)
             return [*former, *before], [*candidates, *(Candidate(mutant, is_extra=True) for mutant in after)]
         return former, candidates
 
     def _extras(self, pre: Function, post: Function, candidates: list[Candidate]) -> tuple[list[Mutant], list[Mutant]]:
-        """On both sides, ours for old code that mutmut does not drop. Its check may be gone."""
+        """On both sides, ours for old code. Its check may be gone."""
         kept = [node for node in post.inner_statements if self._origins.is_kept(node)]
         kept = [node for node in kept if not self._generator.is_off_limits(post, node.lineno)]
         mutated = {candidate.mutant.statement for candidate in candidates if not candidate.mutant.cosmetic}
-        bare = [node for node in kept if node not in mutated and not children(node)]
-        before = _own_mutants(pre, self._in_former(pre, bare)) + _without_each(pre, self._in_former(pre, kept))
-        after = _own_mutants(post, bare) + _without_each(post, kept)
-        on_both = {mutant.change for mutant in before} & {mutant.change for mutant in after}
-        on_both -= {candidate.mutant.change for candidate in candidates}
-        return [one for one in before if one.change in on_both], [one for one in after if one.change in on_both]
+        before, after = extras.of_kept_code(self._origins, pre, post, kept, mutated)
+        return _others(before, candidates), _others(after, candidates)
 
-    def _in_former(self, former: Function, statements: list[ast.stmt]) -> list[ast.stmt]:
-        origins = {origin for node in statements for origin in self._origins.of(node)}
-        return [node for node in former.inner_statements if node in origins]
+    def _undone_edits(self, pre: Function, post: Function, candidates: list[Candidate]) -> list[Candidate]:
+        mutants = _others(extras.with_each_small_edit_undone(self._origins, pre, post), candidates)
+        mutants = [mutant for mutant in mutants if not self._generator.is_off_limits(post, mutant.line)]
+        return [Candidate(mutant, written=True, is_extra=True, undoes_an_edit=True) for mutant in mutants]
+
+    def _with_replaced(
+        self, pre: Function, post: Function, former: list[Mutant], candidates: list[Candidate]
+    ) -> list[Candidate]:
+        reworded = reworded_texts(self._origins, pre, post)
+        return [
+            replace(one, replaces=replaced_by(one.mutant, self._origins, former, reworded)) if one.written else one
+            for one in candidates
+        ]
 
     def _traced(self, target: Target, mutants: list[Mutant], former: list[Mutant]) -> list[Candidate]:
         had, has = (Counter(mutant.change for mutant in some) for some in (former, mutants))
@@ -124,7 +135,7 @@ class Candidates:
         mutated = {candidate.mutant.statement for candidate in candidates if not candidate.mutant.cosmetic}
         bare = [node for node in function.inner_statements if node not in mutated and not self._origins.is_kept(node)]
         own = []
-        for mutant in _own_mutants(function, bare):
+        for mutant in own_mutants(function, [edit for node in bare for edit in own_edits.edits_of(function, node)]):
             # A statement that was only reworded or respelled has no ancestor to excuse it.
             altered = alteration(mutant.statement, mutant.mutated)
             is_new = self._origins.wrote(altered)
@@ -139,7 +150,7 @@ class Candidates:
         edited = [node for node in function.inner_statements if not self._origins.is_kept(node)]
         added = [one for node in edited for one in alternatives(node) if self._is_added(one)]
         added = [one for one in added if not self._generator.is_off_limits(function, one.node.lineno)]
-        mutants = _identified(function, [own_edits.dropped(function, one) for one in added])
+        mutants = own_mutants(function, [own_edits.dropped(function, one) for one in added])
         return [Candidate(mutant, written=True, in_edited_statement=True) for mutant in mutants]
 
     def _is_added(self, alternative: Alternative) -> bool:
@@ -151,15 +162,6 @@ class Candidates:
             return False
         has_old_code = any(map(self._origins.of, self._origins.parts(alternative.node)))
         return not has_old_code and any(map(self._origins.of, alternative.others))
-
-    def _with_each_small_edit_undone(self, pre: Function, post: Function, made: list[Candidate]) -> list[Candidate]:
-        """Would a test notice if the bug came back?"""
-        edits = [own_edits.without_guard(post, guard) for guard in new_guards(self._origins, pre, post)]
-        edits += [own_edits.as_before(post, one.new, pre, one.old) for one in small_edits(self._origins, pre, post)]
-        known = {candidate.mutant.change for candidate in made}
-        mutants = [mutant for mutant in _identified(post, edits) if mutant.change not in known]
-        mutants = [mutant for mutant in mutants if not self._generator.is_off_limits(post, mutant.line)]
-        return [Candidate(mutant, written=True, is_extra=True, undoes_an_edit=True) for mutant in mutants]
 
     def _with_unrun_code(self, target: Target, candidates: list[Candidate]) -> list[Candidate]:
         """The mutants of unrun code carry its finding, so that it is confirmed and approved like any survivor."""
@@ -245,14 +247,6 @@ class Candidates:
         return lines
 
 
-def _own_mutants(function: Function, statements: list[ast.stmt]) -> list[Mutant]:
-    return _identified(function, [edit for node in statements for edit in own_edits.edits_of(function, node)])
-
-
-def _without_each(function: Function, statements: list[ast.stmt]) -> list[Mutant]:
-    found = [one for node in statements for one in alternatives(node)]
-    return _identified(function, [own_edits.dropped(function, one) for one in found])
-
-
-def _identified(function: Function, edits: list[own_edits.Edit]) -> list[Mutant]:
-    return [mutant for mutant in identify(function, edits, Origin.DRIFTGATE) if not mutant.cosmetic] if edits else []
+def _others(mutants: list[Mutant], candidates: list[Candidate]) -> list[Mutant]:
+    known = {candidate.mutant.change for candidate in candidates}
+    return [mutant for mutant in mutants if mutant.change not in known]

@@ -12,6 +12,7 @@ from pytest_driftgate.mutation.compare.pairs import (
     Pair,
     pair_expressions,
     pair_statements,
+    with_replacements_marked,
     with_slight_ones_marked,
 )
 from pytest_driftgate.mutation.compare.unrun import UnrunCode
@@ -116,7 +117,7 @@ class Comparison:
         if family.is_extra:
             return [pair for pair in pairs if pair.fate.finding in (Finding.LOST_KILL, Finding.UNPINNED_EDIT)]
         pairs = pair_expressions(pairs, base, tests_are_intact=self._tests_are_intact)
-        pairs = with_slight_ones_marked(pairs)
+        pairs = with_slight_ones_marked(with_replacements_marked(pairs, base))
         paired = {pair.pre.mutant for pair in pairs if pair.pre}
         in_changed_code = any(target.changed for target in family.targets)
         return [*pairs, *(Pair(one, None, in_changed_code) for mutant, one in base.items() if mutant not in paired)]

@@ -51,7 +51,8 @@ class SurvivorExemptions:
     def reason(self, pair: Pair) -> str | None:
         exemption = self._exemption(pair) if _survived(pair) else None
         if exemption is None:
-            return self._of_a_new_survivor(pair) if pair.fate.finding is Finding.NEW_SURVIVOR else None
+            is_new = pair.fate.finding in (Finding.NEW_SURVIVOR, Finding.UNPINNED_EDIT)
+            return self._of_a_new_survivor(pair) if is_new else None
         # What the base's tests ran is not beyond testing, whatever pragma it has been given.
         is_a_loss = pair.fate.finding in (Finding.LOST_KILL, Finding.NO_LONGER_RUN)
         if is_a_loss and exemption.kind is Kind.EXCLUDED and not self._has_left_this_environment(pair, exemption):

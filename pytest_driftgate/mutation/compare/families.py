@@ -69,7 +69,7 @@ def families_of(chosen: Mapping[Target, tuple[list[Mutant], list[Candidate]]]) -
         for mutant in former:
             join(mutant, (target, mutant.change))
         for candidate in candidates:
-            for ancestor in candidate.ancestors:
+            for ancestor in (*candidate.ancestors, *candidate.replaces):
                 join(ancestor, (target, candidate.mutant.change))
         for variants in variants_among(candidates):
             for mutant in (*variants.slight, *variants.gross):

@@ -34,6 +34,7 @@ class Pair:
     """That of `post`."""
     is_beneath_notice: bool = False
     """It changes a literal slightly, and the tests do catch a gross change of it."""
+    replaces_a_survivor: bool = False
 
     @property
     def by_side(self) -> list[tuple[Side, Judged]]:
@@ -63,6 +64,7 @@ class Pair:
             written=candidate.written,
             unrun=candidate.unrun if post is MutantStatus.NO_TESTS else None,
             in_value=isinstance(candidate.mutant.function, Value),
+            replaces_a_survivor=self.replaces_a_survivor,
             undoes_an_edit=candidate.undoes_an_edit,
             expression=_altered_expression(candidate.mutant)
             if candidate.written and post and post.is_survivor
@@ -116,6 +118,14 @@ def pair_expressions(pairs: Sequence[Pair], base: Mapping[Mutant, Judged], *, te
             taken.add(counterpart.mutant)
         result[position] = replace(pair, pre=counterpart, candidate=replace(pair.candidate, written=not ancestors))
     return result
+
+
+def with_replacements_marked(pairs: Sequence[Pair], base: Mapping[Mutant, Judged]) -> list[Pair]:
+    def replaces_a_survivor(pair: Pair) -> bool:
+        replaced = pair.candidate.replaces if pair.candidate else ()
+        return bool(replaced) and all(mutant in base and base[mutant].status.is_survivor for mutant in replaced)
+
+    return [replace(pair, replaces_a_survivor=True) if replaces_a_survivor(pair) else pair for pair in pairs]
 
 
 def with_slight_ones_marked(pairs: Sequence[Pair]) -> list[Pair]:

@@ -95,6 +95,12 @@ class Schedule:
         return not without_extras(self._comparison.needs_no_base | self._comparison.passed_over)
 
     @property
+    def has_skipped_what_counts(self) -> bool:
+        """Most of those would survive, so the score of the rest flatters the tests."""
+        skipped = (family for family in without_extras(self._comparison.passed_over) if family.candidates)
+        return not all(map(self._cannot_count, skipped))
+
+    @property
     def policy(self) -> Policy:
         is_whole = self._needs_changed_functions or not any(target.required for target in self._comparison.unfinished())
         return self._policy if self.has_both_scores and is_whole else self.policy_for_a_part

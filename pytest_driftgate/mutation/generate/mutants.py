@@ -96,6 +96,11 @@ def identify(function: Function, edits: Iterable[Edit], origin: Origin = Origin.
         )
 
 
+def own_mutants(function: Function, edits: Sequence[Edit]) -> list[Mutant]:
+    """Of our own edits, less the cosmetic ones."""
+    return [mutant for mutant in identify(function, edits, Origin.DRIFTGATE) if not mutant.cosmetic] if edits else []
+
+
 def sameness(function: Function) -> Hashable:
     """Two functions for which it is equal get the same mutants from the same edits."""
     return function.file.path, _distinct_name(function), function.node.col_offset, *function.lines

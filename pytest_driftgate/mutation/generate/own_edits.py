@@ -23,9 +23,7 @@ def edits_of(function: Function, statement: ast.stmt) -> Iterator[Edit]:
         case ast.If(test=condition) | ast.While(test=condition):
             yield _replace(function, condition, f"not ({_text(function, condition)})")
         case ast.Try(handlers=handlers):
-            for caught in (handler.type for handler in handlers if handler.type):
-                for kind in caught.elts if isinstance(caught, ast.Tuple) else [caught]:
-                    yield _replace(function, kind, "()")
+            yield from (_replace(function, handler.type, "()") for handler in handlers if handler.type)
         case ast.Return(value=ast.expr() as value) if not (isinstance(value, ast.Constant) and value.value is None):
             yield _replace(function, value, "None")
         case ast.Expr(
@@ -43,6 +41,15 @@ def dropped(function: Function, alternative: Alternative) -> Edit:
         case ast.Tuple() | ast.List() | ast.Set():
             return _replace(function, holder, ast.unparse(type(holder)(elts=list(alternative.others))))
     return _replace(function, alternative.node, "True")
+
+
+def without_each_type(function: Function, caught: ast.Tuple) -> Iterator[Edit]:
+    for kind in caught.elts:
+        yield dropped(function, Alternative(kind, caught, [other for other in caught.elts if other is not kind]))
+
+
+def of_any_type(function: Function, error: ast.Call) -> Edit:
+    return _replace(function, error, "Exception()")
 
 
 def marker(function: Function, statement: ast.stmt) -> Edit:

@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 
 from pytest_driftgate.mutation.match.alteration import Alteration
 from pytest_driftgate.mutation.match.forms import Forms, walk
-from pytest_driftgate.mutation.match.sequences import equal_pairs, equal_runs, pairs_in_place
+from pytest_driftgate.mutation.match.sequences import equal_runs, equal_statements, pairs_in_place
 from pytest_driftgate.mutation.source import Function, is_prose, statements
 
 _LIKENESS_OF_AN_EDIT = 0.5
@@ -35,14 +35,17 @@ class Origins:
         self._uncertain: set[ast.AST] = set()
         self._kept: set[ast.stmt] = set()
         self._taken: set[ast.AST] = set()
+        self._taken_by_calls: dict[str, list[ast.stmt]] = defaultdict(list)
+        """By the callee. The call of a new helper may look like the statement that has moved into it."""
         self._in_runs: set[ast.stmt] = set()
         """The statements of either side that moved together with their neighbours."""
         self._homes: dict[ast.AST, tuple[Function, ast.stmt]] = {}
         for function in {*filter(None, formers.values()), *(donor for some in donors.values() for donor in some)}:
             for statement in _statements(function):
                 self._homes.update(dict.fromkeys(walk(statement), (function, statement)))
-        steps = (self._equal_statements, self._moved_runs, self._moved_statements, self._edited_statements)
-        for step in (*steps, self._moved_expressions, self._moved_values, self._rewritten_branches):
+        of_statements = (self._equal_statements, self._moved_runs, self._moved_statements, self._edited_statements)
+        of_parts = (self._moved_expressions, self._moved_values, self._named_arguments, self._rewritten_branches)
+        for step in (*of_statements, *of_parts):
             for function in formers:
                 step(function)
 
@@ -110,7 +113,7 @@ class Origins:
 
     def _equal_statements(self, function: Function) -> None:
         if former := self._formers[function]:
-            for old, new in equal_pairs(_statements(former), _statements(function), self.forms.of):
+            for old, new in equal_statements(_statements(former), _statements(function), self.forms.of):
                 self._link_equal(old, new, takes=True)
                 self._kept.add(new)
             if not self.of(function.node):
@@ -140,6 +143,8 @@ class Origins:
     def _edited_statements(self, function: Function) -> None:
         former = self._formers[function]
         removed = [old for source in self._sources(function) for old in self._removed(source)]
+        handed_over = [] if former else self._taken_by_calls[function.node.name]
+        removed += handed_over
         labels = {node: Counter(map(self.forms.label, self.forms.walk(node))) for node in removed}
         added = self._unmatched(function)
         with_helpers = {node for node in (*removed, *added) if any(map(self._calls_a_helper, walk(node)))}
@@ -154,13 +159,17 @@ class Origins:
                     candidates.append((likeness, is_at_home, old, new))
         candidates.sort(key=lambda found: (-found[0], not found[1]))
         for likeness, is_at_home, old, new in candidates:
-            if likeness >= _LIKENESS_OF_AN_EDIT and not self.of(new) and old not in self._taken:
+            is_free = old not in self._taken or old in handed_over
+            if likeness >= _LIKENESS_OF_AN_EDIT and not self.of(new) and is_free:
                 self._align(old, new, takes=is_at_home)
         # The body of a helper in place of its call can change a statement beyond recognition.
         for _, is_at_home, old, new in candidates:
             is_free = old not in self._taken and former not in map(self.home, self.of(new))
             if is_at_home and is_free and not with_helpers.isdisjoint((old, new)):
                 self._align(old, new, takes=True)
+        for new in filter(with_helpers.__contains__, added):
+            for name in filter(None, map(_callee, walk(new))):
+                self._taken_by_calls[name] += [old for old in removed if old in self.of(new) and old in self._taken]
 
     def _moved_expressions(self, function: Function) -> None:
         by_form = defaultdict(list)
@@ -182,6 +191,14 @@ class Origins:
             if not self.of(new) and (equal := spare.get(self._spelling(new))):
                 self._link_equal(equal.pop(0), new, takes=False)
                 self._uncertain.update(self.forms.walk(new), [self.forms.meant(new)])
+
+    def _named_arguments(self, function: Function) -> None:
+        """An argument that was passed by position is the same with a keyword."""
+        for call in (node for node in ast.walk(function.node) if isinstance(node, ast.Call)):
+            by_position = [old for origin in self.of(call) if isinstance(origin, ast.Call) for old in origin.args]
+            for keyword in call.keywords:
+                for old in (old for old in self.of(keyword.value) if old in by_position):
+                    self.link_loosely(old, keyword)
 
     def _rewritten_branches(self, function: Function) -> None:
         """A branch is the one whose statements it holds, even if its condition is all new."""
@@ -217,7 +234,7 @@ class Origins:
         return shared
 
     def _calls_a_helper(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in self._helpers
+        return _callee(node) in self._helpers
 
     def _link_equal(self, old: ast.AST, new: ast.AST, *, takes: bool) -> None:
         self._link(old, new, takes=takes)
@@ -267,3 +284,7 @@ class Origins:
 
 def _statements(function: Function) -> list[ast.stmt]:
     return [statement for statement in statements(function.node) if not is_prose(statement)]
+
+
+def _callee(node: ast.AST) -> str | None:
+    return ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else None

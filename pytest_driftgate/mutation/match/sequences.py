@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 from typing import TypeVar
 
+from pytest_driftgate.mutation.source import statements
+
 Node = TypeVar("Node", bound=ast.AST)
 Key = Callable[[Node], Hashable]
 
@@ -29,6 +31,19 @@ def equal_pairs(old: Sequence[Node], new: Sequence[Node], key: Key[Node]) -> lis
         if node not in paired and waiting[key(node)]:
             pairs.append((waiting[key(node)].pop(0), node))
     return pairs
+
+
+def equal_statements(
+    old: Sequence[ast.stmt], new: Sequence[ast.stmt], key: Key[ast.AST]
+) -> list[tuple[ast.stmt, ast.stmt]]:
+    """A diff alone may give the `return` of an old guard to a new guard below it, which makes a longer run."""
+    pairs = dict(equal_pairs(old, new, key))
+    for old_holder, new_holder in list(pairs.items()):
+        for was, now in zip(getattr(old_holder, "body", ()), getattr(new_holder, "body", ()), strict=False):
+            has_strayed = was in pairs and pairs[was] not in statements(new_holder)
+            if has_strayed and now not in pairs.values() and key(was) == key(now):
+                pairs[was] = now
+    return list(pairs.items())
 
 
 def pairs_in_place(old: Sequence[Node], new: Sequence[Node], key: Key[Node]) -> list[tuple[Node, Node]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pytest_driftgate.mutation.match.forms import Forms
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.source import Function, code_of, header, statements
+from pytest_driftgate.mutation.source import Function, code_of, header, is_a_sentence, statements
 
 
 @dataclass(frozen=True)
@@ -27,16 +27,28 @@ def new_guards(origins: Origins, former: Function, function: Function) -> Iterat
 
 
 def small_edits(origins: Origins, former: Function, function: Function) -> Iterator[SmallEdit]:
-    """Of each statement whose one change is another text, another function, or a call around a value."""
+    """Of each statement whose one change is another text or function, a call around a value, or a wider `except`."""
+    for before, after in _edited_statements(origins, former, function):
+        match list(_differences(origins.forms, before, after)):
+            case [(ast.expr() as old, ast.expr() as new)]:
+                is_another_function = _is_called(new, after) and _owner(old, former) == _owner(new, function)
+                is_another_text = _is_a_text(old) and _is_a_text(new)
+                if is_another_function or is_another_text or _wraps(new, old) or _may_catch_more(new, old, after):
+                    yield SmallEdit(_with_its_f_string(new, after), _with_its_f_string(old, before))
+
+
+def reworded_texts(origins: Origins, former: Function, function: Function) -> dict[ast.AST, ast.AST]:
+    """For each sentence that stands where another stood, that other."""
+    edited = _edited_statements(origins, former, function)
+    differences = (pair for before, after in edited for pair in _differences(origins.forms, before, after))
+    return {new: old for old, new in differences if is_a_sentence(old) and is_a_sentence(new)}
+
+
+def _edited_statements(origins: Origins, former: Function, function: Function) -> Iterator[tuple[ast.stmt, ast.stmt]]:
     had, has = _headers(former), _headers(function)
     gone = _only_in(had, has)
     for statement in _only_in(has, had):
-        for origin in (one for one in gone if one in origins.of(statement)):
-            match list(_differences(origins.forms, origin, statement)):
-                case [(ast.expr() as old, ast.expr() as new)]:
-                    is_another_function = _is_called(new, statement) and _owner(old, former) == _owner(new, function)
-                    if is_another_function or _wraps(new, old) or (_is_a_text(old) and _is_a_text(new)):
-                        yield SmallEdit(_with_its_f_string(new, statement), _with_its_f_string(old, origin))
+        yield from ((origin, statement) for origin in gone if origin in origins.of(statement))
 
 
 def _holds_old_code(origins: Origins, former: Function, function: Function, guard: ast.If) -> bool:
@@ -71,11 +83,20 @@ def _differences(forms: Forms, old: ast.AST, new: ast.AST) -> Iterator[tuple[ast
 
 
 def _wraps(new: ast.AST, old: ast.AST) -> bool:
-    """`abs(old)` or `old.strip()`."""
-    if not isinstance(new, ast.Call):
-        return False
-    receiver = [new.func.value] if isinstance(new.func, ast.Attribute) else []
-    return code_of(old) in map(code_of, [*receiver, *new.args[:1]])
+    """`abs(old)`, `old.strip()` or `old or {}`."""
+    match new:
+        case ast.BoolOp(op=ast.Or(), values=[value, ast.Constant() | ast.Tuple() | ast.List() | ast.Dict()]):
+            return code_of(old) == code_of(value)
+        case ast.Call(func=callee, args=arguments):
+            receiver = [callee.value] if isinstance(callee, ast.Attribute) else []
+            return code_of(old) in map(code_of, [*receiver, *arguments[:1]])
+    return False
+
+
+def _may_catch_more(new: ast.expr, old: ast.expr, statement: ast.stmt) -> bool:
+    """A linter only drops a type that another covers."""
+    is_caught = any(handler.type is new for handler in getattr(statement, "handlers", ()))
+    return is_caught and len(getattr(new, "elts", [new])) >= len(getattr(old, "elts", [old]))
 
 
 def _is_a_text(node: ast.expr) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from pytest_driftgate.mutation.scope.same_code import plain_code_of
 from pytest_driftgate.mutation.scope.values import has_logic, starts_its_line
-from pytest_driftgate.mutation.source import Decorator, Effect, Function, Loose, SourceFile
+from pytest_driftgate.mutation.source import Decorator, Effect, Function, Loose, SourceFile, is_a_sentence
 
 # These are for type checkers, for speed, or for how a method is called. No test need notice them.
 _LEAVE_RESULTS_ALONE = frozenset(
@@ -66,13 +66,9 @@ def _without_sentences(decorator: Effect) -> str:
     call = copy.deepcopy(decorator.node.body[0])
     for node in ast.walk(call):
         if isinstance(node, ast.Call):
-            node.keywords = [keyword for keyword in node.keywords if not _is_a_sentence(keyword.value)]
-            node.args = [argument for argument in node.args if not _is_a_sentence(argument)]
+            node.keywords = [keyword for keyword in node.keywords if not is_a_sentence(keyword.value)]
+            node.args = [argument for argument in node.args if not is_a_sentence(argument)]
     return plain_code_of(call)
-
-
-def _is_a_sentence(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str) and " " in node.value
 
 
 def _dotted_name(node: ast.expr) -> str:

@@ -65,6 +65,8 @@ def _as_object(mention: Mention, verb: str, between: str) -> Reading | None:
         return Reading(ClaimedAction.RENAME, firm=False)
     if verb == "rename" and words.TO_WORK_OTHERWISE.match(mention.after):
         return Reading(ClaimedAction.MODIFY, firm=True)
+    if words.PATCHES.search(mention.before) and words.TO_ACT_AS_A_MOCK.match(mention.after):
+        return None
     if words.MAKES.search(mention.before) and words.A_NEW_QUALITY.match(mention.after):
         return Reading(ClaimedAction.MODIFY, firm=False)
     action, firm = OBJECT_READINGS[verb]

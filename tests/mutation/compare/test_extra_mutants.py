@@ -69,6 +69,50 @@ def test_the_only_case_of_an_operand_is_a_lost_kill(floor):
     ]
 
 
+SIGN_UP = """
+def sign_up(names, name, mailer):
+    if name not in names:
+        names.append(name)
+    try:
+        mailer.welcome(name)
+    except (OSError, KeyError):
+        return False
+    mailer.count(name)
+    return True
+"""
+TEST_SIGN_UP = """
+from unittest.mock import Mock
+
+from shop.users import sign_up
+
+
+def test_sign_up():
+    names, mailer = [], Mock()
+    assert sign_up(names, "a", mailer)
+    mailer.count.assert_called_once()
+    sign_up(names, "a", mailer)
+    assert names == ["a"]
+    for error in (OSError, KeyError):
+        assert not sign_up([], "a", Mock(**{"welcome.side_effect": error}))
+"""
+
+
+def test_the_only_check_of_a_skipped_branch_a_call_or_a_caught_type_is_a_lost_kill(shop):
+    shop.start({"shop/users.py": SIGN_UP, "tests/test_users.py": TEST_SIGN_UP})
+    checks = '    mailer.count.assert_called_once()\n    sign_up(names, "a", mailer)\n'
+    shop.repo.write({"tests/test_users.py": TEST_SIGN_UP.replace(checks, "").replace("OSError, KeyError", "OSError,")})
+    lost = [mutant["diff"].split("\n")[1].strip("+ ") for mutant in shop.floor()["mutants"] if mutant["blocks"]]
+    assert lost == ["if True:", "except (OSError,):", "pass"]
+
+
+def test_a_check_that_takes_any_error_loses_a_kill(shop):
+    test = "import pytest\nfrom shop.find import find\n\ndef test_find():\n    pytest.raises(LookupError, find)\n"
+    shop.start({"shop/find.py": "def find():\n    raise LookupError('none')\n", "tests/test_find.py": test})
+    shop.repo.edit("tests/test_find.py", "LookupError", "Exception")
+    lost = [mutant["diff"].split("\n")[1] for mutant in shop.floor()["mutants"] if mutant["blocks"]]
+    assert lost == ["+    raise Exception()"]
+
+
 def test_they_leave_no_trace_where_nothing_is_lost(floor):
     result = floor(("settle(till, 0) == 5", "settle(till, 0) == shop.till.FEE"))
     assert {mutant["origin"] for mutant in result["mutants"]} == {"mutmut"}

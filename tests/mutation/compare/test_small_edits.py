@@ -37,10 +37,13 @@ def undone(old, new):
         ("return a * b", "return a * abs(b)"),
         ("return (a + 1) * b", "return abs(a + 1) * b"),
         ("return round(a)", "return round(round(a), 2)"),
+        ("b.append(a.body)", "b.append(a.body or {})"),
         ("return b[a]", "return b[a.casefold()]"),
         ("for x in a.items(): b(x)", "for x in list(a.items()): b(x)"),
         ("return os.path.commonprefix(a)", "return os.path.commonpath(a)"),
         ("return a.match(b)", "return a.fullmatch(b)"),
+        ("try: a()\n    except OSError: b()", "try: a()\n    except Exception: b()"),
+        ("try: a()\n    except OSError: b()", "try: a()\n    except (OSError, KeyError): b()"),
         ("return int(a / b)", "return round(a / b)"),
     ],
 )
@@ -76,6 +79,7 @@ def test_a_function_whose_import_has_gone_is_still_found():
         ("b.close()", "if a: b.close()\n    else: b.flush()"),
         ("b.close()", "b.close()\n    if a: b.flush()"),
         ("return a", "if b: return b\n    return a"),
+        ("try: a()\n    except (OSError, IOError): b()", "try: a()\n    except OSError: b()"),
         ("b('x')\n    b('y')", "b('y')\n    b('x')"),
     ],
 )

@@ -7,7 +7,13 @@ import pytest
 from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.compare.candidates import Candidates
 from pytest_driftgate.mutation.compare.masked import as_new_if_masked
-from pytest_driftgate.mutation.compare.pairs import Judged, Pair, pair_expressions, pair_statements
+from pytest_driftgate.mutation.compare.pairs import (
+    Judged,
+    Pair,
+    pair_expressions,
+    pair_statements,
+    with_replacements_marked,
+)
 from pytest_driftgate.mutation.compare.unrun import UnrunCode
 from pytest_driftgate.mutation.generate.generator import MutantGenerator
 from pytest_driftgate.mutation.generate.mutmut_config import MutmutConfig
@@ -57,6 +63,7 @@ def findings(tmp_path_factory):
         if tests_are_intact:
             pairs = [as_new_if_masked(pair) if pair.in_changed_code else pair for pair in pairs]
         pairs = pair_expressions(pairs, base, tests_are_intact=tests_are_intact)
+        pairs = with_replacements_marked(pairs, base)
         counted = [pair for pair in pairs if not pair.latest.cosmetic]
         return {text_of(pair.latest): pair.fate.finding for pair in counted if pair.fate.finding}
 
@@ -112,6 +119,11 @@ REFACTORS = {
         one("x = f'{a} of {b}'", "return x"),
         "def _share(a, b):\n    return f'{a} of {b}'\n" + one("x = _share(a, b)", "return x"),
     ),
+    "helper extracted with its receiver respelled": (
+        one("a.done = 1", "a.mailer.send(b.email, 'Refund', 'It is paid')"),
+        one("a.done = 1", "_send(a.mailer, b)") + "def _send(m, b):\n    m.send(b.email, 'Refund', 'It is paid')\n",
+    ),
+    "argument given its keyword": (one("a.record('closed', b)"), one("a.record('closed', user=b)")),
     "last return spelled out": (one("if a:", "    return b"), one("if a:", "    return b", "return None  # unrun")),
     "guard turned round": (
         one("for x in a:", "    if x.size > b:", "        x.flush()"),
@@ -178,7 +190,9 @@ def test_a_refactor_of_weakly_tested_code_has_no_finding(findings, name):
     ],
 )
 def test_only_the_expression_that_the_change_wrote_is_new(findings, before, after, new):
-    assert findings(one(before), one(after)) == dict.fromkeys(new, "new_survivor")
+    found = findings(one(before), one(after))
+    assert {text for text, finding in found.items() if finding != "unpinned_edit"} == set(new)
+    assert all(found[text] == "new_survivor" for text in new)
 
 
 @pytest.mark.parametrize(
@@ -244,6 +258,22 @@ def test_the_kill_of_an_inlined_helper_is_lost_only_if_every_copy_survives(findi
     assert list(findings(*REFACTORS["helper inlined twice"], killed).values()) == ["lost_kill"]
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "killed_before", "expected"),
+    [
+        ("print('Database ready')  # unrun", "print('The database is ready')  # unrun", [], "unpinned_edit"),
+        ("return now(timezone.utc)", "return now(UTC)", [], "unpinned_edit"),
+        ("return now(timezone.utc)", "return now(UTC)", ["return now(None)"], "new_survivor"),
+        ("return 'It is paid'", "return 'It was paid'", ["return 'XXIt is paidXX'"], "new_survivor"),
+        ("return a.get('name')", "return a.get('title')", ["return a.get(None)"], "new_survivor"),
+    ],
+)
+def test_a_survivor_in_the_place_of_an_old_one_does_not_block(findings, before, after, killed_before, expected):
+    found = set(findings(one(before), one(after), killed_before).values())
+    assert found - {"unpinned_edit"} == {expected} - {"unpinned_edit"}
+    assert expected in found
+
+
 def test_a_new_pragma_hides_no_lost_kill(findings):
     found = findings(one("return a > 1"), one("return a > 1  # pragma: no mutate"), ["return a >= 1"])
     assert found == {"return a >= 1 # pragma: no mutate": "lost_kill"}
@@ -256,7 +286,7 @@ def test_a_new_pragma_hides_no_lost_kill(findings):
         (["if isinstance(b, list):", "    return b"], {"if not (isinstance(b, list)):", "return None"}),
         (
             ["try:", "    del a.x", "except (KeyError, OSError):", "    raise"],
-            {"except ((), OSError):", "except (KeyError, ()):", "pass"},
+            {"except ():", "pass"},
         ),
         (["super().__init__()"], set()),
         (["log.info('é %s', b)"], set()),
@@ -272,6 +302,19 @@ def test_edited_code_without_mutants_gets_ours(findings, added, ours):
     [
         (["return a"], ["if b:", "    raise KeyError('no b')  # unrun", "return a"], {"never_run"}),
         (["g(a)"], ["try:", "    g(a)", "except OSError:", "    pass  # unrun"], {"never_run"}),
+        (
+            ["if a.off:", "    return False", "a.pay(b)", "a.done = 1", "return True"],
+            [
+                "if a.off:",
+                "    return False",
+                "if not b:",
+                "    return False  # unrun",
+                "a.pay(b)",
+                "a.done = 1",
+                "return True",
+            ],
+            {"never_run"},
+        ),
         (["g(a)"], ["try:", "    g(a)", "except OSError:", "    log.info('no')  # unrun"], {"never_run"}),
         (["return a"], ["if a: return a", "return b  # unrun"], {"never_run"}),
         (
