@@ -31,6 +31,12 @@ def test_the_wheel_holds_every_file_and_both_entry_points(tmp_path):
     assert "driftgate = pytest_driftgate.cli:main" in entry_points
 
 
+def test_what_runs_in_a_sandbox_does_not_import_the_installed_package():
+    files = list(ROOT.glob("pytest_driftgate/*/inside/*.py"))
+    assert files
+    assert [file.name for file in files if "from pytest_driftgate" in file.read_text(encoding="utf-8")] == []
+
+
 def test_ci_pins_each_dependency_to_the_lowest_version_that_is_declared():
     pyproject = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     lowest = pyproject["tool"]["tox"]["env"]["lowest"]

@@ -101,6 +101,18 @@ def test_warnings_as_errors_beside_xdist_and_coverage(repo, in_a_plain_checkout)
     assert "Warning" not in run.output
 
 
+def test_warnings_as_errors_with_a_red_test_at_the_base(repo):
+    """A red test is run again with rewritten asserts, and pytest then warns of a plugin that was imported before it."""
+    repo.starts_afresh = True
+    test = "from fee import fee\n\n\ndef test_fee():\n    assert fee(1) == 2\n"
+    settings = repo.read("pyproject.toml") + "filterwarnings = ['error']\n"
+    repo.commit({"pyproject.toml": settings, "fee.py": "def fee(n):\n    return n\n", "test_fee.py": test})
+    repo.edit("fee.py", "return n", "return n + 1")
+    as_installed = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "", "PYTEST_PLUGINS": ""}
+    floor = repo.pytest("--mutation-floor", "--drift-base=HEAD", env=as_installed).report["mutation"]
+    assert (floor["verdict"], [test["side"] for test in floor["left_out"]]) == ("PASS", ["pre"])
+
+
 def test_beside_django_asyncio_and_random_order(repo, tool):
     repo.starts_afresh = True  # a fork of a run with these plugins cannot start again
     settings = "DJANGO_SETTINGS_MODULE = 'settings'\nasyncio_default_fixture_loop_scope = 'function'\n"

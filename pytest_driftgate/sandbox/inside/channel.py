@@ -9,7 +9,7 @@ MARK = b"@driftgate "
 
 class Channel:
     def __init__(self) -> None:
-        self.requests = os.fdopen(os.dup(0), "rb")
+        self.requests = os.fdopen(os.dup(0), "rb", closefd=False)  # or a ResourceWarning would hide its last words
         self._events = os.dup(1)
         self._held = b""
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -12,8 +12,8 @@ from typing import Any, Protocol
 
 import pytest
 
-from pytest_driftgate.sandbox.inside.late_imports import LateImports
-from pytest_driftgate.sandbox.inside.wide_fixtures import is_wide
+from .late_imports import LateImports
+from .wide_fixtures import is_wide
 
 CACHE_TYPE = type(functools.cache(print))
 _HIT = re.compile(b"\x01")
