@@ -43,6 +43,8 @@ class Candidate:
     unrun: Finding | None = None
     is_marker: bool = False
     """It was made only to carry `unrun`."""
+    former_places: tuple[tuple[Function, ast.stmt], ...] = ()
+    """Where a marker's statement stood at the base."""
     is_extra: bool = False
     """It is in the report only if it shows a lost kill or an unpinned edit."""
     undoes_an_edit: bool = False
@@ -176,7 +178,8 @@ class Candidates:
             for position in carriers:
                 candidates[position] = replace(candidates[position], unrun=finding)
             if not carriers and (marker := self._marker(target, stretch, finding)):
-                candidates.append(Candidate(marker, unrun=finding, is_marker=True))
+                places = tuple(filter(None, map(self._origins.place, self._origins.of(marker.statement))))
+                candidates.append(Candidate(marker, unrun=finding, is_marker=True, former_places=places))
         return candidates
 
     def _marker(self, target: Target, stretch: Stretch, finding: Finding) -> Mutant | None:

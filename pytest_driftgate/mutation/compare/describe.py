@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from pytest_driftgate.mutation.compare.pairs import Pair
-from pytest_driftgate.mutation.exempt.table import FOR_ANOTHER_ENVIRONMENT, Exemption, Exemptions, Kind
+from pytest_driftgate.mutation.exempt.table import (
+    FOR_A_FAILED_IMPORT,
+    FOR_ANOTHER_ENVIRONMENT,
+    Exemption,
+    Exemptions,
+    Kind,
+)
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.scope.skipped_additions import Elsewhere
 from pytest_driftgate.results.mutation import Finding, MutantResult, MutantStatus, Origin, Side
@@ -66,9 +72,13 @@ class SurvivorExemptions:
 
     def _has_left_this_environment(self, pair: Pair, exemption: Exemption) -> bool:
         """Code that was for another platform at the base too was reached by a test that pretends to be there."""
-        if exemption.reason != FOR_ANOTHER_ENVIRONMENT or pair.pre is None:
+        if exemption.reason not in (FOR_ANOTHER_ENVIRONMENT, FOR_A_FAILED_IMPORT):
             return False
-        return self._table.of_unrun(pair.pre.mutant.function, pair.pre.mutant.statement) != exemption
+        if pair.pre:
+            places = [(pair.pre.mutant.function, pair.pre.mutant.statement)]
+        else:
+            places = list(pair.candidate.former_places) if pair.candidate else []
+        return bool(places) and all(self._table.of_unrun(*place) != exemption for place in places)
 
     def _has_approval(self, mutant: Mutant) -> bool:
         return self._approves(mutant.fingerprint) or self._approves(mutant.former_fingerprint)

@@ -48,6 +48,7 @@ _SURVIVOR, _UNRUN, _BOTH = Asked
 _COSMETIC, _EQUIVALENT, _EXCLUDED = Kind
 
 FOR_ANOTHER_ENVIRONMENT = "for another platform, Python or entry point"
+FOR_A_FAILED_IMPORT = "a fallback for a failed import"
 
 # The first rule that holds gives the reason.
 RULES = (
@@ -55,7 +56,7 @@ RULES = (
     Rule(_EXCLUDED, _SURVIVOR, excluded.shows_only_in_another_environment, "shows only on another platform or Python"),
     Rule(_EXCLUDED, _BOTH, excluded.is_excluded_from_coverage, "excluded from coverage"),
     Rule(_EXCLUDED, _BOTH, excluded.is_omitted_from_coverage, "in a file that coverage omits"),
-    Rule(_EXCLUDED, _UNRUN, excluded.is_import_fallback, "a fallback for a failed import"),
+    Rule(_EXCLUDED, _UNRUN, excluded.is_import_fallback, FOR_A_FAILED_IMPORT),
     Rule(_EXCLUDED, _SURVIVOR, excluded.changes_import_guard, "matters only where an import fails"),
     Rule(_EXCLUDED, _UNRUN, excluded.is_declared_unreachable, "declared unreachable"),
     Rule(_EXCLUDED, _UNRUN, excluded.declines_another_type, "an operator that declines another type"),

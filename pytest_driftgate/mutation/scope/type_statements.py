@@ -27,7 +27,7 @@ def is_only_about_types(sides: Sides, added: Loose, removed: Sequence[Loose]) ->
 
 def _only_names_a_type(sides: Sides, loose: Loose) -> bool:
     """An alias that hints use, or one of a type that `typing` or the builtins offer."""
-    if not looks_like_an_alias(loose.node):
+    if not looks_like_an_alias(loose.node) and not _declares_a_typed_dict(loose.node):
         return False
     names = set(bound(loose))
     for file in (file for name in names for file in sides.sources_with(name)):
@@ -35,6 +35,14 @@ def _only_names_a_type(sides: Sides, loose: Loose) -> bool:
             if names.intersection(re.findall(r"\w+", ast.unparse(hint))):
                 return True
     return not names or bool(mentions(loose.node) & GENERIC_TYPES)
+
+
+def _declares_a_typed_dict(node: ast.stmt) -> bool:
+    """At run time it is a plain `dict`, as its form with `class` is."""
+    match node:
+        case ast.Assign(value=ast.Call(func=ast.Name(id="TypedDict") | ast.Attribute(attr="TypedDict")) as call):
+            return sum(isinstance(part, ast.Call) for part in ast.walk(call)) == 1
+    return False
 
 
 def _without_type_arguments(node: ast.ClassDef) -> str:

@@ -34,3 +34,13 @@ def test_only_leaving_this_environment_excuses_a_lost_kill(tmp_path, was, guard,
     before, after = judged(was, MutantStatus.KILLED), judged(guard, MutantStatus.NO_TESTS)
     exemptions = SurvivorExemptions(lambda _: False, Exemptions(tmp_path), strict=False)
     assert exemptions.cover(Pair(before, after, in_changed_code=True, candidate=Candidate(after.mutant))) == is_excused
+
+
+def test_code_that_becomes_the_fallback_for_an_import_has_lost_no_test(shop):
+    test = "from shop.core import fee\n\ndef test_fee():\n    assert fee() == 1\n"
+    shop.start({"shop/core.py": "def fee():\n    import cmath\n    return 1\n", "tests/test_core.py": test})
+    guarded = "try:\n        import math\n    except ImportError:\n        import cmath"
+    shop.repo.edit("shop/core.py", "import cmath", guarded)
+    result = shop.floor()
+    assert result["verdict"] == "PASS"
+    assert "a fallback for a failed import" in [mutant["exempt"] for mutant in result["mutants"]]

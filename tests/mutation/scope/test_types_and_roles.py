@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Dict, cast
 if TYPE_CHECKING:
     from decimal import Decimal
 Row = Dict[str, int]
+Info = TypedDict("Info", {"mx-list": List[int]}, total=False)
 class Box:
     def size(self):
         return self.n
@@ -37,6 +38,7 @@ def names(sides):
         ("Dict[", "dict["),
         ("cast(Row, row)", "cast('Row | None', row)"),
         ("cast(Row, row)", "row"),
+        ("List[int]", "list[int]"),
         ("from decimal", "from fractions"),
         ("if TYPE_CHECKING:\n    from", "from"),
         ("class Box", "if TYPE_CHECKING:\n    import os\nclass Box"),
