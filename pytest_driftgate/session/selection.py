@@ -1,6 +1,8 @@
 """How this pytest run was started, in a form that can start another in a copy of the project."""
 
+import glob
 import os
+import re
 import shlex
 import sys
 from collections import Counter
@@ -22,6 +24,7 @@ _FOR_PLUGINS = {
     "--hypothesis-seed": "--hypothesis-seed=0",
     "--randomly-seed": "--randomly-seed=0",
 }
+_NAME_OF_TESTS = re.compile(r"(?:^|_|^unit|^run)[Tt]ests?(?![a-z])")
 
 
 def invocation_of(config: pytest.Config, project: Project, instead: Sequence[str] | None = None) -> Invocation:
@@ -55,7 +58,7 @@ def selection(config: pytest.Config) -> tuple[list[str], list[Path]]:
     paths = list(places.values())
     if all(path.is_dir() for path in paths):
         return options, paths
-    options += _options_to_find(config, [path.name for path in paths if path.is_file()])
+    options += _options_to_find(config, [path for path in paths if path.is_file()])
     usual = usual_paths(config)
     usual = usual if usual and here == config.rootpath else [here]
     outside = [path for path in paths if not any(map(path.is_relative_to, usual))]
@@ -64,8 +67,9 @@ def selection(config: pytest.Config) -> tuple[list[str], list[Path]]:
 
 def patterns_of_test_files(config: pytest.Config) -> list[str]:
     """`python_files`, and a file such as `test.py` that pytest takes only because the command line names it."""
-    names = [path.name for path in _named_places(config).values() if "test" in path.name.lower()]
-    return [*config.getini("python_files"), *_modules_passed_over(config, names)]
+    may_be_source = config.getoption("doctestmodules", False)
+    named = [] if may_be_source else _modules_passed_over(config, list(_named_places(config).values()))
+    return [*config.getini("python_files"), *(path.name for path in named if _NAME_OF_TESTS.search(path.stem))]
 
 
 def _named_places(config: pytest.Config) -> dict[str, Path]:
@@ -76,20 +80,26 @@ def _named_places(config: pytest.Config) -> dict[str, Path]:
     return {arg: Path(os.path.normpath(path)) for arg, path in places.items() if path.exists()}
 
 
-def _options_to_find(config: pytest.Config, names: Sequence[str]) -> list[str]:
+def _options_to_find(config: pytest.Config, files: Sequence[Path]) -> list[str]:
     """pytest takes a file that is named whatever it is called, but passes over it in a search of its folder."""
     options = []
-    if modules := _modules_passed_over(config, names):
-        options += ["-o", f"python_files={shlex.join([*config.getini('python_files'), *modules])}"]
-    pages = [name for name in names if name.endswith((".rst", ".txt"))]
+    if modules := _modules_passed_over(config, files):
+        patterns = [*config.getini("python_files"), *map(_pattern_for, modules)]
+        options += ["-o", f"python_files={shlex.join(patterns)}"]
+    pages = [_pattern_for(file) for file in files if file.suffix in (".rst", ".txt")]
     if pages and (globs := config.getoption("doctestglob", None)) is not None:
-        options += [f"--doctest-glob={glob}" for glob in (*(globs or ["test*.txt"]), *pages)]
+        options += [f"--doctest-glob={one}" for one in (*(globs or ["test*.txt"]), *pages)]
     return options
 
 
-def _modules_passed_over(config: pytest.Config, names: Sequence[str]) -> list[str]:
+def _pattern_for(file: Path) -> str:
+    """With its folder, as a namesake may be a script."""
+    return glob.escape(f"{file.parent.name}/{file.name}")
+
+
+def _modules_passed_over(config: pytest.Config, files: Sequence[Path]) -> list[Path]:
     patterns = config.getini("python_files")
-    return [name for name in names if name.endswith(".py") and not any(fnmatch(name, one) for one in patterns)]
+    return [file for file in files if file.suffix == ".py" and not any(fnmatch(file.name, one) for one in patterns)]
 
 
 def usual_paths(config: pytest.Config) -> list[Path]:

@@ -115,6 +115,7 @@ def test_upkeep_is_no_stray(drift):
         ("Wire the coupon into `line_total`", []),
         ("Wire the coupon into `cart_total`", ["shop/cart.py"]),  # not the function that was edited
         ("Do not touch `line_total`", ["shop/cart.py"]),
+        ("`line_total()` stays as it is", ["shop/cart.py"]),
     ],
 )
 def test_a_file_is_named_by_a_definition_that_the_change_edits(drift, task, strays):

@@ -65,11 +65,23 @@ def test_picking_one_test_does_not_shrink_the_judges(shop):
 )
 def test_a_file_that_pytest_takes_only_by_name_is_among_the_judges(shop, name, text):
     shop.simplify()
-    shop.start({"tests/test_core.py": "def test_other():\n    assert sum([1]) == 1\n", name: text})
+    shop.start(
+        {
+            "tests/test_core.py": "def test_other():\n    assert sum([1]) == 1\n",
+            name: text,
+            f"scripts/{name}": ">>> 1 / 0\n",
+        }
+    )
     shop.touch()
     shop.repo.write({name: text.replace("fee(1)", "fee(3 - 2)")})
     result = shop.floor(name)
     assert (result["verdict"], result["post"]) == ("PASS", {"killed": 2, "total": 2})
+
+
+def test_a_module_that_is_named_for_its_doctests_is_still_source(shop):
+    shop.start({"shop/test.py": 'def double(n):\n    """\n    >>> double(2)\n    4\n    """\n    return n * 2\n'})
+    shop.repo.edit("shop/test.py", "    return", "    if n < 0:\n        return 0\n    return")
+    assert shop.floor("--doctest-modules", "shop/test.py")["verdict"] == "BLOCK"
 
 
 def test_log_line_is_cosmetic_and_a_red_test_at_the_base_is_listed(shop):

@@ -11,7 +11,7 @@ from pytest_driftgate.drift.checks.outcome import Outcome, confirmed, found, not
 from pytest_driftgate.drift.lookup import symbols
 from pytest_driftgate.drift.lookup.context import CheckContext, when
 from pytest_driftgate.drift.lookup.edits import Edits
-from pytest_driftgate.drift.lookup.planned_files import is_planned_home
+from pytest_driftgate.drift.lookup.planned_files import names_both_ends
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, CommitClaim, DependencyClaim, NameClaim, PathClaim
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
@@ -90,7 +90,7 @@ class Delivery:
         path = self._edits.successor(old_path) if old_path else None
         if old_path is None or path is None or decision_on(context, claim, gap):
             return None
-        if is_planned_home(context, claim, path):
+        if names_both_ends(context, claim, path):
             return [confirmed(f"{old_path} is now {path}, as the plan says.", path)]
         state = f"{old_path} was there {when(self._base)}. It is now {path}."
         move = found(Category.WRONG_FILE, state, f"Point the plan at {path}.", path, old_path)

@@ -10,7 +10,6 @@ from pytest_driftgate.drift.checks.outcome import CARRY_OUT, Outcome, confirmed,
 from pytest_driftgate.drift.checks.stages import judge_after, judge_before
 from pytest_driftgate.drift.checks.verify import Checked, check_claim
 from pytest_driftgate.drift.lookup import resolve
-from pytest_driftgate.drift.lookup.planned_files import is_planned_home
 from pytest_driftgate.drift.lookup.views import Views
 from pytest_driftgate.plan.checklist import are_done
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim, PathClaim, SketchClaim
@@ -87,10 +86,11 @@ class AutoStage:
         return drift.path in self._planned_files and self._is_new(claim, drift)
 
     def _is_a_planned_move(self, claim: Claim, move: Outcome) -> bool:
-        """This change has put it in a new file, where the plan wants it."""
+        """This change has put it in a file that the plan makes, or that the same line names beside the old one."""
         if move.path is None or move.path in self._views.base.now:
             return False
-        return is_planned_home(self._views.today, claim, move.path)
+        of_new_home = self._views.today.intends.of_path(move.path)
+        return any(other.asserts_creation or other.line == claim.line for other in of_new_home)
 
     def _is_new(self, claim: Claim, drift: Outcome) -> bool:
         at_base = check_claim(self._views.base, claim)

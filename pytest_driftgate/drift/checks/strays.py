@@ -7,7 +7,7 @@ from pytest_driftgate.drift.checks.outcome import Outcome, found
 from pytest_driftgate.drift.lookup import substance
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.planned_files import PlannedFiles
-from pytest_driftgate.plan.claims.claim import ClaimedAction, NameClaim
+from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim
 from pytest_driftgate.repo.change import Change, ChangedFile
 from pytest_driftgate.repo.paths import is_migration, is_source_path
 from pytest_driftgate.repo.python import Definition
@@ -84,9 +84,15 @@ def _is_named_by_its_code(context: CheckContext, path: str) -> bool:
 def _is_named(context: CheckContext, path: str, definition: Definition) -> bool:
     """A bare name must be this file's alone. With its class, as in `Client._send`, only the class need be."""
     work = context.history.work
-    for claim in context.intends.of_name(definition.name):
-        if isinstance(claim, NameClaim) and claim.is_written_as_code and claim.action is not ClaimedAction.DISOWNED:
+    for claim in context.intends.mentions_of(definition.name):
+        if _may_order_work(claim):
             has_its_class = claim.target.endswith(f"{definition.owner}.{definition.name}") and bool(definition.owner)
             if work.definers(definition.owner if has_its_class else definition.name) == [path]:
                 return True
     return False
+
+
+def _may_order_work(claim: Claim) -> bool:
+    if not isinstance(claim, NameClaim) or claim.action is ClaimedAction.DISOWNED:
+        return False
+    return claim.is_written_as_code and not claim.is_left_alone

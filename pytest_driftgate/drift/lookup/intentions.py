@@ -71,6 +71,10 @@ class Intentions:
     def of_name(self, name: str) -> list[Claim]:
         return list(self._names.get(name, {}).values())
 
+    def mentions_of(self, name: str) -> list[Claim]:
+        """Unlike `of_name`, with those that only differ in their wording."""
+        return self._mentions.get(name, [])[:_MOST_WEIGHED]
+
     def creates_path(self, spelling: str) -> bool:
         return any(claim.asserts_creation for claim in self.of_path(spelling))
 

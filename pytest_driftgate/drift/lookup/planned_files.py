@@ -5,13 +5,14 @@ from fnmatch import fnmatchcase
 
 from pytest_driftgate.drift.lookup import resolve
 from pytest_driftgate.drift.lookup.context import CheckContext
-from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction
+from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, PathClaim
 
 
-def is_planned_home(context: CheckContext, moved: Claim, new_path: str) -> bool:
-    """The plan makes that file, or the same line names it beside the old one."""
-    others = (other for other in context.intends.of_path(new_path) if other is not moved)
-    return any(other.asserts_creation or other.line == moved.line for other in others)
+def names_both_ends(context: CheckContext, moved: Claim, new_path: str) -> bool:
+    """Whether the line that names a thing in its old file names the new file too."""
+    files = [other for other in (moved, *context.around(moved).neighbours) if isinstance(other, PathClaim)]
+    spellings = {resolve.normal(file.target) for file in files}
+    return len(spellings) > 1 and new_path in spellings and resolve.normal(moved.target) != new_path
 
 
 class PlannedFiles:
@@ -40,7 +41,8 @@ class PlannedFiles:
     def share_a_new_folder(self, path: str) -> bool:
         """A plan for a new package names its main files, and not all that a template or a tool puts beside them."""
         context, folder = self._context, posixpath.dirname(path)
-        if not folder or folder in context.now.folders:
+        is_ruled_out = any(claim.action is ClaimedAction.DISOWNED for claim in context.intends.of_path(path))
+        if not folder or folder in context.now.folders or is_ruled_out:
             return False
         worked_on = (claim for claim in context.claims.paths if claim.action.is_work)
         return any(posixpath.dirname(resolve.normal(claim.target)) == folder for claim in worked_on)

@@ -11,6 +11,7 @@ from pytest_driftgate.drift.decide import Sourced
 from pytest_driftgate.drift.lookup import resolve
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.moves import is_the_only_home
+from pytest_driftgate.drift.lookup.planned_files import names_both_ends
 from pytest_driftgate.drift.lookup.views import Views
 from pytest_driftgate.drift.output import rewrite
 from pytest_driftgate.drift.output.rewrite import Correction, Edit
@@ -94,8 +95,8 @@ class Corrections:
         finding = self._findings.get((entry.line, entry.subject, outcome.category))
         if finding is None or finding.decision == "keep-original":
             return None
-        if outcome.category is Category.WRONG_FILE and _names_both_ends(context, claim, outcome.path):
-            return None
+        if outcome.category is Category.WRONG_FILE and names_both_ends(context, claim, outcome.path):
+            return None  # "from `a.py` to `b.py`" would name one file twice
         if isinstance(claim, PathClaim | LinesClaim):
             return self._of_citation(context, claim, finding, outcome.path, outcome.about)
         if "." in claim.target and outcome.about and outcome.about.endswith(".py"):
@@ -218,12 +219,3 @@ def _followed(old_lines: list[str], new_lines: list[str], span: Span) -> Span | 
     if end is None or not end.intact or end.line < start.line:
         return None
     return start.line, end.line
-
-
-def _names_both_ends(context: CheckContext, claim: Claim, new_path: str) -> bool:
-    """Rewritten, "from `a.py` to `b.py`" would name one file twice."""
-    files = [other for other in context.around(claim).neighbours if isinstance(other, PathClaim)]
-    spellings = {resolve.normal(file.target) for file in files}
-    if isinstance(claim, PathClaim):
-        spellings.add(resolve.normal(claim.target))
-    return len(spellings) > 1 and new_path in spellings and resolve.normal(claim.target) != new_path

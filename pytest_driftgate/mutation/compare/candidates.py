@@ -52,9 +52,16 @@ class Candidate:
 
 class Candidates:
     def __init__(
-        self, generator: MutantGenerator, origins: Origins, unrun: UnrunCode, *, tests_are_weakened: bool = False
+        self,
+        generator: MutantGenerator,
+        origins: Origins,
+        unrun: UnrunCode,
+        *,
+        tests_are_weakened: bool = False,
+        only_tests_changed: bool = False,
     ) -> None:
         self._tests_are_weakened = tests_are_weakened
+        self._only_tests_changed = only_tests_changed
         self._generator = generator
         self._origins = origins
         self._unrun = unrun
@@ -88,7 +95,9 @@ class Candidates:
         kept = [node for node in post.inner_statements if self._origins.is_kept(node)]
         kept = [node for node in kept if not self._generator.is_off_limits(post, node.lineno)]
         mutated = {candidate.mutant.statement for candidate in candidates if not candidate.mutant.cosmetic}
-        before, after = extras.of_kept_code(self._origins, pre, post, kept, mutated)
+        before, after = extras.of_kept_code(
+            self._origins, pre, post, kept, mutated, only_tests_changed=self._only_tests_changed
+        )
         return _others(before, candidates), _others(after, candidates)
 
     def _undone_edits(self, pre: Function, post: Function, candidates: list[Candidate]) -> list[Candidate]:

@@ -21,25 +21,39 @@ def with_each_small_edit_undone(origins: Origins, pre: Function, post: Function)
 
 
 def of_kept_code(
-    origins: Origins, pre: Function, post: Function, kept: list[ast.stmt], mutated: Collection[ast.stmt]
+    origins: Origins,
+    pre: Function,
+    post: Function,
+    kept: list[ast.stmt],
+    mutated: Collection[ast.stmt],
+    *,
+    only_tests_changed: bool,
 ) -> tuple[list[Mutant], list[Mutant]]:
     """On both sides, the faults that mutmut does not make. `mutated` are the statements of which it makes any."""
-    in_former = set(pre.inner_statements)
-    edits_before: list[own_edits.Edit] = []
-    edits_after: list[own_edits.Edit] = []
-    for statement in kept:
-        is_bare = statement not in mutated
-        edits_after += _edits_of(post, statement, is_bare=is_bare)
-        for origin in origins.of(statement):
-            if isinstance(origin, ast.stmt) and origin in in_former:
-                in_former.remove(origin)
-                edits_before += _edits_of(pre, origin, is_bare=is_bare)
-    before, after = own_mutants(pre, edits_before), own_mutants(post, edits_after)
+
+    def edits_of(function: Function, statement: ast.stmt, today: ast.stmt) -> Iterator[own_edits.Edit]:
+        yield from _dropped_parts(function, statement, is_bare=today not in mutated)
+        if only_tests_changed:
+            yield from _dropped_precautions(function, statement)
+
+    heirs = {origin: statement for statement in kept for origin in origins.of(statement)}
+    formers = [old for old in pre.inner_statements if old in heirs]
+    before = own_mutants(pre, [edit for old in formers for edit in edits_of(pre, old, heirs[old])])
+    after = own_mutants(post, [edit for new in kept for edit in edits_of(post, new, new)])
     on_both = {mutant.change for mutant in before} & {mutant.change for mutant in after}
     return [one for one in before if one.change in on_both], [one for one in after if one.change in on_both]
 
 
-def _edits_of(function: Function, statement: ast.stmt, *, is_bare: bool) -> Iterator[own_edits.Edit]:
+def _dropped_parts(function: Function, statement: ast.stmt, *, is_bare: bool) -> Iterator[own_edits.Edit]:
+    # A test that only checks that a call is made kills no mutant of its arguments.
+    if isinstance(statement, ast.Expr) or (is_bare and not children(statement)):
+        yield from own_edits.edits_of(function, statement)
+    for alternative in alternatives(statement):
+        yield own_edits.dropped(function, alternative)
+
+
+def _dropped_precautions(function: Function, statement: ast.stmt) -> Iterator[own_edits.Edit]:
+    """A fix in a caller often makes one of these needless, and then no test is to blame."""
     match statement:
         case ast.If(body=[*_, last], orelse=[]) if not isinstance(last, _JUMPS):  # no statement shows the other path
             yield own_edits.without_guard(function, statement)
@@ -48,10 +62,3 @@ def _edits_of(function: Function, statement: ast.stmt, *, is_bare: bool) -> Iter
                 yield from own_edits.without_each_type(function, caught)
         case ast.Raise(exc=ast.Call() as error):
             yield own_edits.of_any_type(function, error)
-            yield from own_edits.edits_of(function, statement) if is_bare else ()
-        case ast.Expr():  # a test that only checks that a call is made kills no mutant of its arguments
-            yield from own_edits.edits_of(function, statement)
-        case _ if is_bare and not children(statement):
-            yield from own_edits.edits_of(function, statement)
-    for alternative in alternatives(statement):
-        yield own_edits.dropped(function, alternative)

@@ -1,4 +1,4 @@
-"""Our own few mutations, for code of which mutmut makes none."""
+"""Our own few mutations, which mutmut does not make."""
 
 import ast
 import builtins

@@ -1,6 +1,7 @@
 """Small edits to old code, of the kinds that fixes are made of. The old tests kill mutmut's mutants of them."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from dataclasses import dataclass
 from pytest_driftgate.mutation.match.forms import Forms
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.source import Function, code_of, header, is_a_sentence, statements
+
+_SIGNS_OF_CODE = re.compile(r"\s-\w|\s--|[=*_<>|\[^$]|\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE|WHERE)\b")
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,8 @@ def small_edits(origins: Origins, former: Function, function: Function) -> Itera
     for before, after in _edited_statements(origins, former, function):
         match list(_differences(origins.forms, before, after)):
             case [(ast.expr() as old, ast.expr() as new)]:
-                is_another_function = _is_called(new, after) and _owner(old, former) == _owner(new, function)
+                is_called = _is_called(new, after) and not _is_a_new_function(new, former, function)
+                is_another_function = is_called and _owner(old, former) == _owner(new, function)
                 is_another_text = _is_a_text(old) and _is_a_text(new)
                 if is_another_function or is_another_text or _wraps(new, old) or _may_catch_more(new, old, after):
                     yield SmallEdit(_with_its_f_string(new, after), _with_its_f_string(old, before))
@@ -41,7 +45,7 @@ def reworded_texts(origins: Origins, former: Function, function: Function) -> di
     """For each sentence that stands where another stood, that other."""
     edited = _edited_statements(origins, former, function)
     differences = (pair for before, after in edited for pair in _differences(origins.forms, before, after))
-    return {new: old for old, new in differences if is_a_sentence(old) and is_a_sentence(new)}
+    return {new: old for old, new in differences if _is_wording(old) and _is_wording(new)}
 
 
 def _edited_statements(origins: Origins, former: Function, function: Function) -> Iterator[tuple[ast.stmt, ast.stmt]]:
@@ -97,6 +101,16 @@ def _may_catch_more(new: ast.expr, old: ast.expr, statement: ast.stmt) -> bool:
     """A linter only drops a type that another covers."""
     is_caught = any(handler.type is new for handler in getattr(statement, "handlers", ()))
     return is_caught and len(getattr(new, "elts", [new])) >= len(getattr(old, "elts", [old]))
+
+
+def _is_wording(node: ast.AST) -> bool:
+    return is_a_sentence(node) and not _SIGNS_OF_CODE.search(ast.unparse(node))
+
+
+def _is_a_new_function(callee: ast.expr, former: Function, function: Function) -> bool:
+    """An extraction, or a new name that leaves the old one working."""
+    had, has = ({one.node.name for one in side.file.functions} for side in (former, function))
+    return ast.unparse(callee).rpartition(".")[2] in has - had
 
 
 def _is_a_text(node: ast.expr) -> bool:

@@ -127,6 +127,7 @@ def _name(mention: Mention, shared: Shared) -> Claim:
         is_acceptance=mention.is_acceptance,
         is_called_existing=bool(words.CALLED_EXISTING.search(before)),
         says_today=bool(words.PRESENT_TIME.search(before + words.EXISTING_THING.sub("", after))),
+        is_left_alone=not mention.action.is_work and bool(words.LEAVES_IT_ALONE.search(f"{before} {after}")),
         is_to_be_called=bool(words.ORDERS_A_CALL.search(before)),
         is_only_used=bool(words.ORDERS_A_USE.search(before)),
         is_taken_from_home=mention.home is not None and bool(words.FROM_A_FILE.match(after)),

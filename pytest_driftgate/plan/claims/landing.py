@@ -18,36 +18,28 @@ def is_where_work_lands(mention: Mention) -> bool:
 def _is_the_file_of_work(file: Mention) -> bool:
     if file.before in ("", "in ", "in ¤ in "):
         return words.ORDER_AFTER_A_FILE.match(file.after) is not None
+    if words.GOES_ON_TO_ANOTHER_PLACE.match(file.after):
+        return False
     before = without_remarks(file.before)
-    if words.EXPORTS_FROM.fullmatch(before):
-        return not words.GOES_ON_TO_ANOTHER_PLACE.match(file.after)
     if is_test_path(file.target) and words.NAMES_A_TEST_TO_WRITE.fullmatch(before):
         return not words.SAYS_HOW_IT_RUNS.search(f"{before} {file.after}")
-    return _ends_an_order(file, before)
+    if words.EDITS_A_NAME_IN_A_FILE.fullmatch(before):
+        return True
+    order = words.WORKS_IN_A_FILE.fullmatch(before)
+    if order is None or words.SAYS_WHERE_IT_IS.search(order["acted_on"]):
+        return False
+    # "Call `f()` in `a.py`" may only say where `f` is. With a caller as well, the file is the caller's.
+    if words.ONLY_USES.match(before):
+        return words.ENDS_IN_A_CALLER.search(order["acted_on"]) is not None
+    return not words.ENDS_IN_ANOTHER_THING.search(order["acted_on"])
 
 
 def _is_the_definition_of_work(name: Mention) -> bool:
+    if not name.in_backticks or not is_the_thing(name) or words.GOES_ON_TO_ANOTHER_PLACE.match(name.after):
+        return False
     before = without_remarks(name.before)
-    if not name.in_backticks or not is_the_thing(name):
-        return False
-    if words.ADDS_A_NAME_TO.fullmatch(before):
+    if words.ADDS_A_MEMBER_TO.fullmatch(before):
         return True
-    if words.CALLS_A_NAME_FROM.fullmatch(before):
-        return name.arguments is not None or name.name.lstrip("_").islower()  # a class may be what it is taken from
-    return _ends_an_order(name, before)
-
-
-def _ends_an_order(place: Mention, before: str) -> bool:
-    order = words.ORDERS_WORK_IN.fullmatch(before)
-    if order is None or words.GOES_ON_TO_ANOTHER_PLACE.match(place.after):
-        return False
-    acted_on = order["acted_on"]
-    if words.SAYS_WHERE_IT_IS.search(acted_on) or words.OF_OTHER_CODE.search(acted_on):
-        return False
-    # "Call `f()` in `a.py`" may only say where `f` is. With a caller as well, the file is the caller's.
-    if words.ONLY_USES.fullmatch(order["verb"]):
-        is_a_function = not place.is_path and place.name.lstrip("_").islower()
-        return is_a_function or words.ENDS_IN_A_CALLER.search(acted_on) is not None
-    if words.ENDS_IN_WHAT_IS_USED.search(acted_on):
-        return False
-    return order["edits"] is not None or not words.ENDS_IN_ANOTHER_THING.search(acted_on)
+    order = words.WORKS_IN_A_FUNCTION.fullmatch(before)
+    is_a_function = name.name.lstrip("_").islower()  # a class may be what a thing is taken from, or kept in
+    return is_a_function and order is not None and not words.SAYS_WHERE_IT_IS.search(order["acted_on"] or "")

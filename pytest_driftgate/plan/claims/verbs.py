@@ -65,7 +65,7 @@ def _as_object(mention: Mention, verb: str, between: str) -> Reading | None:
         return Reading(ClaimedAction.RENAME, firm=False)
     if verb == "rename" and words.TO_WORK_OTHERWISE.match(mention.after):
         return Reading(ClaimedAction.MODIFY, firm=True)
-    if words.PATCHES.search(mention.before) and words.TO_ACT_AS_A_MOCK.match(mention.after):
+    if _is_mocked(mention):
         return None
     if words.MAKES.search(mention.before) and words.A_NEW_QUALITY.match(mention.after):
         return Reading(ClaimedAction.MODIFY, firm=False)
@@ -73,6 +73,12 @@ def _as_object(mention: Mention, verb: str, between: str) -> Reading | None:
     if action is ClaimedAction.MODIFY and mention.is_path:
         return Reading(action, firm=True)
     return Reading(action, firm and _is_whole_object(mention, verb, between) and _is_near(action, between))
+
+
+def _is_mocked(mention: Mention) -> bool:
+    """As in "write a test: patch `f` to return 1"."""
+    is_patched = words.PATCHES.search(mention.before) and words.TO_ACT_AS_A_MOCK.match(mention.after)
+    return bool(is_patched and not mention.is_path and words.SPEAKS_OF_TESTS.search(mention.block.text))
 
 
 def _is_called(mention: Mention, between: str) -> bool:

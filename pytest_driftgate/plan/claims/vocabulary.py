@@ -145,37 +145,35 @@ RESHAPES = pattern(r"\b(?:convert|split|turn|break|refactor|restructure|reorgani
 INTO_ANOTHER_SHAPE = pattern(
     rf"(?: {KIND_OF_THING})?(?: up)? (?:in)?to (?:[\w-]+ ){{0,3}}(?:§|(?:sub)?(?:package|module)s?\b|files\b)"
 )
-# Orders whose work lands in the file or the definition that they end with, whether or not it exists.
+# Orders whose work lands in the file or the definition that they end with, whether or not it exists. Most verbs are
+# left out, as "wrap it in `x`" and "replace it with the helper in `a.py`" only use what they end with.
 _WORKS_IN = any_of(
-    "register, wire, integrate, handle, raise, catch, guard, enable, disable, inject, mount, append, insert, include, "
-    "log, call, invoke, import, configure, set, setup, initiali[sz]e, apply, wrap, retry, cache, enforce"
+    "register wire integrate handle raise catch guard enable inject mount append insert include log call invoke import"
 )
-_EDITS = rf"{CREATE}|{MODIFY}|{DELETE}|replace|bump"
-ORDERS_WORK_IN = pattern(
-    rf"(?P<verb>(?P<edits>{_EDITS})|{_WORKS_IN}|use) (?P<acted_on>[^§:]+) (?:in|into|inside|within) {FILLER}"
+_PREPARES = any_of("configure, set up, setup, initiali[sz]e, disable")
+WORKS_IN_A_FILE = pattern(rf"(?:{_WORKS_IN}|{_PREPARES}|use) (?P<acted_on>[^§:]+) (?:in|into|inside|within) {FILLER}")
+EDITS_A_NAME_IN_A_FILE = pattern(
+    rf"(?:(?:re-?)?export [^§:]+ (?:from|in)|{DELETE} {FILLER}¤ from ¤ in|(?:bump|set) ¤ to \S+ in) {FILLER}"
 )
-EXPORTS_FROM = pattern(rf"(?:re-?)?export [^§:]+ (?:from|in) {FILLER}")
-ADDS_A_NAME_TO = pattern(rf"add {FILLER}¤ (?:field|setting|attribute|option|{KIND_OF_THING}) to {FILLER}")
-CALLS_A_NAME_FROM = pattern(rf"(?:call|invoke) {FILLER}¤ from {FILLER}")
-NAMES_A_TEST_TO_WRITE = pattern(r"(?:(?:[\w-]+ ){1,2}tests? for|test) [^§]+ in ")  # "contract test for x in `a.py`"
-SAYS_HOW_IT_RUNS = pattern(
-    r"^(?:(?:re-?)?run|execute|verify|check|confirm|review|read|keep|skip|all|the|existing)\b"
-    r"|\b(?:pass(?:es|ing)?|green|still|already|unchanged)\b"
+WORKS_IN_A_FUNCTION = pattern(
+    rf"(?:(?:call|invoke) {FILLER}¤ (?:from|in|inside)|(?:raise|catch|handle|log) (?P<acted_on>[^§:]+) (?:in|inside)) "
+    + FILLER
 )
-SAYS_WHERE_IT_IS = pattern(  # "the error raised in"
-    r"\b(?:\w+ed|found|shown|thrown|patterns?|conventions?)$|\b(?:as|like|existing|same|following|matching)\b"
-)
-OF_OTHER_CODE = phrase(
-    r"tests? (?:for|of|covering), coverage, callers?, call[ -]?sites?, users, mocks?, docs?, documentation"
+ADDS_A_MEMBER_TO = pattern(rf"add {FILLER}¤ (?:field|setting|attribute|property) to {FILLER}")
+_KIND_OF_TEST = any_of("unit integration contract e2e end-to-end property regression performance security smoke")
+NAMES_A_TEST_TO_WRITE = pattern(rf"(?:{_KIND_OF_TEST} tests? for|test) [^§]+ in ")
+SAYS_HOW_IT_RUNS = phrase("pass(?:es|ing)? green still already unchanged existing exists?")
+SAYS_WHERE_IT_IS = pattern(  # "the error raised in", "using the settings in"
+    r"\b(?:\w+ed|found|shown|thrown)$|\b(?:as|like|existing|same|that|which)\b|\b(?:using|via|per|from|by|match) the\b"
 )
 ONLY_USES = pattern("use|call|invoke|import")
-ENDS_IN_WHAT_IS_USED = pattern(rf"\b(?:with|using|use|via|call|calls? to) {FILLER}¤(?: {KIND_OF_THING})?$")
 ENDS_IN_ANOTHER_THING = pattern(r" (?:from|to|of|by|on|for|around) ¤$")  # "handle errors from `x` in `a.py`"
 ENDS_IN_A_CALLER = pattern(r" (?:from|in|inside) ¤$")
 GOES_ON_TO_ANOTHER_PLACE = pattern(r" (?:in|into|to|with|from|as|and)\b")
 ORDER_AFTER_A_FILE = pattern(rf"(?: ?[,:—–]| -) ?(?:{CREATE}|{MODIFY}|{DELETE}|{_WORKS_IN}) ")  # "`a.py`: add a guard"
 ANOTHER_CLAUSE = phrase("so because since when while unless")
 PATCHES = pattern(r"\bpatch (?:the )?$")
+SPEAKS_OF_TESTS = pattern(r"\b(?:tests?|assert|mock)\b", re.IGNORECASE)  # in a whole block
 TO_ACT_AS_A_MOCK = pattern(r" (?:to (?:return|raise)|with|as|via|using|returning)\b")
 MAKES = pattern(r"\bmake (?:the )?$")
 A_NEW_QUALITY = pattern(rf" (?!{PREPOSITION.pattern}|(?:an?|and|{KIND_OF_THING})\b)[a-z]")  # "make `x` async"
@@ -554,6 +552,10 @@ LEFT_FOR_OLD_USERS = pattern(
     r"|\bcompatibility (?:shell|layer)\b)"
 )
 GIVES_ANOTHER_NAME = phrase("rename")  # and not another file
+LEAVES_IT_ALONE = phrase(
+    r"unchanged, untouched, as (?:it )?is, no changes?, (?:not|never) (?:be )?(?:chang|touch|modif)\w+, "
+    r"stays?, remains?, keep, leave, verify, confirm, check"
+)
 KEEPS_USERS_WORKING = phrase(
     r"backwards?[ -]compat\w+, deprecat\w+, wrapper, optional, defaults?, "
     r"unchanged, same signature, import (?:it|them)"

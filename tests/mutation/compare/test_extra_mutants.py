@@ -113,6 +113,16 @@ def test_a_check_that_takes_any_error_loses_a_kill(shop):
     assert lost == ["+    raise Exception()"]
 
 
+def test_a_precaution_that_a_fix_makes_needless_loses_no_kill(shop):
+    code = "def label(row):\n    return clean(row.get('name'))\n\ndef clean(name):\n    if name is not None:\n"
+    test = "from shop.label import label\n\ndef test_label():\n    assert label({}) is None\n"
+    test += "    assert label({'name': ' a'}) == 'a'\n"
+    shop.start({"shop/label.py": code + "        name = name.strip()\n    return name\n", "tests/test_label.py": test})
+    shop.repo.edit("shop/label.py", "'name')", "'name', '')")
+    shop.repo.edit("tests/test_label.py", "is None", "== ''")
+    assert shop.floor()["verdict"] == "PASS"
+
+
 def test_they_leave_no_trace_where_nothing_is_lost(floor):
     result = floor(("settle(till, 0) == 5", "settle(till, 0) == shop.till.FEE"))
     assert {mutant["origin"] for mutant in result["mutants"]} == {"mutmut"}

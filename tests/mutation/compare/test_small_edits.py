@@ -74,6 +74,7 @@ def test_a_function_whose_import_has_gone_is_still_found():
         ("return '%s!' % a", "return f'{a}!'"),
         ("return g(a.size)", "size = a.size; return g(size)"),
         ("return g(a)", "return g(h(b))"),
+        ("return round(a)", "return whole(a)\ndef whole(n): return round(n)"),
         ("return os.path.exists(a)", "return a.exists()"),
         ("if not a: return\n    b.close()", "if a: b.close()"),
         ("b.close()", "if a: b.close()\n    else: b.flush()"),

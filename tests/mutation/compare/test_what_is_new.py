@@ -265,6 +265,8 @@ def test_the_kill_of_an_inlined_helper_is_lost_only_if_every_copy_survives(findi
         ("return now(timezone.utc)", "return now(UTC)", [], "unpinned_edit"),
         ("return now(timezone.utc)", "return now(UTC)", ["return now(None)"], "new_survivor"),
         ("return 'It is paid'", "return 'It was paid'", ["return 'XXIt is paidXX'"], "new_survivor"),
+        ("run('git push --dry-run')", "run('git push --force')", [], "new_survivor"),
+        ("send(a.net)", "send(b.gross)", [], "new_survivor"),
         ("return a.get('name')", "return a.get('title')", ["return a.get(None)"], "new_survivor"),
     ],
 )
