@@ -38,8 +38,7 @@ class FileDelivery:
         if not self._stands_alone(claim):
             return None
         paths = self._context.candidates(claim, self._base)
-        # Whatever a ticked task in another language says of a file, it cannot be done with one that never was.
-        if not paths and (claim.is_where_work_lands or (claim.is_unread and claim.is_ticked)):
+        if not paths and (claim.is_where_work_lands or claim.is_taken_as_made):
             return self._never_made(claim)
         if not claim.is_where_work_lands or len(paths) != 1 or paths[0] not in self._work.ids:
             return None

@@ -111,6 +111,7 @@ class PathClaim(Claim):
     may_go: bool = False  # "split a.py into ..."
     has_a_remark: bool = False  # in brackets, right after it
     is_ticked: bool = False  # its check box says that the work is done
+    is_taken_as_made: bool = False  # by a ticked task that is not in English
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

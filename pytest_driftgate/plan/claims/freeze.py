@@ -22,7 +22,7 @@ from pytest_driftgate.plan.claims.claim import (
     TopicClaim,
 )
 from pytest_driftgate.plan.claims.fences import is_defined_after, replacement_for
-from pytest_driftgate.plan.claims.landing import is_where_work_lands
+from pytest_driftgate.plan.claims.landing import is_taken_as_made, is_where_work_lands
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.model import Block, BlockKind
 
@@ -109,6 +109,7 @@ def _path(mention: Mention, shared: Shared) -> Claim:
         may_go=bool(words.INTO_ANOTHER_SHAPE.match(mention.after) and words.RESHAPES.search(mention.before)),
         has_a_remark=mention.after.lstrip().startswith(("(", "（")),
         is_ticked=mention.is_ticked,
+        is_taken_as_made=is_taken_as_made(mention),
     )
 
 

@@ -5,6 +5,8 @@ from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.claims.reading import is_the_thing, is_uncertain, without_remarks
 from pytest_driftgate.repo.paths import is_test_path
 
+_REACH_OF_A_NO = 16  # characters
+
 
 def is_where_work_lands(mention: Mention) -> bool:
     """As in "register the route in `a.py`", "`a.py`: add a guard" or "call `f()` from `g()`"."""
@@ -13,6 +15,12 @@ def is_where_work_lands(mention: Mention) -> bool:
     else:
         is_the_place = mention.kind is Kind.NAME and _is_the_definition_of_work(mention)
     return is_the_place and not is_uncertain(mention)
+
+
+def is_taken_as_made(file: Mention) -> bool:
+    """Whatever a ticked task in another language says of a file, it is hardly done with one that never was."""
+    beside = f"{file.before[-_REACH_OF_A_NO:]} {file.after[:_REACH_OF_A_NO]}"
+    return file.is_unread and file.is_ticked and not words.NO_IN_ANOTHER_LANGUAGE.search(beside)
 
 
 def _is_the_file_of_work(file: Mention) -> bool:
@@ -36,6 +44,8 @@ def _is_the_file_of_work(file: Mention) -> bool:
 
 def _is_the_definition_of_work(name: Mention) -> bool:
     if not name.in_backticks or not is_the_thing(name) or words.GOES_ON_TO_ANOTHER_PLACE.match(name.after):
+        return False
+    if words.SAYS_WHERE_ELSE.match(name.after):
         return False
     before = without_remarks(name.before)
     if words.ADDS_A_MEMBER_TO.fullmatch(before):

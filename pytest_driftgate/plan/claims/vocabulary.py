@@ -159,6 +159,7 @@ WORKS_IN_A_FUNCTION = pattern(
     rf"(?:(?:call|invoke) {FILLER}¤ (?:from|in|inside)|(?:raise|catch|handle|log) (?P<acted_on>[^§:]+) (?:in|inside)) "
     + FILLER
 )
+SAYS_WHERE_ELSE = pattern(r" (?:at|by) ")  # "handle the error in `f()` at its caller"
 ADDS_A_MEMBER_TO = pattern(rf"add {FILLER}¤ (?:field|setting|attribute|property) to {FILLER}")
 _KIND_OF_TEST = any_of("unit integration contract e2e end-to-end property regression performance security smoke")
 NAMES_A_TEST_TO_WRITE = pattern(rf"(?:{_KIND_OF_TEST} tests? for|test) [^§]+ in ")
@@ -252,6 +253,8 @@ NEGATED_AFTER = pattern(
     r"|not (?:yet|defined|found|present)"
     r"|(?:is|are) (?:missing|absent|gone|undefined)|no longer exists?|never exist)"
 )
+# Of a sentence that is not read, only this is asked: whether it says no beside the token.
+NO_IN_ANOTHER_LANGUAGE = pattern(r"不|禁止|ない|않|금지|\b(?:не|нет|não|no|non|pas|nicht|keine?|niet|nie)\b")
 HEDGE = phrase(
     r"e\.g\.?, eg, for example, for instance, such as, "
     r"or similar, or equivalent, or whichever, or wherever, or whatever, something like, "
