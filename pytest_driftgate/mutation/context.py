@@ -86,6 +86,8 @@ class FloorContext:
             if self._trees[side] != self._trees[Side.POST]:
                 continue  # the user's own run tells only of the work tree
             tests = runner.tests
+            if tests.lost_in_collection:
+                continue  # that is why a file was not imported, and the report says so
             for file in tests.probes.files:
                 at_import = [tests.probes.of_import(file)]
                 if tests.runs_at_import(at_import) or tests.unmutated.tests_reaching(at_import):

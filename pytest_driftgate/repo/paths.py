@@ -41,7 +41,8 @@ def lives_with_tests(path: str) -> bool:
 
 def is_auxiliary_folder(name: str) -> bool:
     """At the top of a project, it mostly holds code that is not shipped. A hidden one belongs to some tool."""
-    return name.startswith(".") or name.lower() in _AUXILIARY_FOLDERS
+    is_of_a_kind = re.search(r"[-_](?:tests|examples|benchmarks)$", name.lower()) is not None  # typing-tests
+    return name.startswith(".") or name.lower() in _AUXILIARY_FOLDERS or is_of_a_kind
 
 
 def may_be_a_migration(path: str) -> bool:

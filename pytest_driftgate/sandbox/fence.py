@@ -87,7 +87,7 @@ def _existing(project: Project, name: str) -> Path:
 def _offered() -> tuple[tuple[str, ...], str]:
     """The kernel's layers, found by trying them, and what stood in the way of the others."""
     if sys.platform == "linux":
-        done = subprocess.run(_launcher("probe", tempfile.gettempdir()), capture_output=True, text=True)
+        done = subprocess.run(_launcher("probe", tempfile.gettempdir()), capture_output=True, encoding="locale")
         return tuple(done.stdout.splitlines()), "; ".join(done.stderr.splitlines())
     if Path(_SANDBOX_EXEC).exists():
         # It must let a program run, and must refuse a write that no rule allows.

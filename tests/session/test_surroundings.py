@@ -96,7 +96,8 @@ def test_warnings_as_errors_beside_xdist_and_coverage(repo, in_a_plain_checkout)
     repo.commit(BASE | {"pyproject.toml": repo.read("pyproject.toml") + "filterwarnings = ['error']\n"})
     repo.write(FIX)
     reports = [f"--drift-report=../r.{suffix}" for suffix in ("html", "sarif", "stryker.json")]
-    run = repo.pytest(*ALL_GATES, "-n2", "--cov=.", "--junitxml=../j.xml", *reports, env={"PYTHONWARNINGS": "error"})
+    strictest = {"PYTHONWARNINGS": "error", "PYTHONWARNDEFAULTENCODING": "1"}
+    run = repo.pytest(*ALL_GATES, "-n2", "--cov=.", "--junitxml=../j.xml", *reports, env=strictest)
     assert (run.code, verdicts(run)) == (0, in_a_plain_checkout)
     assert "Warning" not in run.output
 

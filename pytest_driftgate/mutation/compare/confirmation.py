@@ -8,7 +8,7 @@ from pytest_driftgate.mutation.compare.describe import SurvivorExemptions
 from pytest_driftgate.mutation.compare.pairs import Pair
 from pytest_driftgate.mutation.floor import BLOCK_BY_THEMSELVES, Policy, decide
 from pytest_driftgate.mutation.generate.mutants import Mutant
-from pytest_driftgate.results.mutation import Fate, MutantStatus, MutationVerdict, Side
+from pytest_driftgate.results.mutation import Fate, Finding, MutantStatus, MutationVerdict, Side
 
 WITHOUT_FLAKY_TESTS = "judging again without the flaky tests"
 
@@ -54,7 +54,9 @@ class Confirmation:
         # A shard cannot know what the score will be.
         certain = replace(policy, strict_ratchet=False, knows_edited_score=False) if self._in_shard else policy
         if self.blocks_for_certain(certain):
-            return []
+            # The verdict stands, but a survivor that runs at import has not yet faced the tests that read its result.
+            lost = [pair for pair in pairs if pair.is_unconfirmed and pair.fate.finding is Finding.LOST_KILL]
+            return [pair for pair in lost if self._cached.any_test_may_read(pair.latest)]
         old_ones_count = policy.strict_ratchet and _blocks([pair.fate for pair in pairs], policy)
         return [pair for pair in pairs if pair.is_unconfirmed and (pair.fate.finding or old_ones_count)]
 

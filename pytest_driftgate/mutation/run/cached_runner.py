@@ -16,6 +16,8 @@ from pytest_driftgate.results.mutation import MutantStatus, Side
 _TESTS_NAMED = 5
 Work = Mapping[Side, Sequence[Mutant]]
 
+_BUILD_IN_PLACE = "If it lacks a file that is built on installing, such as an extension, use `pip install -e .`."
+
 
 class CachedRunner:
     """A side's tests are started only when it has a mutant with no verdict."""
@@ -125,6 +127,11 @@ class CachedRunner:
             self._start([side])
         return self.runners.get(side)
 
+    def any_test_may_read(self, mutant: Mutant) -> bool:
+        """Of the work tree."""
+        runner = self.runner(Side.POST)
+        return runner is not None and runner.any_test_may_read(mutant)
+
     def seconds_to_survive(self, mutant: Mutant) -> float:
         """What the tests that reach a mutant of the work tree take. Nothing where its verdict is known."""
         runner = None if self.entry(Side.POST, mutant) else self.runner(Side.POST)
@@ -166,7 +173,9 @@ class CachedRunner:
         runners = {side: self._stack.enter_context(self.pool.runner(side, self._functions[side])) for side in sides}
         failures = self.pool.run_unmutated(runners, meanwhile) if runners else {}
         if Side.POST in failures:
-            raise MeasureError(f"pytest cannot run in a copy of the work tree:\n{failures[Side.POST]}")
+            cause = failures[Side.POST]
+            advice = f"\n{_BUILD_IN_PLACE}" if "ImportError" in cause or "ModuleNotFoundError" in cause else ""
+            raise MeasureError(f"pytest cannot run in a copy of the work tree:\n{cause}{advice}")
         if Side.PRE in failures:
             self.base_failure = failures[Side.PRE].strip().rpartition("\n")[2]
             self.sides.remove(Side.PRE)

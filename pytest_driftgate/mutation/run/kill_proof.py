@@ -1,13 +1,21 @@
 """A red test is a kill only if it is red again, and green without the mutant."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.allowance import MOST_PATIENCE
 from pytest_driftgate.mutation.run.request import COLLECTION, Result, Run, Way
 from pytest_driftgate.mutation.run.side_tests import SideTests
+from pytest_driftgate.mutation.source import SourceFile
+
+_BAD_CODE_THAT_NEVER_RUNS = (
+    "def _Never_called(unused: int) -> int:",
+    "    never_read=undefined_name",
+    "    return ''",
+    "del _Never_called",
+)
 
 
 @dataclass(frozen=True, order=True)
@@ -30,6 +38,7 @@ class KillProof:
         self._tests = tests
         self._passes: dict[Control, bool] = {}
         self._unaudited: set[Control] = set()
+        self._lints: dict[tuple[str, SourceFile], bool] = {}
 
     def prove(self, mutant: Mutant, run: Run, patience: int, *, repeated_elsewhere: bool) -> Result | None:
         """How the red test of `run` ended when that was repeated. None where it proves nothing.
@@ -37,6 +46,28 @@ class KillProof:
         It is green where the test failed only from reading the mutant's text.
         `repeated_elsewhere` says that the same test has already failed twice on this mutant, or on its twin.
         """
+        result = self._repeated(mutant, run, patience, repeated_elsewhere=repeated_elsewhere)
+        culprit = next(reversed(run.results))
+        is_unseen = culprit != COLLECTION and culprit not in self._tests.reaching(mutant)
+        if result and result.is_red and is_unseen and self._is_a_linter(culprit, mutant):
+            return Result("passed")
+        return result
+
+    def linters_of(self, mutant: Mutant) -> set[str]:
+        """The tests that were found to check the text of its file."""
+        return {test for (test, file), lints in list(self._lints.items()) if lints and file is mutant.function.file}
+
+    def _is_a_linter(self, test: str, mutant: Mutant) -> bool:
+        """mypy and ruff read the file in ways that we cannot see. But they also fail on code that never runs."""
+        file = mutant.function.file
+        if (test, file) not in self._lints:
+            harmless = replace(mutant, line=len(file.lines) + 1, removed=0, added=_BAD_CODE_THAT_NEVER_RUNS)
+            alone = Control((test,), self._tests.way_with_import)
+            run = self._tests.run(harmless, alone.tests, alone.way, MOST_PATIENCE)
+            self._lints[test, file] = run.culprit == test and self.passes(alone)
+        return self._lints[test, file]
+
+    def _repeated(self, mutant: Mutant, run: Run, patience: int, *, repeated_elsewhere: bool) -> Result | None:
         ran = tuple(run.results)
         culprit = ran[-1]
         if culprit in self._tests.flaky:

@@ -95,10 +95,8 @@ class RunnerPool:
             except CannotRun as error:
                 failures[side] = str(error)
             self._heed_solitude(tests)
-        if Side.PRE in runners:
-            base = runners[Side.PRE].tests
-            if base.collection_errors and not base.collected:
-                failures.setdefault(Side.PRE, f"{base.collection_errors[0]} cannot be collected")
+            if why := tests.why_none_is_collected:
+                failures.setdefault(side, why)
         return failures
 
     def judge(self, label: str, work: Mapping[SideRunner, Sequence[Mutant]]) -> None:

@@ -56,7 +56,7 @@ class SideRunner:
 
     def judge(self, mutant: Mutant) -> None:
         reaching = self.tests.reaching(mutant) - self.tests.left_out
-        if not reaching and not self._any_test_may_read(mutant):
+        if not reaching and not self.any_test_may_read(mutant):
             self._verdicts[mutant] = Verdict(MutantStatus.NO_TESTS)
             return
         likely_first = self._order.best_first(mutant, reaching)
@@ -96,7 +96,7 @@ class SideRunner:
         self, survivors: Sequence[Mutant], among: Collection[str] | None = None
     ) -> dict[Mutant, list[str] | None]:
         """Confirm those that no other test depends on. Returns the rest, with the tests that `confirm` should use."""
-        read_by_any = [mutant for mutant in survivors if self._any_test_may_read(mutant)]
+        read_by_any = [mutant for mutant in survivors if self.any_test_may_read(mutant)]
         survivors = [mutant for mutant in survivors if mutant not in read_by_any]
         found = find_hidden_paths(self.tests, survivors, among)
         if any(found.dependents.values()):
@@ -150,14 +150,14 @@ class SideRunner:
         worthwhile = math.ceil(self._seconds_of_work / (STARTS_WORTH_A_WORKER * tests.startup_seconds))
         return max(tests.worker_count, worthwhile)
 
-    def _any_test_may_read(self, mutant: Mutant) -> bool:
+    def any_test_may_read(self, mutant: Mutant) -> bool:
         """What an import has computed."""
         return isinstance(mutant.function, Value) or self.tests.runs_at_import(self.tests.probes_of(mutant))
 
     def _must_face_all(self, mutant: Mutant, verdict: Verdict) -> bool:
         """With shortcuts that is left to `clear_of_hidden_paths`, for the survivors that matter."""
         is_open = verdict.status.is_survivor and not verdict.confirmed
-        return is_open and self._any_test_may_read(mutant) and not self.tests.command.shortcuts
+        return is_open and self.any_test_may_read(mutant) and not self.tests.command.shortcuts
 
     def _may_have_an_unheard_killer(self, mutant: Mutant) -> bool:
         tests = self.tests
@@ -165,11 +165,12 @@ class SideRunner:
         unheard = tests.flaky | tests.fenced_out if self.side is Side.PRE else tests.left_out
         if unheard and unheard & tests.reaching(mutant):
             return True
-        if self.side is Side.PRE or not tests.fenced_out:
+        if self.side is Side.PRE or not (tests.fenced_out or tests.lost_in_collection):
             return False
-        # The fence may have stopped a test before it got to the code. The user's own run knows.
+        # These may have been stopped before they got to the code. The user's own run knows.
+        stopped = tests.lost_in_collection.union(map(tests.node_id, tests.fenced_out))
         entering = tests.command.record.entering([(mutant.function.file.path, mutant.function.first_line)])
-        return entering is None or any(tests.node_id(key) in entering for key in tests.fenced_out)
+        return entering is None or not stopped.isdisjoint(entering)
 
     def _enter(self, mutant: Mutant, verdict: Verdict | None) -> None:
         if verdict is None:
@@ -212,7 +213,7 @@ class SideRunner:
         """With no keys it faces the whole suite. None where it must wait for `complete_unmutated_run`."""
         tests = self.tests
         patience = 1
-        readers: set[str] = set()  # tests that fail on the mutant's text alone
+        readers = self._proof.linters_of(mutant)  # tests that fail on the mutant's text alone
         while True:
             is_whole_suite = keys is None
             if is_whole_suite:

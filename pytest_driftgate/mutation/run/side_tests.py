@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.allowance import MOST_PATIENCE, Allowance
@@ -13,6 +14,7 @@ from pytest_driftgate.mutation.run.split_run import Threads, parts_of, run_in_pa
 from pytest_driftgate.mutation.run.unmutated import UnmutatedRun, UnmutatedRunner
 from pytest_driftgate.mutation.run.worker import Worker
 from pytest_driftgate.mutation.suite import CollectedTest, SuiteCommand
+from pytest_driftgate.results.mutation import refusal_advice
 from pytest_driftgate.sandbox.limits import Usage, limit_over
 
 MakeWorker = Callable[[bool], Worker]
@@ -137,6 +139,20 @@ class SideTests:
     @property
     def collection_errors(self) -> list[str]:
         return self._first.collection_errors
+
+    @property
+    def why_none_is_collected(self) -> str | None:
+        if self.collected or not self.collection_errors:
+            return None
+        refused = self._first.refused_in_collection
+        cause = refusal_advice(refused) if refused else self._first.first_collection_cause
+        return f"{self.collection_errors[0]} cannot be collected: {cause}"
+
+    @cached_property
+    def lost_in_collection(self) -> set[str]:
+        """The node ids of the tests that the user's own run had, and whose files fail here."""
+        places = tuple(f"{error}{separator}" for error in self.collection_errors for separator in ("::", "/"))
+        return {test for test in self.command.seconds if test.startswith(places)}
 
     @property
     def startup_seconds(self) -> float:

@@ -55,6 +55,7 @@ class Worker:
         self.can_fork = True
         self.startup_seconds = 0.0
         self.peak = Usage()
+        self.first_collection_cause = ""
         self.refused_in_collection: str | None = None
         self.preload = Preload()
         self._loaded = Preload()
@@ -92,6 +93,7 @@ class Worker:
         self.startup_seconds = monotonic() - started
         self.tests = [CollectedTest(*row) for row in event["tests"]]
         self.collection_errors = event["errors"]
+        self.first_collection_cause = event["first_cause"]
         self.import_hits = self.import_hits.union(event["hits"])
         self.can_fork = self.can_fork and self._collected.can_fork
         self.peak = watch.peak.at_least(Usage(memory=event["peak"]))

@@ -14,6 +14,7 @@ _LONGEST_NAME = 1000
 class Collection:
     def __init__(self, root: str) -> None:
         self.errors: list[str] = []
+        self.first_cause = ""
         self._root = root + os.sep
         self._keys: dict[pytest.Item, str] = {}
         self._seen: Counter[str] = Counter()
@@ -29,6 +30,8 @@ class Collection:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.errors.append(report.nodeid)
+            last_line = report.longreprtext.rpartition("\n")[2]
+            self.first_cause = self.first_cause or last_line.removeprefix("E ").strip()[:_LONGEST_NAME]
 
     def by_key(self, session: pytest.Session) -> dict[str, pytest.Item]:
         return {self._keys.get(item, f"{item.nodeid}#0"): item for item in session.items}

@@ -29,7 +29,7 @@ from .run_tests import TestLoop, peak_memory
 from .swap import LiveFunctions
 from .threads import Threads, may_have_threads
 
-_OPTIONS = {"maxfail": 0, "continue_on_collection_errors": True, "tbstyle": "native", "showlocals": False}
+_OPTIONS = {"maxfail": 0, "continue_on_collection_errors": True, "tbstyle": "short", "showlocals": False}
 
 
 class Server:
@@ -103,6 +103,7 @@ class Server:
             count=len(items),
             tests=[self._collection.describe(key, item) for key, item in described.items()],
             errors=errors,
+            first_cause=self._collection.first_cause,
             refused=self._refusals.latest() if errors else None,
             hits=self._take_hits(),
             libraries=self._libraries.since() if stays else {},
@@ -176,6 +177,7 @@ class Server:
         if request is None:
             raise SystemExit
         self._early_request = request
+        self._refusals.begin()  # those of earlier forks are in the same file
         sys.dont_write_bytecode = False  # or each fork would compile the whole project again
 
     def _is_scope_loaded(self) -> bool:

@@ -31,7 +31,7 @@ class Suite:
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config: pytest.Config) -> None:
         self.config = config
-        vars(config.option).update(maxfail=0, continue_on_collection_errors=True, tbstyle="native", showlocals=False)
+        vars(config.option).update(maxfail=0, continue_on_collection_errors=True, tbstyle="short", showlocals=False)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self.items.append(item)

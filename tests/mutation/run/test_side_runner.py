@@ -44,6 +44,7 @@ class FakeWorker:
     asserts: AssertMode = field(default_factory=AssertMode)
     import_hits: frozenset = frozenset()
     can_fork: bool = True
+    collection_errors: tuple = ()
     rechecks: bool = False
     startup_seconds: float = 1.0
     peak: Usage = field(default_factory=Usage)
@@ -58,7 +59,7 @@ class FakeWorker:
         for key in self.script if request.tests is None else request.tests:
             if key in request.skip:
                 continue
-            moment = Moment(request.mutant is not None, list(run.results), request.limit(key), request.way)
+            moment = Moment(request.mutant is MUTANT, list(run.results), request.limit(key), request.way)
             result = self.script[key](moment)
             run.results[key] = Result(result, 0.01, HITS) if isinstance(result, str) else result
             if run.results[key].is_red and not request.keep_going:

@@ -1,7 +1,10 @@
 """Projects on which a runner that takes short cuts scores too high or too low."""
 
+import shutil
 import subprocess
 import sys
+
+import pytest
 
 UNCHECKED = """
     from shop.core import fee
@@ -259,3 +262,60 @@ def test_tests_that_share_a_fixed_path_are_run_one_at_a_time(shop, tmp_path):
     result = shop.floor("--mutation-jobs=2", env={"LOCK": str(tmp_path / "outside/lock")})
     assert (result["pre"], result["post"]) == ({"killed": 3, "total": 6}, {"killed": 3, "total": 6})
     assert not result["left_out"]
+
+
+LINT = """
+import subprocess
+
+
+def test_lint():
+    assert subprocess.run(["grep", "-rqE", "--include=*.py", "undefined_name|= None", "shop/"]).returncode == 1
+"""
+
+
+def test_a_linter_among_the_tests_kills_nothing(shop):
+    """Here a program that forbids two spellings, one of which is that of a mutant."""
+    shop.start({"tests/test_lint.py": LINT})
+    shop.repo.write({"shop/tax.py": "def tax(total):\n    due = total\n    return due\n"})
+    result = shop.floor()
+    assert (result["verdict"], set(shop.statuses())) == ("BLOCK", {"no_tests"})
+
+
+@pytest.mark.parametrize("others", [{}, {"tests/test_other.py": "def test_other():\n    assert sum([1]) == 1\n"}])
+def test_tests_that_need_a_file_of_the_installed_copy_are_an_error_and_no_missing_tests(shop, tmp_path, others):
+    source = shop.repo.root / "src" / "shop"
+    source.parent.mkdir()
+    shutil.move(shop.repo.root / "shop", source)
+    shop.start(
+        {"src/shop/__init__.py": "import shop._built\n", "pyproject.toml": "[project]\nname = 'shop'\n"} | others
+    )
+    shop.touch("src/shop/core.py")
+    installed = shutil.copytree(source, tmp_path / "site" / "shop")
+    (installed / "_built.py").touch()
+    run = shop.repo.pytest("--mutation-floor", f"--drift-base={shop.base}", env={"PYTHONPATH": str(installed.parent)})
+    assert run.report["mutation"]["verdict"] == "ERROR"
+    assert "cannot be collected" in run.output
+
+
+READ_AT_IMPORT = """
+from shop.core import field
+
+NAME = field("a", "Old")
+
+
+def test_help():
+    assert NAME == ["a", "Old"]
+
+
+def test_name():
+    assert field("b")[0] == "b"
+"""
+
+
+def test_a_kill_that_is_said_to_be_lost_is_confirmed_beside_a_certain_block(shop):
+    code = "def field(name, text=None):\n    row = str(name), str(text)\n    return list(row)\n"
+    shop.start({"shop/core.py": code, "tests/test_core.py": READ_AT_IMPORT})
+    shop.repo.edit("shop/core.py", "row = str(name), str(text)\n    return list(row)", "return [str(name), str(text)]")
+    shop.repo.write({"tests/test_core.py": READ_AT_IMPORT.replace("Old", "New")})
+    shop.repo.write({"shop/tax.py": "def tax(n):\n    return n + 1\n"})
+    assert {mutant["finding"] for mutant in shop.floor()["mutants"]} == {None, "never_run"}
