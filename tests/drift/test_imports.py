@@ -7,6 +7,7 @@ FILES = {
     ".gitignore": "_version.py\n",
     "shop/api.py": "from shop.cart import line_total as total\n",
     "shop/lazy.py": "def __getattr__(name):\n    return name\n",
+    "shop/tax.py": "# tax_table was dropped\n",
     "alembic/env.py": "",
     "tests/attrs/__init__.py": "",
 }
@@ -30,6 +31,7 @@ def drifted(result):
         ("from shop.cart import render_invoice", [("render_invoice", "drift-wrong-file")]),
         ("from shop.coupon import parse, Coupon", [("shop.coupon", "gap")]),
         ("import shop.coupon", [("shop.coupon", "gap")]),
+        ("from shop.tax import tax_table", [("tax_table", "gap")]),
     ],
 )
 def test_an_import_from_the_project_is_checked(row, text, expected):

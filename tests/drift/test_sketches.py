@@ -32,6 +32,8 @@ def drifted(result):
         ("Add:" + block("class GiftCard:", "    def spend_all(self): ..."), (4, "GiftCard", "drift-missing-scope")),
         ("Add:" + block("def pay(lines):", "    check_size(lines)"), (5, "check_size", "gap")),
         ("Add:" + block("def test_pay(check_size): ..."), (4, "check_size", "gap")),
+        ("Add:" + block("with patch('shop.cart.check_size'): ..."), (4, "check_size", "gap")),
+        ("Add:" + block("monkeypatch.setattr(", '    "shop.cart.check_size", None)'), (5, "check_size", "gap")),
         (IN_CART + block("x = check_size(items)"), (4, "check_size", "ac-reinterpretation")),
     ],
 )

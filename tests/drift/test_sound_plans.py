@@ -135,9 +135,15 @@ PAIRS = [
         "Edit `shop/cart.py`.\n\n- `last_query`: the text\n\nUpdate `last_query`.",
     ),
     ("The reason is at `design.md:1`.", "The reason is at `sign.md:1`."),
+    ("Extend the existing `devDependencies`.", "Extend the existing `peerDependencies`."),
+    (
+        "- `shop/cart.py` — MODIFY: ajouter `GiftRule`.\n\n```python\nclass GiftRule: ...\n```",
+        "- `shop/cart.py` — MODIFY: `GiftRule`.",
+    ),
 ]
 FILES = {
     "style-guide.md": "",
+    "web/package.json": '{"devDependencies": {}}',
     "OPEN_WORK.md": "",
     "2026-01-02-design.md": "Why.\n",
     "shop/cart.lark": "line_total: NUMBER\n",
@@ -186,6 +192,11 @@ def test_a_plan_may_keep_its_tasks_in_a_folder_below(drift, pointer, category):
 def test_an_open_plan_in_the_next_folder_may_create_a_file(drift, other, box, pointer, category):
     plans = {other: f"- [{box}] Create `shop/coupon.py`", "specs/tax/tasks.md": f"Edit `shop/coupon.py`. {pointer}"}
     assert drift("", plans, specs=["specs/tax/tasks.md"])["shop/coupon.py"] == category
+
+
+def test_a_module_that_the_plan_next_door_creates_is_no_gap(drift):
+    files = {"plans/y.md": "- [ ] Create `shop/wire/_codec.py`", "shop/wire/__init__.py": ""}
+    assert drift("Take the encoder from `shop.wire._codec`.", files) == {"shop.wire._codec": "unverified"}
 
 
 @pytest.mark.parametrize(("text", "category"), [("ENTRYPOINT", "confirmed"), ("BASE_IMAGE", "gap")])

@@ -115,8 +115,15 @@ def _why_absence_proves_nothing(lookup: NameLookup) -> str | None:
         return "it may be the name of a product"
     if not claim.is_written_as_code and not _is_a_definition_in_prose(lookup):
         return _MAY_BE_NO_DEFINITION
+    return _where_it_may_be_instead(lookup)
+
+
+def _where_it_may_be_instead(lookup: NameLookup) -> str | None:
+    claim, name = lookup.claim, lookup.name
     if lookup.now.holders(name) and not lookup.is_missing_member():
         return "it occurs only in comments or strings"
+    if claim.signature is None and (file := symbols.json_file_with_key(lookup.now, name)):
+        return f"it may be the key in {file}"
     if isinstance(claim.home, PathClaim) and lookup.home is None:
         return "the file that it is said to be in was not found"
     if not claim.is_cited and (maker := _sibling_that_creates(lookup)):
@@ -293,5 +300,7 @@ def _sibling_that_brings_in(lookup: NameLookup) -> str | None:
 def _sibling_that_creates(lookup: NameLookup) -> str | None:
     for plan, intends in lookup.context.siblings(lookup.name):
         if intends.may_create_name(lookup.name) or intends.sketches(lookup.name):
+            return plan
+        if any(file.action.may_create for file in intends.of_path(f"{lookup.name}.py")):
             return plan
     return None

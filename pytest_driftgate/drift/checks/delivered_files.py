@@ -63,14 +63,15 @@ class FileDelivery:
             return None
         if is_test_path(path) and not self._edits.is_worked_on(claim, path):
             return not_done(f"{path} {self._edits.why_not_worked_on(path)}, and `{new[0]}` is not written.", path)
-        if not is_test_path(path) and self._cannot_be_written_otherwise(claim, path, new[0]):
+        if not is_test_path(path) and self._is_surely_unwritten(claim, path, new[0]):
             return not_done(f"`{new[0]}` is not written, and {path} holds only the work of other tasks.", path)
         return unverified(f"nothing that the task's code defines is written under that name, such as `{new[0]}`")
 
-    def _cannot_be_written_otherwise(self, claim: PathClaim, path: str, name: str) -> bool:
-        """Not under another name, as the file holds only other tasks' work. Nor inlined, as no other task uses it."""
+    def _is_surely_unwritten(self, claim: PathClaim, path: str, name: str) -> bool:
+        """A file that holds only other tasks' work cannot have it under another name. But a helper may be inlined."""
         is_used = any(other.name == name and other.task is not claim.task for other in self._context.claims.all)
-        if is_used or name.startswith("_"):
+        may_be_inlined = is_used or name.startswith("_")
+        if may_be_inlined:
             return False
         by_task = self._context.claims.definitions
         of_others = {name for task, names in by_task.items() if task is not claim.task for name in names}

@@ -48,7 +48,9 @@ def binding(tree: Tree, path: str, name: str) -> Place | None:
 def may_bind(tree: Tree, path: str, name: str) -> bool:
     """Whether a module may have a name that `binding` does not find: only running it could tell."""
     module = tree.module(path)
-    if module is None or name.startswith("__") or path in tree.holders(name):
+    if module is None or name.startswith("__"):
+        return True
+    if name in module.identifiers or any(name in text for text in module.strings):
         return True
     if not tree.holders(name):
         return False  # however a module fills itself, some file must spell the name

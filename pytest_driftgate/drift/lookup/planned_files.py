@@ -12,7 +12,8 @@ def names_both_ends(context: CheckContext, moved: Claim, new_path: str) -> bool:
     """Whether the line that names a thing in its old file names the new file too."""
     files = [other for other in (moved, *context.around(moved).neighbours) if isinstance(other, PathClaim)]
     spellings = {resolve.normal(file.target) for file in files}
-    return len(spellings) > 1 and new_path in spellings and resolve.normal(moved.target) != new_path
+    others = spellings - {resolve.normal(moved.target)}
+    return len(spellings) > 1 and any(resolve.same_tail(new_path, spelling) for spelling in others)
 
 
 class PlannedFiles:

@@ -94,6 +94,13 @@ def use(tree: Tree, name: str, paths: Iterable[str] | None = None, *, as_text: b
     return None
 
 
+def json_file_with_key(tree: Tree, name: str) -> str | None:
+    """JSON is mostly data, so the tree's index leaves it out. Settings lie near the top."""
+    files = sorted((path for path in tree.ids if path.endswith(".json")), key=lambda path: path.count("/"))
+    key = f'"{name}":'.encode()
+    return next((path for path in files[:_MOST_FILES_PARSED] if key in tree.contents.data(tree.ids[path])), None)
+
+
 def coined_at(tree: Tree, name: str) -> Place | None:
     """Where the project itself brings a name in: as a definition, a field, an attribute or a parameter."""
     likeliest_first = dict.fromkeys([*tree.definers(name), *tree.holders(name)])

@@ -122,13 +122,14 @@ def _name(mention: Mention, shared: Shared) -> Claim:
     is_of_self = mention.target.startswith("self.") and mention.arguments is None
     is_a_string = not mention.in_backticks and mention.block.text[mention.end : mention.end + 1] == '"'
     is_variable = words.VARIABLE.search(f"{before[-20:]} {after[:25]}") or words.NO_DEFINITION.match(after)
+    stays = words.ORDERS_NO_EDIT.search(before) or words.STAYS_AS_IT_IS.search(f"{before} {after}")
     return NameClaim(
         **shared,
         is_distinctive=mention.is_distinctive,
         is_acceptance=mention.is_acceptance,
         is_called_existing=bool(words.CALLED_EXISTING.search(before)),
         says_today=bool(words.PRESENT_TIME.search(before + words.EXISTING_THING.sub("", after))),
-        is_left_alone=not mention.action.is_work and bool(words.LEAVES_IT_ALONE.search(f"{before} {after}")),
+        is_left_alone=not mention.action.is_work and bool(stays),
         is_to_be_called=bool(words.ORDERS_A_CALL.search(before)),
         is_only_used=bool(words.ORDERS_A_USE.search(before)),
         is_taken_from_home=mention.home is not None and bool(words.FROM_A_FILE.match(after)),

@@ -17,6 +17,7 @@ _NAME = re.compile(
 )
 # The parameters of a test are left out, as they name fixtures.
 _BINDS = re.compile(r"\bdef (?!test)\w+(\([^()]{0,2000})|\bfor ([\w, ()]{1,200}) in\b|\blambda ([\w, *]{1,200}):")
+_PATCH_TARGET = re.compile(r"""(?:(?<=patch\()|(?<=setattr\())\s*["']\w+(?:\.\w+)+["']""")
 _FIRST_OF_AN_ITEM = re.compile(r"(?:^|[(,*])\s*(\w+)")
 
 
@@ -26,7 +27,8 @@ def sketch_mentions(block: Block) -> Iterator[Mention]:
         return
     first_line = block.text.strip().partition("\n")[0]
     yield Mention(Kind.SKETCH, first_line, block.text, block, 0, len(block.text), sentence=first_line)
-    names = [found for found in _NAME.finditer(block.text) if found["name"]]
+    code = _PATCH_TARGET.sub(_unquoted, block.text)
+    names = [found for found in _NAME.finditer(code) if found["name"]]
     outermost = min((found["indent"] for found in names if found["indent"] is not None), key=len, default="")
     seen = {name for bound in _BINDS.findall(block.text) for name in _FIRST_OF_AN_ITEM.findall("".join(bound))}
     for found in names:
@@ -39,6 +41,11 @@ def sketch_mentions(block: Block) -> Iterator[Mention]:
         if mention.is_distinctive:
             mention.sentence = _line_around(block.text, found.start())
             yield mention
+
+
+def _unquoted(text: re.Match[str]) -> str:
+    """Of the same length, so that positions hold."""
+    return re.sub("[\"']", " ", text[0])
 
 
 def _line_around(code: str, position: int) -> str:

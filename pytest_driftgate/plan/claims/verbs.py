@@ -72,7 +72,10 @@ def _as_object(mention: Mention, verb: str, between: str) -> Reading | None:
     action, firm = OBJECT_READINGS[verb]
     if action is ClaimedAction.MODIFY and mention.is_path:
         return Reading(action, firm=True)
-    return Reading(action, firm and _is_whole_object(mention, verb, between) and _is_near(action, between))
+    is_near = _is_near(action, between)
+    if action is ClaimedAction.MODIFY and not is_near and between.startswith(":"):
+        return None  # the label is the file's, and a verb that we do not know follows it
+    return Reading(action, firm and is_near and _is_whole_object(mention, verb, between))
 
 
 def _is_mocked(mention: Mention) -> bool:

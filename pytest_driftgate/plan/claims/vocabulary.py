@@ -165,16 +165,17 @@ _KIND_OF_TEST = any_of("unit integration contract e2e end-to-end property regres
 NAMES_A_TEST_TO_WRITE = pattern(rf"(?:{_KIND_OF_TEST} tests? for|test) [^§]+ in ")
 SAYS_HOW_IT_RUNS = phrase("pass(?:es|ing)? green still already unchanged existing exists?")
 SAYS_WHERE_IT_IS = pattern(  # "the error raised in", "using the settings in"
-    r"\b(?:\w+ed|found|shown|thrown)$|\b(?:as|like|existing|same|that|which)\b|\b(?:using|via|per|from|by|match) the\b"
+    r"\b(?:\w+ed|found|shown|thrown)$|\b(?:as|like|existing|same|that|which)\b"
+    r"|\b(?:using|with|via|per|from|by|match(?:ing)?|following) the\b"
 )
 ONLY_USES = pattern("use|call|invoke|import")
-ENDS_IN_ANOTHER_THING = pattern(r" (?:from|to|of|by|on|for|around) ¤$")  # "handle errors from `x` in `a.py`"
+ENDS_IN_ANOTHER_THING = pattern(r" (?:from|to|of|by|on|for|around|with|using|via) ¤$")  # "log it with `x` in `a.py`"
 ENDS_IN_A_CALLER = pattern(r" (?:from|in|inside) ¤$")
 GOES_ON_TO_ANOTHER_PLACE = pattern(r" (?:in|into|to|with|from|as|and)\b")
 ORDER_AFTER_A_FILE = pattern(rf"(?: ?[,:—–]| -) ?(?:{CREATE}|{MODIFY}|{DELETE}|{_WORKS_IN}) ")  # "`a.py`: add a guard"
 ANOTHER_CLAUSE = phrase("so because since when while unless")
 PATCHES = pattern(r"\bpatch (?:the )?$")
-SPEAKS_OF_TESTS = pattern(r"\b(?:tests?|assert|mock)\b", re.IGNORECASE)  # in a whole block
+SPEAKS_OF_TESTS = pattern(r"\b(?:tests?|test_\w+|assert|\w*mock)\b", re.IGNORECASE)  # in a whole block
 TO_ACT_AS_A_MOCK = pattern(r" (?:to (?:return|raise)|with|as|via|using|returning)\b")
 MAKES = pattern(r"\bmake (?:the )?$")
 A_NEW_QUALITY = pattern(rf" (?!{PREPOSITION.pattern}|(?:an?|and|{KIND_OF_THING})\b)[a-z]")  # "make `x` async"
@@ -254,7 +255,9 @@ NEGATED_AFTER = pattern(
     r"|(?:is|are) (?:missing|absent|gone|undefined)|no longer exists?|never exist)"
 )
 # Of a sentence that is not read, only this is asked: whether it says no beside the token.
-NO_IN_ANOTHER_LANGUAGE = pattern(r"不|禁止|ない|않|금지|\b(?:не|нет|não|no|non|pas|nicht|keine?|niet|nie)\b")
+NO_IN_ANOTHER_LANGUAGE = pattern(
+    r"[不无無勿않없]|禁止|ない|ません|금지|\b(?:не|нет|não|no|non|pas|nicht|keine?|niet|nie)\b"
+)
 HEDGE = phrase(
     r"e\.g\.?, eg, for example, for instance, such as, "
     r"or similar, or equivalent, or whichever, or wherever, or whatever, something like, "
@@ -555,10 +558,11 @@ LEFT_FOR_OLD_USERS = pattern(
     r"|\bcompatibility (?:shell|layer)\b)"
 )
 GIVES_ANOTHER_NAME = phrase("rename")  # and not another file
-LEAVES_IT_ALONE = phrase(
+STAYS_AS_IT_IS = phrase(
     r"unchanged, untouched, as (?:it )?is, no changes?, (?:not|never) (?:be )?(?:chang|touch|modif)\w+, "
-    r"stays?, remains?, keep, leave, verify, confirm, check"
+    r"stays?, remains?"
 )
+ORDERS_NO_EDIT = phrase("keep leave verify confirm check")  # of what follows: "in `f()`, check the sign" is an edit
 KEEPS_USERS_WORKING = phrase(
     r"backwards?[ -]compat\w+, deprecat\w+, wrapper, optional, defaults?, "
     r"unchanged, same signature, import (?:it|them)"
