@@ -8,9 +8,10 @@ from pathlib import Path
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.budget import Budget
 from pytest_driftgate.mutation.generate.generator import MutantGenerator
-from pytest_driftgate.mutation.run.cached_runner import CachedRunner
+from pytest_driftgate.mutation.run.cached_runner import CachedRunner, with_advice
 from pytest_driftgate.mutation.run.killer_order import Hints
 from pytest_driftgate.mutation.run.pool import RunnerPool
+from pytest_driftgate.mutation.run.side_tests import SideTests
 from pytest_driftgate.mutation.run.stock import StockRunner
 from pytest_driftgate.mutation.scope.copies import imported_copy
 from pytest_driftgate.mutation.scope.sides import Sides
@@ -86,8 +87,6 @@ class FloorContext:
             if self._trees[side] != self._trees[Side.POST]:
                 continue  # the user's own run tells only of the work tree
             tests = runner.tests
-            if tests.lost_in_collection:
-                continue  # that is why a file was not imported, and the report says so
             for file in tests.probes.files:
                 at_import = [tests.probes.of_import(file)]
                 if tests.runs_at_import(at_import) or tests.unmutated.tests_reaching(at_import):
@@ -95,7 +94,7 @@ class FloorContext:
                 if other := imported_copy(self._sides, self.observed, self.project.root, file):
                     raise MeasureError(
                         f"The tests import {self.project.relative(Path(other))}, not {file.path}, so no mutant of it "
-                        "takes effect. Put the source ahead of that copy on the import path, or remove the copy."
+                        f"takes effect. {_advice_on_a_copy(tests)}"
                     )
 
     def _cached_runner(
@@ -113,6 +112,13 @@ class FloorContext:
             suite_command=self._suite_command,
             origin=self.project.root,
         )
+
+
+def _advice_on_a_copy(tests: SideTests) -> str:
+    advice = "Put the source ahead of that copy on the import path, or remove the copy."
+    if not tests.lost_in_collection:
+        return advice
+    return f"{advice}\nIn a copy of the work tree, {with_advice(tests.first_collection_error)}"
 
 
 def _cores() -> int:

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 _TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "test_data"})
 _AUXILIARY_FOLDERS = frozenset(
     {"examples", "example", "samples", "demo", "demos", "scripts", "tools", "benchmarks", "benchmark", "bench"}
-    | {"docs", "doc", "ci", "fuzz", "fuzzing", "fuzzers"}
+    | {"docs", "doc", "ci", "fuzz", "fuzzing", "fuzzers", "typing-tests", "typing-examples"}
 )
 TOOLING_FILES = ("setup.py", "noxfile.py", "hatch_build.py", "pdm_build.py", "dodo.py")
 """At the top of a project, these build it or run its tasks."""
@@ -41,8 +41,7 @@ def lives_with_tests(path: str) -> bool:
 
 def is_auxiliary_folder(name: str) -> bool:
     """At the top of a project, it mostly holds code that is not shipped. A hidden one belongs to some tool."""
-    is_of_a_kind = re.search(r"[-_](?:tests|examples|benchmarks)$", name.lower()) is not None  # typing-tests
-    return name.startswith(".") or name.lower() in _AUXILIARY_FOLDERS or is_of_a_kind
+    return name.startswith(".") or name.lower().replace("_", "-") in _AUXILIARY_FOLDERS
 
 
 def may_be_a_migration(path: str) -> bool:

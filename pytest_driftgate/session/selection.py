@@ -24,7 +24,7 @@ _FOR_PLUGINS = {
     "--hypothesis-seed": "--hypothesis-seed=0",
     "--randomly-seed": "--randomly-seed=0",
 }
-_NAME_OF_TESTS = re.compile(r"(?:^|_|^unit|^run)[Tt]ests?(?![a-z])")
+_NAME_OF_TESTS = re.compile(r"(?:(?:^|_|^unit|^run|^self)t|T)ests?(?![a-z])")
 
 
 def invocation_of(config: pytest.Config, project: Project, instead: Sequence[str] | None = None) -> Invocation:
@@ -67,8 +67,9 @@ def selection(config: pytest.Config) -> tuple[list[str], list[Path]]:
 
 def patterns_of_test_files(config: pytest.Config) -> list[str]:
     """`python_files`, and a file such as `test.py` that pytest takes only because the command line names it."""
-    may_be_source = config.getoption("doctestmodules", False)
-    named = [] if may_be_source else _modules_passed_over(config, list(_named_places(config).values()))
+    named = _modules_passed_over(config, list(_named_places(config).values()))
+    if config.getoption("doctestmodules", False):  # then a module of a package may be named for its doctests
+        named = [path for path in named if not path.with_name("__init__.py").exists()]
     return [*config.getini("python_files"), *(path.name for path in named if _NAME_OF_TESTS.search(path.stem))]
 
 

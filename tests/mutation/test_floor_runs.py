@@ -60,6 +60,7 @@ def test_picking_one_test_does_not_shrink_the_judges(shop):
     ("name", "text"),
     [
         ("test.py", "from shop.core import fee\n\n\ndef test_fee():\n    assert fee(1) == 2\n"),
+        ("selftest.py", "from shop.core import fee\n\n\ndef test_fee():\n    assert fee(1) == 2\n"),
         ("README.rst", ">>> from shop.core import fee\n>>> fee(1)\n2\n"),
     ],
 )

@@ -10,7 +10,7 @@ from pytest_driftgate.mutation.match.forms import Forms
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.source import Function, code_of, header, is_a_sentence, statements
 
-_SIGNS_OF_CODE = re.compile(r"\s-\w|\s--|[=*_<>|\[^$]|\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE|WHERE)\b")
+_SIGNS_OF_CODE = re.compile(r"\s-\w|\s--|[=*<>|\[^$]|\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE|WHERE|ORDER BY)\b")
 
 
 @dataclass(frozen=True)

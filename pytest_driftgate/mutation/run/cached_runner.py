@@ -173,9 +173,7 @@ class CachedRunner:
         runners = {side: self._stack.enter_context(self.pool.runner(side, self._functions[side])) for side in sides}
         failures = self.pool.run_unmutated(runners, meanwhile) if runners else {}
         if Side.POST in failures:
-            cause = failures[Side.POST]
-            advice = f"\n{_BUILD_IN_PLACE}" if "ImportError" in cause or "ModuleNotFoundError" in cause else ""
-            raise MeasureError(f"pytest cannot run in a copy of the work tree:\n{cause}{advice}")
+            raise MeasureError(f"pytest cannot run in a copy of the work tree:\n{with_advice(failures[Side.POST])}")
         if Side.PRE in failures:
             self.base_failure = failures[Side.PRE].strip().rpartition("\n")[2]
             self.sides.remove(Side.PRE)
@@ -212,3 +210,9 @@ def _unreached(tests: SideTests, function: Function) -> tuple[int, ...]:
         if not tests.runs_at_import(probes) and not tests.unmutated.tests_reaching(probes):
             lines.append(statement.lineno)
     return tuple(lines)
+
+
+def with_advice(cause: str) -> str:
+    """For a failure of pytest in a copy."""
+    is_an_import = "ImportError" in cause or "ModuleNotFoundError" in cause
+    return f"{cause}\n{_BUILD_IN_PLACE}" if is_an_import else cause

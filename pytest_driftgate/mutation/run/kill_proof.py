@@ -1,5 +1,6 @@
 """A red test is a kill only if it is red again, and green without the mutant."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,6 +11,7 @@ from pytest_driftgate.mutation.run.request import COLLECTION, Result, Run, Way
 from pytest_driftgate.mutation.run.side_tests import SideTests
 from pytest_driftgate.mutation.source import SourceFile
 
+_NAME_OF_A_LINTER = re.compile(r"lint|mypy|pyright|ruff|flake|pep8|code_?style", re.IGNORECASE)
 _BAD_CODE_THAT_NEVER_RUNS = (
     "def _Never_called(unused: int) -> int:",
     "    never_read=undefined_name",
@@ -43,19 +45,25 @@ class KillProof:
     def prove(self, mutant: Mutant, run: Run, patience: int, *, repeated_elsewhere: bool) -> Result | None:
         """How the red test of `run` ended when that was repeated. None where it proves nothing.
 
-        It is green where the test failed only from reading the mutant's text.
+        It is green where the test failed only from reading the mutant's text, as a linter does.
         `repeated_elsewhere` says that the same test has already failed twice on this mutant, or on its twin.
         """
         result = self._repeated(mutant, run, patience, repeated_elsewhere=repeated_elsewhere)
         culprit = next(reversed(run.results))
-        is_unseen = culprit != COLLECTION and culprit not in self._tests.reaching(mutant)
-        if result and result.is_red and is_unseen and self._is_a_linter(culprit, mutant):
+        if result and result.is_red and self._may_be_a_linter(culprit, mutant) and self._is_a_linter(culprit, mutant):
             return Result("passed")
         return result
 
     def linters_of(self, mutant: Mutant) -> set[str]:
         """The tests that were found to check the text of its file."""
         return {test for (test, file), lints in list(self._lints.items()) if lints and file is mutant.function.file}
+
+    def _may_be_a_linter(self, test: str, mutant: Mutant) -> bool:
+        """The trial costs an import, so most killers are spared it. A linter reaches code only through a fixture."""
+        if test == COLLECTION:
+            return False
+        own_name = test.partition("[")[0].rpartition("::")[2]
+        return test not in self._tests.reaching(mutant) or _NAME_OF_A_LINTER.search(own_name) is not None
 
     def _is_a_linter(self, test: str, mutant: Mutant) -> bool:
         """mypy and ruff read the file in ways that we cannot see. But they also fail on code that never runs."""

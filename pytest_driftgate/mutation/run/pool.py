@@ -95,8 +95,8 @@ class RunnerPool:
             except CannotRun as error:
                 failures[side] = str(error)
             self._heed_solitude(tests)
-            if why := tests.why_none_is_collected:
-                failures.setdefault(side, why)
+            if tests.collection_errors and not tests.collected:
+                failures.setdefault(side, tests.first_collection_error)
         return failures
 
     def judge(self, label: str, work: Mapping[SideRunner, Sequence[Mutant]]) -> None:

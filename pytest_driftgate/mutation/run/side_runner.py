@@ -151,7 +151,7 @@ class SideRunner:
         return max(tests.worker_count, worthwhile)
 
     def any_test_may_read(self, mutant: Mutant) -> bool:
-        """What an import has computed."""
+        """Whether an import computes its result, which a test can then read without running it."""
         return isinstance(mutant.function, Value) or self.tests.runs_at_import(self.tests.probes_of(mutant))
 
     def _must_face_all(self, mutant: Mutant, verdict: Verdict) -> bool:

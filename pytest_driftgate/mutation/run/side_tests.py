@@ -141,9 +141,7 @@ class SideTests:
         return self._first.collection_errors
 
     @property
-    def why_none_is_collected(self) -> str | None:
-        if self.collected or not self.collection_errors:
-            return None
+    def first_collection_error(self) -> str:
         refused = self._first.refused_in_collection
         cause = refusal_advice(refused) if refused else self._first.first_collection_cause
         return f"{self.collection_errors[0]} cannot be collected: {cause}"

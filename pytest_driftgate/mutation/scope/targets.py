@@ -42,6 +42,12 @@ class Scope:
     """Those that the change wrote, each with its former self. They become targets along with the values."""
     is_chosen: bool = False
     """The user named it, so it does not claim to cover the change."""
+    reads_changed_data: bool = False
+
+    @property
+    def is_as_at_the_base(self) -> bool:
+        """Neither its code has changed, nor a data file that it names."""
+        return not self.reads_changed_data and not any(target.changed for target in self.targets.values())
 
     def add(self, function: Function, reason: str, *, changed: bool = False, required: bool = False) -> None:
         """The first reason stands."""
@@ -124,6 +130,7 @@ def _add_affected(scope: Scope) -> None:
         scope.add(function, f"it takes the place of {deleted.name}, which was deleted")
     for function, path in follow_data(sides):
         scope.add(function, f"it names {path}, which changed")
+        scope.reads_changed_data = True
     for function, name in readers.of_moved.items():
         scope.add(function, f"it reads {name}, which was moved or renamed")
 

@@ -113,6 +113,16 @@ def test_a_check_that_takes_any_error_loses_a_kill(shop):
     assert lost == ["+    raise Exception()"]
 
 
+def test_a_precaution_that_mended_data_makes_needless_loses_no_kill(shop):
+    code = "import json\n\ndef label(n):\n    name = json.load(open('shop/names.json'))[n]\n    if name is not None:\n"
+    code += "        name = name.strip()\n    return name\n"
+    test = "from shop.label import label\n\ndef test_label():\n    assert (label(0), label(1)) == ('a', None)\n"
+    shop.start({"shop/label.py": code, "shop/names.json": '[" a", null]', "tests/test_label.py": test})
+    shop.repo.edit("shop/names.json", "null", '"b"')
+    shop.repo.edit("tests/test_label.py", "None", "'b'")
+    assert shop.floor()["verdict"] == "PASS"
+
+
 def test_a_precaution_that_a_fix_makes_needless_loses_no_kill(shop):
     code = "def label(row):\n    return clean(row.get('name'))\n\ndef clean(name):\n    if name is not None:\n"
     test = "from shop.label import label\n\ndef test_label():\n    assert label({}) is None\n"

@@ -262,6 +262,7 @@ def test_the_kill_of_an_inlined_helper_is_lost_only_if_every_copy_survives(findi
     ("before", "after", "killed_before", "expected"),
     [
         ("print('Database ready')  # unrun", "print('The database is ready')  # unrun", [], "unpinned_edit"),
+        ("print('max_size is too small')  # unrun", "print('max_size is too low')  # unrun", [], "unpinned_edit"),
         ("return now(timezone.utc)", "return now(UTC)", [], "unpinned_edit"),
         ("return now(timezone.utc)", "return now(UTC)", ["return now(None)"], "new_survivor"),
         ("return 'It is paid'", "return 'It was paid'", ["return 'XXIt is paidXX'"], "new_survivor"),

@@ -281,6 +281,14 @@ def test_a_linter_among_the_tests_kills_nothing(shop):
     assert (result["verdict"], set(shop.statuses())) == ("BLOCK", {"no_tests"})
 
 
+def test_a_linter_that_reaches_the_code_through_a_fixture_kills_nothing(shop):
+    fixture = "import pytest, shop.tax\n\n@pytest.fixture(autouse=True)\ndef app():\n    shop.tax.tax(1)\n"
+    shop.start({"tests/test_lint.py": fixture + LINT, "shop/tax.py": "def tax(total):\n    pass\n"})
+    shop.repo.write({"shop/tax.py": "def tax(total):\n    due = total\n    return due\n"})
+    shop.floor()
+    assert set(shop.statuses()) == {"survived"}
+
+
 @pytest.mark.parametrize("others", [{}, {"tests/test_other.py": "def test_other():\n    assert sum([1]) == 1\n"}])
 def test_tests_that_need_a_file_of_the_installed_copy_are_an_error_and_no_missing_tests(shop, tmp_path, others):
     source = shop.repo.root / "src" / "shop"
@@ -295,6 +303,7 @@ def test_tests_that_need_a_file_of_the_installed_copy_are_an_error_and_no_missin
     run = shop.repo.pytest("--mutation-floor", f"--drift-base={shop.base}", env={"PYTHONPATH": str(installed.parent)})
     assert run.report["mutation"]["verdict"] == "ERROR"
     assert "cannot be collected" in run.output
+    assert "pip install -e ." in run.output
 
 
 READ_AT_IMPORT = """
