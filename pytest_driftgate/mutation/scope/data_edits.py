@@ -6,12 +6,12 @@ from pathlib import PurePosixPath
 
 from pytest_driftgate.mutation.scope.dependent_tests import DependentTests
 from pytest_driftgate.mutation.scope.edits import examples
-from pytest_driftgate.mutation.scope.names import Name, bound, mentions, name_of, strings
+from pytest_driftgate.mutation.scope.names import Name, bound, name_of, strings
 from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE
 from pytest_driftgate.mutation.source import SourceFile, Sources, code_of, header
 
 _PROSE = (".md", ".rst")
-_FIND_OTHER_FILES = frozenset({"glob", "rglob", "iterdir", "listdir", "scandir", "walk", "with_name", "with_suffix"})
+_FINDS_OTHER_FILES = re.compile(r"\b(?:r?glob|iterdir|listdir|scandir|walk|with_name|with_suffix)\b")
 
 
 def examine_data(dependents: DependentTests, path: str, new_path: str | None) -> None:
@@ -38,7 +38,10 @@ def examine_data(dependents: DependentTests, path: str, new_path: str | None) ->
             found.folders.add(_nearest_folder(file, list(texts.by_path)))
     for user in sorted(users):
         if source := sides.pre.get(user):
-            dependents.follow(source, _holders(source, file, words, neighbours))
+            holders = _holders(source, file, words, neighbours)
+            if neighbours and set(dependents.importers(user)) <= {user}:
+                holders -= _shorthands_that_lead_elsewhere(source, file, neighbours)
+            dependents.follow(source, holders)
 
 
 def _is_in_the_manual(dependents: DependentTests, file: PurePosixPath) -> bool:
@@ -81,7 +84,7 @@ def _holders(file: SourceFile, data: PurePosixPath, folders: list[str], neighbou
             return True
         named = {folder for folder in folders for text in texts if _has_part(text, folder)}
         if neighbours and named == {data.parent.name}:
-            return not _only_leads_elsewhere(node, data, neighbours)
+            return not _only_leads_elsewhere(ast.unparse(node), data, neighbours)
         return bool(named)
 
     whole_file = {("", EVERY)}
@@ -92,12 +95,29 @@ def _holders(file: SourceFile, data: PurePosixPath, folders: list[str], neighbou
     return names or (whole_file if _names_in_code(file, name) else set())
 
 
-def _only_leads_elsewhere(node: ast.AST, data: PurePosixPath, side: Sources) -> bool:
+def _shorthands_that_lead_elsewhere(file: SourceFile, data: PurePosixPath, side: Sources) -> set[Name]:
+    """The constants for its folder, such as `CASES = HERE / "cases"`, that are used only as in `CASES / "a.md"`."""
+    found = set()
+    for statement in file.module.body:
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if _ends_in(value, data.parent.name):
+                rest = "\n".join(ast.unparse(other) for other in file.module.body if other is not statement)
+                spelled_out = re.sub(rf"\b{name}\b", lambda _: repr(data.parent.name), rest)
+                if _only_leads_elsewhere(spelled_out, data, side):
+                    found.add(("", name))
+    return found
+
+
+def _ends_in(path: ast.expr, folder: str) -> bool:
+    return re.search(rf"['/]{re.escape(folder)}/?'\)*$", ast.unparse(path)) is not None
+
+
+def _only_leads_elsewhere(code: str, data: PurePosixPath, side: Sources) -> bool:
     """Each mention of its folder goes on to another file there, as in `HERE / "cases" / "a.md"`."""
     folder = re.escape(data.parent.name)
-    names = re.findall(rf"['/]{folder}(?=['/])(?:(?:/|'(?:, | / )')([^'/]+)')?", ast.unparse(node))
+    names = re.findall(rf"['/]{folder}(?=['/])(?:(?:/|'(?:, | / |\.joinpath\()')([^'/]+)')?", code)
     paths = [f"{data.parent}/{name}" for name in names]
-    if not paths or not all(path in side.paths for path in paths) or mentions(node) & _FIND_OTHER_FILES:
+    if not paths or not all(path in side.paths for path in paths) or _FINDS_OTHER_FILES.search(code):
         return False
     return not any(data.stem.encode(errors="replace") in side.content(path) for path in paths)  # it may include this
 

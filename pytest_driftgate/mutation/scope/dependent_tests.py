@@ -67,13 +67,22 @@ class DependentTests:
                 words |= self._add(file, (owner, name), functions[owner, name], is_bound=bool(values[owner, name]))
         if not words:
             return
-        words_by_path = dict.fromkeys(self._importers(file.path), words)
+        words_by_path = dict.fromkeys(self.importers(file.path), words)
         # Code that says `logging.DEBUG` does not depend on a `DEBUG` of its own file.
         words_by_path[file.path] = {word for word in words if _stands_alone(word, file.text)}
         for path, sought in words_by_path.items():
             text = self.texts.by_path.get(path, b"")
             if any(word.encode() in text for word in sought) and (user := self.sides.pre.get(path)):
                 self.follow(user, set(_users(user, sought, self.texts)))
+
+    def importers(self, path: str) -> list[str]:
+        is_package = path.endswith("__init__.py")  # a relative import does not spell its name
+        direct = list(self.texts.by_path) if is_package else self.texts.mentioning(module_name(path))
+        importers = list(direct)
+        for importer in direct:
+            if b"import *" in self.texts.by_path[importer]:  # it passes the names on without spelling them
+                importers += self.texts.mentioning(module_name(importer))
+        return importers
 
     def _add(self, file: SourceFile, full_name: Name, defined: list[Function], *, is_bound: bool) -> set[str]:
         """Add what a name is by itself. Returns the words by which other code can depend on it."""
@@ -107,15 +116,6 @@ class DependentTests:
             self.found.tests |= {(file.path, "", name), (file.path, name, EVERY)}
         if self.texts.defines_fixture(name):
             self.found.fixtures.add(name)
-
-    def _importers(self, path: str) -> list[str]:
-        is_package = path.endswith("__init__.py")  # a relative import does not spell its name
-        direct = list(self.texts.by_path) if is_package else self.texts.mentioning(module_name(path))
-        importers = list(direct)
-        for importer in direct:
-            if b"import *" in self.texts.by_path[importer]:  # it passes the names on without spelling them
-                importers += self.texts.mentioning(module_name(importer))
-        return importers
 
 
 def _stands_alone(word: str, text: str) -> bool:

@@ -288,6 +288,26 @@ def test_a_path_to_one_file_of_a_folder_reads_no_other(suspects_of, path, other,
     assert suspects_of(files, ("one", "two")).covers(judge()) is is_suspect
 
 
+@pytest.mark.parametrize(
+    ("path", "importer", "is_suspect"),
+    [
+        ("CASES / 'tax.txt'", "", False),
+        ("CASES.joinpath('tax.txt')", "", False),
+        ("join(CASES, 'tax.txt')", "", False),
+        ("CASES / 'fee.txt'", "", True),
+        ("CASES / name", "", True),
+        ("CASES / 'tax.txt', CASES", "", True),
+        ("CASES.glob('tax.txt')", "", True),
+        ("CASES / 'tax.txt'", "from test_a import CASES", True),
+    ],
+)
+def test_a_constant_for_a_folder_reads_only_the_files_that_it_leads_to(suspects_of, path, importer, is_suspect):
+    test = f"CASES = HERE / 'cases'\ndef test_it():\n    run({path})\n"
+    files = {"tests/cases/fee.txt": "one", "tests/cases/tax.txt": "", TEST: test, "tests/test_other.py": importer}
+    files["tests/test_fee.py"] = "def test_fee():\n    run('cases/fee.txt')\n"
+    assert suspects_of(files, ("one", "two")).covers(judge()) is is_suspect
+
+
 def test_a_file_that_no_test_names_may_go_with_its_neighbour(suspects_of):
     files = {"samples/fee.out": "one", "samples/fee.in": "", TEST: "def test_it():\n    check('samples/fee.in')\n"}
     assert suspects_of(files, ("one", "two")).covers(judge())
