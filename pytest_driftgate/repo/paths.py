@@ -3,10 +3,10 @@
 import re
 from fnmatch import fnmatchcase
 
-_TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "test_data"})
+_TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "test_data", "typing_tests", "typing-tests"})
 _AUXILIARY_FOLDERS = frozenset(
     {"examples", "example", "samples", "demo", "demos", "scripts", "tools", "benchmarks", "benchmark", "bench"}
-    | {"docs", "doc", "ci", "fuzz", "fuzzing", "fuzzers", "typing-tests", "typing-examples"}
+    | {"docs", "doc", "ci", "fuzz", "fuzzing", "fuzzers"}
 )
 TOOLING_FILES = ("setup.py", "noxfile.py", "hatch_build.py", "pdm_build.py", "dodo.py")
 """At the top of a project, these build it or run its tasks."""
@@ -41,7 +41,7 @@ def lives_with_tests(path: str) -> bool:
 
 def is_auxiliary_folder(name: str) -> bool:
     """At the top of a project, it mostly holds code that is not shipped. A hidden one belongs to some tool."""
-    return name.startswith(".") or name.lower().replace("_", "-") in _AUXILIARY_FOLDERS
+    return name.startswith(".") or name.lower() in _AUXILIARY_FOLDERS
 
 
 def may_be_a_migration(path: str) -> bool:

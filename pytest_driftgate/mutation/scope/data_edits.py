@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from pytest_driftgate.mutation.scope.dependent_tests import DependentTests
 from pytest_driftgate.mutation.scope.edits import examples
-from pytest_driftgate.mutation.scope.names import Name, bound, name_of, strings
+from pytest_driftgate.mutation.scope.names import Name, bound, mentions, name_of, strings
 from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE
 from pytest_driftgate.mutation.source import SourceFile, Sources, code_of, header
 
@@ -90,7 +90,8 @@ def _holders(file: SourceFile, data: PurePosixPath, folders: list[str], neighbou
     whole_file = {("", EVERY)}
     names = {name_of(function) for function in file.functions if holds(function.node)}
     for loose in file.loose:
-        if holds(header(loose.node)):
+        only_picks_files = any(word.startswith("collect_ignore") for word in mentions(header(loose.node)))
+        if holds(header(loose.node)) and not only_picks_files:
             names |= {(loose.owner, each) for each in bound(loose)} or whole_file
     return names or (whole_file if _names_in_code(file, name) else set())
 

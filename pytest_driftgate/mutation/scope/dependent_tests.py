@@ -11,6 +11,7 @@ from pytest_driftgate.mutation.scope.names import (
     affected_names,
     bindings,
     functions_by_name,
+    imported_names,
     mentions,
     module_name,
     name_of,
@@ -67,13 +68,10 @@ class DependentTests:
                 words |= self._add(file, (owner, name), functions[owner, name], is_bound=bool(values[owner, name]))
         if not words:
             return
-        words_by_path = dict.fromkeys(self.importers(file.path), words)
-        # Code that says `logging.DEBUG` does not depend on a `DEBUG` of its own file.
-        words_by_path[file.path] = {word for word in words if _stands_alone(word, file.text)}
-        for path, sought in words_by_path.items():
+        for path in dict.fromkeys([*self.importers(file.path), file.path]):
             text = self.texts.by_path.get(path, b"")
-            if any(word.encode() in text for word in sought) and (user := self.sides.pre.get(path)):
-                self.follow(user, set(_users(user, sought, self.texts)))
+            if any(word.encode() in text for word in words) and (user := self.sides.pre.get(path)):
+                self.follow(user, set(_users(user, self._taken_from(file, user, words), self.texts)))
 
     def importers(self, path: str) -> list[str]:
         is_package = path.endswith("__init__.py")  # a relative import does not spell its name
@@ -83,6 +81,19 @@ class DependentTests:
             if b"import *" in self.texts.by_path[importer]:  # it passes the names on without spelling them
                 importers += self.texts.mentioning(module_name(importer))
         return importers
+
+    def _taken_from(self, file: SourceFile, user: SourceFile, words: set[str]) -> set[str]:
+        """The words by which `user` may mean something of `file`, and not a namesake."""
+        if user.path == file.path:  # `logging.DEBUG` does not depend on a `DEBUG` of its own file
+            return {word for word in words if _stands_alone(word, file.text)}
+        imports = list(imported_names(user))
+        if file.path.endswith("__init__.py") or any(name == "*" for name, _ in imports):
+            return words
+        relays = [path for path in self.importers(file.path) if b"import *" in self.texts.by_path[path]]
+        providers = set(map(module_name, [file.path, *relays]))
+        from_here = {source[-1] for _, source in imports if providers.intersection(source)}
+        from_elsewhere = {name for name, _ in imports} - from_here
+        return {word for word in words if word not in from_elsewhere or _is_an_attribute(word, user.text)}
 
     def _add(self, file: SourceFile, full_name: Name, defined: list[Function], *, is_bound: bool) -> set[str]:
         """Add what a name is by itself. Returns the words by which other code can depend on it."""
@@ -120,6 +131,10 @@ class DependentTests:
 
 def _stands_alone(word: str, text: str) -> bool:
     return re.search(rf"(?<![\w.]){re.escape(word)}(?!\w)", text) is not None
+
+
+def _is_an_attribute(word: str, text: str) -> bool:
+    return re.search(rf"[.\"']{re.escape(word)}(?!\w)", text) is not None
 
 
 def _users(file: SourceFile, words: set[str], texts: SuiteTexts) -> Iterator[Name]:

@@ -308,6 +308,27 @@ def test_a_constant_for_a_folder_reads_only_the_files_that_it_leads_to(suspects_
     assert suspects_of(files, ("one", "two")).covers(judge()) is is_suspect
 
 
+@pytest.mark.parametrize(
+    ("imports", "call", "is_suspect"),
+    [
+        ("from helpers import other\nfrom shop import check", "check(1)", False),
+        ("import helpers\nfrom shop import check", "check(1), helpers.check(1)", True),
+        ("from shop import check\nfrom helpers import *", "check(1)", True),
+        ("from shop import check\nfrom helpers import check as ours", "ours(1)", True),
+        ("from relay import check", "check(1)", True),
+    ],
+)
+def test_a_namesake_from_another_module_does_not_depend_on_a_helper(suspects_of, imports, call, is_suspect):
+    files = {"tests/helpers.py": CHECK, "tests/relay.py": "from helpers import *\n"}
+    files[TEST] = f"{imports}\ndef test_it():\n    {call}\n"
+    assert suspects_of(files, ("assert value", "pass")).covers(judge()) is is_suspect
+
+
+def test_a_folder_that_is_only_left_out_of_collection_is_not_read(suspects_of):
+    files = {"docs/api.md": "One", "conftest.py": "collect_ignore = []\ncollect_ignore.append('docs')\n", TEST: EMPTY}
+    assert not suspects_of(files, ("One", "Two")).covers(judge())
+
+
 def test_a_file_that_no_test_names_may_go_with_its_neighbour(suspects_of):
     files = {"samples/fee.out": "one", "samples/fee.in": "", TEST: "def test_it():\n    check('samples/fee.in')\n"}
     assert suspects_of(files, ("one", "two")).covers(judge())
