@@ -54,9 +54,10 @@ class DependentTests:
             self.found.folders.add(EVERYWHERE)
         elif owner:
             self.follow(file, {(owner, EVERY)})
+        elif word.startswith("collect_ignore"):
+            self.found.selection_may_differ = True
         else:
             self.add_file(file.path)
-            self.found.selection_may_differ |= word.startswith("collect_ignore")
 
     def follow(self, file: SourceFile, names: set[Name]) -> None:
         """Add the tests that depend on these names of a file, there and wherever it is imported."""
@@ -91,9 +92,8 @@ class DependentTests:
             return words
         relays = [path for path in self.importers(file.path) if b"import *" in self.texts.by_path[path]]
         providers = set(map(module_name, [file.path, *relays]))
-        from_here = {source[-1] for _, source in imports if providers.intersection(source)}
-        from_elsewhere = {name for name, _ in imports} - from_here
-        return {word for word in words if word not in from_elsewhere or _is_an_attribute(word, user.text)}
+        imported = {source[-1] for _, source in imports if providers.intersection(source)}
+        return {word for word in words if word in imported or _is_an_attribute(word, user.text)}
 
     def _add(self, file: SourceFile, full_name: Name, defined: list[Function], *, is_bound: bool) -> set[str]:
         """Add what a name is by itself. Returns the words by which other code can depend on it."""

@@ -3,11 +3,12 @@
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from pytest_driftgate.mutation.scope.same_code import plain_code_of
 from pytest_driftgate.mutation.scope.this_python import never_run
 from pytest_driftgate.mutation.scope.type_hints import loose_without_types, walk_without_types
-from pytest_driftgate.mutation.source import Function, Loose, SourceFile, header, statements
+from pytest_driftgate.mutation.source import Function, Loose, SourceFile, children, does_nothing, header, statements
 
 Name = tuple[str, str]
 """The classes around a binding, with dots, and the name that it binds."""
@@ -65,7 +66,24 @@ def affected_names(file: SourceFile, loose: Loose) -> list[str]:
     match loose.node:
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name)))) if _is_a_table(file, name):
             return [name]
+        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+            return [name]
+        case ast.If() | ast.Try() | ast.For() | ast.With():
+            return _affected_by_block(file, loose)
     return bound(loose)
+
+
+def _affected_by_block(file: SourceFile, block: Loose) -> list[str]:
+    """It acts through the statements in it, as an import with a fallback does."""
+    handlers = getattr(block.node, "handlers", [])
+    held = [node for holder in (block.node, *handlers) for node in children(holder) if isinstance(node, ast.stmt)]
+    acting = [node for node in held if not does_nothing(node) and not isinstance(node, ast.Continue)]
+    inner = [affected_names(file, Loose(block.owner, node)) for node in acting]
+    if not all(inner):
+        return []
+    parts = ast.walk(header(block.node))
+    own = [part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
+    return [*own, *chain.from_iterable(inner)]
 
 
 def _is_a_table(file: SourceFile, name: str) -> bool:

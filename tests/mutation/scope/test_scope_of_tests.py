@@ -324,6 +324,35 @@ def test_a_namesake_from_another_module_does_not_depend_on_a_helper(suspects_of,
     assert suspects_of(files, ("assert value", "pass")).covers(judge()) is is_suspect
 
 
+@pytest.mark.parametrize(
+    ("block", "is_suspect"),
+    [
+        ("try:\n    import yaml\nexcept ImportError:\n    yaml = None", False),
+        ("if WINDOWS:\n    OTHER = 2", False),
+        ("for n in range(3):\n    OTHER = n", False),
+        ("if WINDOWS:\n    LIMIT = 2", True),
+        ("for LIMIT in range(3):\n    OTHER = 2", True),
+        ("if WINDOWS:\n    patch_all()", True),
+        ("if WINDOWS:\n    yaml = pytest.importorskip('yaml')", True),
+    ],
+)
+def test_a_new_block_acts_through_what_it_binds(suspects_of, block, is_suspect):
+    files = {TEST: "LIMIT = 1\ndef test_it():\n    check(LIMIT)\n"}
+    assert suspects_of(files, ("LIMIT = 1", f"LIMIT = 1\n{block}")).covers(judge()) is is_suspect
+
+
+@pytest.mark.parametrize("body", ["def test_it(): ...", "LIMIT = 1\ndef test_it(): check(LIMIT)"])
+def test_an_edited_condition_acts_on_what_stands_under_it(suspects_of, body):
+    assert suspects_of({TEST: f"if FAST:\n    {body}\n"}, ("FAST", "SLOW")).covers(judge())
+
+
+def test_an_edit_to_collect_ignore_only_changes_which_tests_run(suspects_of):
+    files = {"conftest.py": "collect_ignore = []\n", TEST: EMPTY}
+    suspects = suspects_of(files, ("[]", "[]\nif WINDOWS:\n    collect_ignore.append('tests')"))
+    assert suspects.selection_may_differ
+    assert not suspects.covers(judge())
+
+
 def test_a_folder_that_is_only_left_out_of_collection_is_not_read(suspects_of):
     files = {"docs/api.md": "One", "conftest.py": "collect_ignore = []\ncollect_ignore.append('docs')\n", TEST: EMPTY}
     assert not suspects_of(files, ("One", "Two")).covers(judge())
