@@ -236,9 +236,14 @@ class SideRunner:
             elif culprit == COLLECTION:
                 return Verdict(MutantStatus.INCONCLUSIVE)
             elif not is_whole_suite and not self._proof.passes(Control.of(run)):
-                keys = None  # they need a test that was not selected
+                keys = self._in_a_safer_order(keys or [])
             else:
                 tests.flaky.add(culprit)
+
+    def _in_a_safer_order(self, keys: list[str]) -> list[str] | None:
+        """For tests that fail together with no mutant. None if they need a test that was not selected."""
+        in_suite_order = self.tests.in_suite_order(keys)
+        return in_suite_order if in_suite_order != keys else None
 
     def _worth_a_recheck(self, keys: list[str] | None, way: Way) -> list[str]:
         """A recheck spares a fork and a run of the test by itself, but runs it twice more."""

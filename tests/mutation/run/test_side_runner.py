@@ -106,6 +106,14 @@ def in_turn(*outcomes):
     return lambda moment: next(turns)
 
 
+def test_tests_that_only_pass_in_their_own_order_do_not_bring_in_the_whole_suite():
+    script = {"b": lambda moment: "failed" if "a" in moment.earlier else "passed", "a": notices_nothing}
+    runner, worker = start(script | {"c": elsewhere})
+    runner.judge(MUTANT)
+    assert (runner.verdict(MUTANT).status, runner.tests.flaky) == ("survived", set())
+    assert (list(worker.requests[0].tests), list(worker.requests[-1].tests)) == (["a", "b"], ["b", "a"])
+
+
 def test_a_kill_is_repeated_and_has_a_control():
     runner, worker = start({"a": notices_nothing, "b": kills})
     runner.judge(MUTANT)
