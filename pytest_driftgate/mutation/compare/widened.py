@@ -16,6 +16,7 @@ from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.mutation.store.inputs import digest
 from pytest_driftgate.results.mutation import Side
 
+TestsByMutant = dict[Mutant, list[str]]
 _SHARE_FOR_OTHER_TESTS = 1 / 2
 
 
@@ -36,6 +37,8 @@ class WidenedScope:
     def __init__(self, cached: CachedRunner, weakened: Weakened) -> None:
         self._cached = cached
         self._weakened = weakened
+        self._most_lived = False
+        """In the last batch. Then it is cheaper to ask the base before looking for killers."""
 
     def never_reached(self, families: Sequence[Family]) -> list[Family]:
         """Those whose statements no weakened test ran."""
@@ -49,12 +52,9 @@ class WidenedScope:
         if not asked or self._runners is None:
             return []
         base, _ = self._runners
-        # Most mutants die in the work tree: soon, or else by what has become of the weakened tests.
-        seconds_for: dict[Mutant, float] = {}
-        for family, tests in asked.items():
-            seconds = sum(base.tests.unmutated.seconds.get(key, 0) for keys in tests.values() for key in keys)
-            seconds_for |= dict.fromkeys(self._unjudged(family), seconds * _SHARE_FOR_OTHER_TESTS)
-        self._cached.try_likely_killers(label, seconds_for, also=self._later_keys)
+        batch_size = len(asked)
+        if not self._most_lived:
+            self._try_likely_killers(label, asked, base)
         asked = {family: tests for family, tests in asked.items() if self._unjudged(family)}
         spared = self._cached.outcomes[Side.PRE].spared
         alive: set[Family] = set()
@@ -75,12 +75,21 @@ class WidenedScope:
 
         workers = base.useful_workers([mutant for tests in asked.values() for mutant in tests])
         self._cached.pool.run(label, [Queue([partial(ask, family) for family in asked], workers)])
+        self._most_lived = 2 * len(alive) > batch_size
         return [family for family in asked if family in alive]
+
+    def _try_likely_killers(self, label: str, asked: Mapping[Family, TestsByMutant], base: SideRunner) -> None:
+        """Most mutants die in the work tree: soon, or else by what has become of the weakened tests."""
+        seconds_for: dict[Mutant, float] = {}
+        for family, tests in asked.items():
+            seconds = sum(base.tests.unmutated.seconds.get(key, 0) for keys in tests.values() for key in keys)
+            seconds_for |= dict.fromkeys(self._unjudged(family), seconds * _SHARE_FOR_OTHER_TESTS)
+        self._cached.try_likely_killers(label, seconds_for, also=self._later_keys)
 
     def _unjudged(self, family: Family) -> list[Mutant]:
         return [mutant for mutant in family.on(Side.POST) if self._cached.entry(Side.POST, mutant) is None]
 
-    def _tests_to_ask(self, family: Family) -> dict[Mutant, list[str]] | None:
+    def _tests_to_ask(self, family: Family) -> TestsByMutant | None:
         """For each mutant of the base, the weakened tests that reach it. None where that is not all that matters."""
         if family.is_edited or not family.candidates:
             return None
