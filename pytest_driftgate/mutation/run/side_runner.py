@@ -145,8 +145,9 @@ class SideRunner:
         for mutant in mutants:
             start = SECONDS_PER_FORK if tests.way_for(mutant) is Way.FORK else tests.startup_seconds / 2
             start += tests.seconds_to_set_up
-            all_its_tests = sum(tests.unmutated.seconds[key] for key in tests.reaching(mutant))
-            self._seconds_of_work += 2 * start + all_its_tests / 2  # a kill is checked, and comes halfway on average
+            its_tests = [tests.unmutated.seconds[key] for key in tests.reaching(mutant)]
+            killer = start + min(its_tests, default=0)
+            self._seconds_of_work += 2 * killer + sum(its_tests) / 2  # a kill is repeated, and comes halfway on average
         worthwhile = math.ceil(self._seconds_of_work / (STARTS_WORTH_A_WORKER * tests.startup_seconds))
         return max(tests.worker_count, worthwhile)
 

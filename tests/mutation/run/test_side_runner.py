@@ -141,7 +141,7 @@ def test_another_test_comes_before_a_second_row_of_the_same():
 
 def test_many_small_batches_earn_a_second_worker():
     runner, _ = start({"a": kills})
-    workers = [runner.useful_workers([MUTANT] * 20) for _ in range(10)]
+    workers = [runner.useful_workers([MUTANT] * 10) for _ in range(10)]
     assert (workers[0], workers[-1]) == (1, 2)
 
 
