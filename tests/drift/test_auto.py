@@ -116,6 +116,7 @@ def test_upkeep_is_no_stray(drift):
         ("Wire the coupon into `cart_total`", ["shop/cart.py"]),  # not the function that was edited
         ("Do not touch `line_total`", ["shop/cart.py"]),
         ("`line_total()` stays as it is", ["shop/cart.py"]),
+        ("`line_total()`: leave alone", ["shop/cart.py"]),
         ("Check `line_total()` by hand", ["shop/cart.py"]),
         ("In `line_total()`, check for a negative count", []),
     ],

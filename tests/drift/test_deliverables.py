@@ -99,6 +99,7 @@ TASKS = {
     "Write the least code to pass the tests in `tests/test_cart.py`": [],
     "Configure the cart using the rates in `shop/tax.py`": [],
     "Configure the cart with the rates in `shop/tax.py`": [],
+    "Configure the cart with the new rate in `shop/pay.py`": ["shop/pay.py"],
     "Set up the cart following the pattern in `shop/tax.py`": [],
     "Handle errors matching the ones in `checkout()`": [],
     "Handle timeouts with `shipping()` in `shop/tax.py`": [],

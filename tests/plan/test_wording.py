@@ -52,6 +52,7 @@ def summary(claim):
         ("Patch `load_rates` to return 1.", "modify load_rates"),
         ("`a.py` — MODIFY: ajouter `f_x`.", "modify a.py, mention? f_x"),
         ("整理shop/cart.py中的cart_total()", "mention? shop/cart.py, mention? cart_total"),
+        ("Create 税率.py, rate表.py and a/运费v2.py", "create 税率.py, create rate表.py, create a/运费v2.py"),
         ("지금 cart.py의 계산과 docs/설계.md", "mention? cart.py, mention? docs/설계.md"),
         ("Override `Post.save()` in `a.py`.", "create? Post.save, touch? a.py"),
         ("Extract `f_x` to `a.py`.", "rename? f_x, touch? a.py"),

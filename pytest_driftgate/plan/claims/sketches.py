@@ -17,7 +17,7 @@ _NAME = re.compile(
 )
 # The parameters of a test are left out, as they name fixtures.
 _BINDS = re.compile(r"\bdef (?!test)\w+(\([^()]{0,2000})|\bfor ([\w, ()]{1,200}) in\b|\blambda ([\w, *]{1,200}):")
-_PATCH_TARGET = re.compile(r"""(?:(?<=patch\()|(?<=setattr\())\s*["']\w+(?:\.\w+)+["']""")
+_PATCH_TARGET = re.compile(r"""(?:(?<=\bpatch\()|(?<=setattr\())\s*["']\w+(?:\.\w+)+["']""")
 _FIRST_OF_AN_ITEM = re.compile(r"(?:^|[(,*])\s*(\w+)")
 
 

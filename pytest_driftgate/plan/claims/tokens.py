@@ -18,6 +18,7 @@ _VERSIONS = r"(?:[<>]=?|[=~!]=)\s?\d[\w.*+!]*(?<!\.)"
 _SEGMENT = r"[\w.~$@+{}<>*\[\]%-]"
 _UNSPACED = r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"  # Japanese, Chinese and Korean words touch what they quote
 _IN_A_WORD = rf"(?:(?!{_UNSPACED}){_SEGMENT})"
+_UNSPACED_NAME = rf"{_UNSPACED}{{1,30}}+(?=[._/-]\w)"  # of a file or a folder
 
 _INLINE = re.compile(
     r"(?P<link>\[(?P<label>[^\[\]\n]{0,300})\]\(<?(?P<href>[^()\s>]{1,300})>?(?: \"[^\"\n]{0,200}\")?\))"
@@ -48,7 +49,7 @@ _IN_PROSE = re.compile(
     r"(?P<release>(?P<released>[a-z][\w-]{2,40}) v?(?P<number>\d+(?:\.\d+)+))(?P<or_later>\+)?"
     rf"|\b(?P<python>Python (?P<minimum>3\.\d+)\+)"
     # Any other word, which may be a path or a name.
-    rf"|(?<!{_IN_A_WORD})(?<![/\\])(?P<word>(?:{_IN_A_WORD}|[/\\]{_UNSPACED}*+){{2,{_MAX_TOKEN}}})"
+    rf"|(?<!{_IN_A_WORD})(?<![/\\])(?P<word>(?:{_IN_A_WORD}|{_UNSPACED_NAME}|[/\\]{_UNSPACED}*+){{2,{_MAX_TOKEN}}})"
     rf"(?P<tail>(?::|#(?=L)){_RANGES}|::[\w:]+|\([^()\n]{{0,200}}\))?"
 )
 _COMMIT = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}")

@@ -166,7 +166,7 @@ NAMES_A_TEST_TO_WRITE = pattern(rf"(?:{_KIND_OF_TEST} tests? for|test) [^§]+ in
 SAYS_HOW_IT_RUNS = phrase("pass(?:es|ing)? green still already unchanged existing exists?")
 SAYS_WHERE_IT_IS = pattern(  # "the error raised in", "using the settings in"
     r"\b(?:\w+ed|found|shown|thrown)$|\b(?:as|like|existing|same|that|which)\b"
-    r"|\b(?:using|with|via|per|from|by|match(?:ing)?|following) the\b"
+    r"|\b(?:using|with|via|per|from|by|match(?:ing)?|following) the\b(?! new\b)"
 )
 ONLY_USES = pattern("use|call|invoke|import")
 ENDS_IN_ANOTHER_THING = pattern(r" (?:from|to|of|by|on|for|around|with|using|via) ¤$")  # "log it with `x` in `a.py`"
@@ -560,7 +560,7 @@ LEFT_FOR_OLD_USERS = pattern(
 GIVES_ANOTHER_NAME = phrase("rename")  # and not another file
 STAYS_AS_IT_IS = phrase(
     r"unchanged, untouched, as (?:it )?is, no changes?, (?:not|never) (?:be )?(?:chang|touch|modif)\w+, "
-    r"stays?, remains?"
+    r"stays?, remains?, (?:leave|left) alone, (?:keep|leave) it"
 )
 ORDERS_NO_EDIT = phrase("keep leave verify confirm check")  # of what follows: "in `f()`, check the sign" is an edit
 KEEPS_USERS_WORKING = phrase(
