@@ -3,7 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
-_TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "testdata", "test_data", "typing_tests", "typing-tests"})
+_TEST_FOLDER = re.compile(r"tests?|__tests__|test_?data|(?:unit|integration|functional|e2e|typing)[-_]tests")
 _AUXILIARY_FOLDERS = frozenset(
     {"examples", "example", "samples", "demo", "demos", "scripts", "tools", "benchmarks", "benchmark", "bench"}
     | {"docs", "doc", "ci", "fuzz", "fuzzing", "fuzzers"}
@@ -35,7 +35,7 @@ def is_test_path(path: str) -> bool:
 
 def lives_with_tests(path: str) -> bool:
     *folders, name = path.lower().split("/")
-    is_in_a_test_folder = bool(_TEST_FOLDERS.intersection(folders)) or folders[:1] == ["testing"]
+    is_in_a_test_folder = any(map(_TEST_FOLDER.fullmatch, folders)) or folders[:1] == ["testing"]
     return is_in_a_test_folder or name in ("conftest.py", "tests.py")
 
 

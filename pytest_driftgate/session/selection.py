@@ -68,8 +68,9 @@ def selection(config: pytest.Config) -> tuple[list[str], list[Path]]:
 def patterns_of_test_files(config: pytest.Config) -> list[str]:
     """`python_files`, and a file such as `test.py` that pytest takes only because the command line names it."""
     named = _modules_passed_over(config, list(_named_places(config).values()))
-    if config.getoption("doctestmodules", False):  # then a module of a package may be named for its doctests
-        named = [path for path in named if not path.with_name("__init__.py").exists()]
+    if config.getoption("doctestmodules", False):  # then a module may be named for its doctests
+        outside_packages = (path for path in named if not path.with_name("__init__.py").exists())
+        named = [path for path in outside_packages if path.stem in ("test", "tests")]
     return [*config.getini("python_files"), *(path.name for path in named if _NAME_OF_TESTS.search(path.stem))]
 
 

@@ -50,7 +50,7 @@ class Comparison:
         self._tests_are_intact = weakened.is_ruled_out
         unreached = (partial(self._unreached, side) for side in (Side.POST, Side.PRE))
         unrun = UnrunCode(origins, list(scope.targets), *unreached, tests_are_intact=self._tests_are_intact)
-        only_tests_changed = scope.is_as_at_the_base
+        only_tests_changed = scope.only_tests_changed
         self._candidates = Candidates(
             generator, origins, unrun, tests_are_weakened=bool(weakened.tests), only_tests_changed=only_tests_changed
         )

@@ -4,13 +4,14 @@ import ast
 import re
 from pathlib import PurePosixPath
 
-from pytest_driftgate.mutation.scope.dependent_tests import DependentTests
+from pytest_driftgate.mutation.scope.dependent_tests import PICKS_FILES, DependentTests
 from pytest_driftgate.mutation.scope.edits import examples
 from pytest_driftgate.mutation.scope.names import Name, bound, mentions, name_of, strings
 from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE
 from pytest_driftgate.mutation.source import SourceFile, Sources, code_of, header
 
 _PROSE = (".md", ".rst")
+_MAKE_A_PATH = frozenset({"Path", "joinpath", "resolve", "absolute", "join", "dirname", "abspath", "realpath"})
 _FINDS_OTHER_FILES = re.compile(r"\b(?:r?glob|iterdir|listdir|scandir|walk|with_name|with_suffix)\b")
 
 
@@ -39,7 +40,7 @@ def examine_data(dependents: DependentTests, path: str, new_path: str | None) ->
     for user in sorted(users):
         if source := sides.pre.get(user):
             holders = _holders(source, file, words, neighbours)
-            if neighbours and set(dependents.importers(user)) <= {user}:
+            if neighbours and set(texts.importers(user)) <= {user}:
                 holders -= _shorthands_that_lead_elsewhere(source, file, neighbours)
             dependents.follow(source, holders)
 
@@ -90,7 +91,7 @@ def _holders(file: SourceFile, data: PurePosixPath, folders: list[str], neighbou
     whole_file = {("", EVERY)}
     names = {name_of(function) for function in file.functions if holds(function.node)}
     for loose in file.loose:
-        only_picks_files = any(word.startswith("collect_ignore") for word in mentions(header(loose.node)))
+        only_picks_files = not PICKS_FILES.isdisjoint(mentions(header(loose.node)))
         if holds(header(loose.node)) and not only_picks_files:
             names |= {(loose.owner, each) for each in bound(loose)} or whole_file
     return names or (whole_file if _names_in_code(file, name) else set())
@@ -98,19 +99,22 @@ def _holders(file: SourceFile, data: PurePosixPath, folders: list[str], neighbou
 
 def _shorthands_that_lead_elsewhere(file: SourceFile, data: PurePosixPath, side: Sources) -> set[Name]:
     """The constants for its folder, such as `CASES = HERE / "cases"`, that are used only as in `CASES / "a.md"`."""
+    folder = data.parent.name
     found = set()
     for statement in file.module.body:
         match statement:
-            case ast.Assign(targets=[ast.Name(id=name)], value=value) if _ends_in(value, data.parent.name):
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if _is_a_path_to(folder, value):
                 rest = "\n".join(ast.unparse(other) for other in file.module.body if other is not statement)
-                spelled_out = re.sub(rf"\b{name}\b", lambda _: repr(data.parent.name), rest)
-                if _only_leads_elsewhere(spelled_out, data, side):
+                spelled_out = repr(folder).join(re.split(rf"\b{name}\b", rest))
+                if spelled_out != rest and _only_leads_elsewhere(spelled_out, data, side):
                     found.add(("", name))
     return found
 
 
-def _ends_in(path: ast.expr, folder: str) -> bool:
-    return re.search(rf"['/]{re.escape(folder)}/?'\)*$", ast.unparse(path)) is not None
+def _is_a_path_to(folder: str, value: ast.expr) -> bool:
+    called = {ast.unparse(part.func).rpartition(".")[2] for part in ast.walk(value) if isinstance(part, ast.Call)}
+    ends_there = re.search(rf"['/]{re.escape(folder)}/?'\)*$", ast.unparse(value)) is not None
+    return ends_there and called <= _MAKE_A_PATH
 
 
 def _only_leads_elsewhere(code: str, data: PurePosixPath, side: Sources) -> bool:

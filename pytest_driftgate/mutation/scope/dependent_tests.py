@@ -11,9 +11,7 @@ from pytest_driftgate.mutation.scope.names import (
     affected_names,
     bindings,
     functions_by_name,
-    imported_names,
     mentions,
-    module_name,
     name_of,
     strings,
     with_derived,
@@ -25,6 +23,7 @@ from pytest_driftgate.mutation.source import Function, SourceFile, header
 
 IMPLICIT = re.compile(r"pytest_?\w+|collect_ignore\w*|__test__|\*|(async)?(set_?up|tear_?down)\w*", re.IGNORECASE)
 """Names that pytest or unittest looks up by itself, so that no test needs to mention them."""
+PICKS_FILES = frozenset({"collect_ignore", "collect_ignore_glob"})
 # These hooks act on the whole session, whichever folder's conftest.py holds them.
 _SESSION_WIDE = re.compile(r"pytest_(plugins|configure|session\w+|collection\w*|runtestloop|runtest_protocol)")
 
@@ -54,7 +53,7 @@ class DependentTests:
             self.found.folders.add(EVERYWHERE)
         elif owner:
             self.follow(file, {(owner, EVERY)})
-        elif word.startswith("collect_ignore"):
+        elif word in PICKS_FILES:
             self.found.selection_may_differ = True
         else:
             self.add_file(file.path)
@@ -69,31 +68,10 @@ class DependentTests:
                 words |= self._add(file, (owner, name), functions[owner, name], is_bound=bool(values[owner, name]))
         if not words:
             return
-        for path in dict.fromkeys([*self.importers(file.path), file.path]):
+        for path in dict.fromkeys([*self.texts.importers(file.path), file.path]):
             text = self.texts.by_path.get(path, b"")
             if any(word.encode() in text for word in words) and (user := self.sides.pre.get(path)):
-                self.follow(user, set(_users(user, self._taken_from(file, user, words), self.texts)))
-
-    def importers(self, path: str) -> list[str]:
-        is_package = path.endswith("__init__.py")  # a relative import does not spell its name
-        direct = list(self.texts.by_path) if is_package else self.texts.mentioning(module_name(path))
-        importers = list(direct)
-        for importer in direct:
-            if b"import *" in self.texts.by_path[importer]:  # it passes the names on without spelling them
-                importers += self.texts.mentioning(module_name(importer))
-        return importers
-
-    def _taken_from(self, file: SourceFile, user: SourceFile, words: set[str]) -> set[str]:
-        """The words by which `user` may mean something of `file`, and not a namesake."""
-        if user.path == file.path:  # `logging.DEBUG` does not depend on a `DEBUG` of its own file
-            return {word for word in words if _stands_alone(word, file.text)}
-        imports = list(imported_names(user))
-        if file.path.endswith("__init__.py") or any(name == "*" for name, _ in imports):
-            return words
-        relays = [path for path in self.importers(file.path) if b"import *" in self.texts.by_path[path]]
-        providers = set(map(module_name, [file.path, *relays]))
-        imported = {source[-1] for _, source in imports if providers.intersection(source)}
-        return {word for word in words if word in imported or _is_an_attribute(word, user.text)}
+                self.follow(user, set(_users(user, self.texts.taken_from(file.path, user, words), self.texts)))
 
     def _add(self, file: SourceFile, full_name: Name, defined: list[Function], *, is_bound: bool) -> set[str]:
         """Add what a name is by itself. Returns the words by which other code can depend on it."""
@@ -127,14 +105,6 @@ class DependentTests:
             self.found.tests |= {(file.path, "", name), (file.path, name, EVERY)}
         if self.texts.defines_fixture(name):
             self.found.fixtures.add(name)
-
-
-def _stands_alone(word: str, text: str) -> bool:
-    return re.search(rf"(?<![\w.]){re.escape(word)}(?!\w)", text) is not None
-
-
-def _is_an_attribute(word: str, text: str) -> bool:
-    return re.search(rf"[.\"']{re.escape(word)}(?!\w)", text) is not None
 
 
 def _users(file: SourceFile, words: set[str], texts: SuiteTexts) -> Iterator[Name]:

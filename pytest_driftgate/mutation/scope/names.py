@@ -70,7 +70,13 @@ def affected_names(file: SourceFile, loose: Loose) -> list[str]:
             return [name]
         case ast.If() | ast.Try() | ast.For() | ast.With():
             return _affected_by_block(file, loose)
-    return bound(loose)
+    return [] if alters_an_object(loose.node) else bound(loose)
+
+
+def alters_an_object(statement: ast.stmt) -> bool:
+    """Other code may hold that object under any name."""
+    parts = ast.walk(header(statement))
+    return any(isinstance(part, ast.Attribute | ast.Subscript) and isinstance(part.ctx, ast.Store) for part in parts)
 
 
 def _affected_by_block(file: SourceFile, block: Loose) -> list[str]:

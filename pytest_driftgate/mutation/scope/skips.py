@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from pytest_driftgate.mutation.record import Observed
-from pytest_driftgate.mutation.scope.names import bindings, bound, mentions, only_in, rebound, strings
+from pytest_driftgate.mutation.scope.names import alters_an_object, bindings, bound, mentions, only_in, rebound, strings
 from pytest_driftgate.mutation.scope.same_code import is_same_code
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.suite_texts import SuiteTexts
@@ -56,15 +56,11 @@ def _acts_beyond_functions(sides: Sides, file: ChangedFile) -> bool:
         if isinstance(loose.node, ast.ClassDef | ast.Import | ast.ImportFrom):
             continue
         # A new name acts on nothing old. An assignment to an item or an attribute does.
-        is_plain = bool(bound(loose)) and not any(map(_alters_an_object, ast.walk(loose.node)))
+        is_plain = bool(bound(loose)) and not alters_an_object(loose.node)
         if not is_plain:
             return True
     old_values, new_values = bindings(old), bindings(new)
     return any(old_values[name] and new_values[name] for name in rebound(old, new))
-
-
-def _alters_an_object(node: ast.AST) -> bool:
-    return isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store)
 
 
 def _changed_names(sides: Sides) -> Iterator[str]:

@@ -2,8 +2,11 @@
 
 import ast
 import re
+from functools import cache
+from itertools import chain
+from pathlib import PurePosixPath
 
-from pytest_driftgate.mutation.scope.names import mentions, strings
+from pytest_driftgate.mutation.scope.names import imported_names, mentions, module_name, strings
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function, SourceFile
 
@@ -16,6 +19,8 @@ class SuiteTexts:
     """The tests, and those changed files of the program that help them."""
 
     def __init__(self, sides: Sides) -> None:
+        self._pre = sides.pre
+        self._providers = cache(self._find_providers)
         self._words: dict[Function, set[str]] = {}
         python = list(filter(sides.is_python, sides.pre.paths))
         self.by_path = {path: sides.pre.content(path) for path in filter(sides.is_test, python)}
@@ -32,11 +37,29 @@ class SuiteTexts:
 
     def reading_as_attribute(self, word: str) -> list[str]:
         """After a dot, or in quotes as for `getattr`."""
-        return self.matching(rb"[.\"']" + _escaped(word) + rb"(?!\w)")
+        return self.matching(_as_attribute(word))
 
     def matching(self, pattern: bytes) -> list[str]:
         search = re.compile(pattern).search
         return [path for path, text in self.by_path.items() if search(text)]
+
+    def importers(self, path: str) -> list[str]:
+        """The files that may take names from a module."""
+        providers = self._providers(path)
+        if providers is None:
+            return list(self.by_path)
+        return list(dict.fromkeys(chain.from_iterable(map(self.mentioning, sorted(providers)))))
+
+    def taken_from(self, path: str, user: SourceFile, words: set[str]) -> set[str]:
+        """The words by which `user` may mean something of that module, and not a namesake."""
+        if user.path == path:  # `logging.DEBUG` does not depend on a `DEBUG` of its own file
+            return {word for word in words if re.search(rf"(?<![\w.]){re.escape(word)}(?!\w)", user.text)}
+        providers, imports = self._providers(path), list(imported_names(user))
+        if providers is None or any(name == "*" for name, _ in imports):
+            return words
+        imported = {source[-1] for _, source in imports if providers.intersection(source)}
+        text = self.by_path[user.path]
+        return {word for word in words if word in imported or re.search(_as_attribute(word), text)}
 
     def words_of(self, function: Function) -> set[str]:
         """Its names and strings: `getfixturevalue` and lazy fixtures take a name as a string."""
@@ -47,6 +70,23 @@ class SuiteTexts:
     def defines_fixture(self, name: str) -> bool:
         definition = re.compile(rb"fixture\b[^@]{0,200}?def " + _escaped(name) + rb"\(")
         return any(definition.search(text) for text in self.by_path.values() if name.encode() in text)
+
+    def _find_providers(self, path: str) -> set[str] | None:
+        """The names of a module, and of those that pass on all that it has.
+
+        None if a package has its names, since a relative import does not spell the package's.
+        """
+        modules = [path]
+        for module in modules:
+            if module.endswith("__init__.py") or self._is_exported_by_a_package(module):
+                return None
+            relays = (other for other in self.mentioning(module_name(module)) if b"import *" in self.by_path[other])
+            modules += [other for other in relays if other not in modules]
+        return set(map(module_name, modules))
+
+    def _is_exported_by_a_package(self, path: str) -> bool:
+        packages = (self._pre.content(str(folder / "__init__.py")) for folder in PurePosixPath(path).parents)
+        return any(re.search(rb"\b" + _escaped(module_name(path)) + rb" import\b", text) for text in packages)
 
     def _supports_tests(self, path: str, sides: Sides) -> bool:
         text = sides.pre.content(path)
@@ -71,6 +111,10 @@ def _checkers(file: SourceFile) -> list[Function]:
         if function.node.name in assertions or is_a_wrapper:
             found.append(function)
     return found
+
+
+def _as_attribute(word: str) -> bytes:
+    return rb"[.\"']" + _escaped(word) + rb"(?!\w)"
 
 
 def _escaped(word: str) -> bytes:

@@ -45,7 +45,7 @@ class Scope:
     reads_changed_data: bool = False
 
     @property
-    def is_as_at_the_base(self) -> bool:
+    def only_tests_changed(self) -> bool:
         """Neither its code has changed, nor a data file that it names."""
         return not self.reads_changed_data and not any(target.changed for target in self.targets.values())
 

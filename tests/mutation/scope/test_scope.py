@@ -178,7 +178,7 @@ def test_a_script_outside_the_package_is_measured_only_if_something_uses_it(chan
 
 
 @pytest.mark.parametrize(
-    ("folder", "is_measured"), [("typing-tests", False), ("typing_tests", False), ("ab-tests", True)]
+    ("folder", "is_measured"), [("typing-tests", False), ("integration_tests", False), ("ab-tests", True)]
 )
 def test_samples_for_a_type_checker_are_no_part_of_the_program(change, folder, is_measured):
     sample = (f"{folder}/api.py", "", "def twice(n):\n    return 2 * n\n")

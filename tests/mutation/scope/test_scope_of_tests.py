@@ -333,6 +333,8 @@ def test_a_namesake_from_another_module_does_not_depend_on_a_helper(suspects_of,
         ("if WINDOWS:\n    LIMIT = 2", True),
         ("for LIMIT in range(3):\n    OTHER = 2", True),
         ("if WINDOWS:\n    patch_all()", True),
+        ("for row in CASES:\n    row['want'] = ANY", True),
+        ("helpers.STRICT = False", True),
         ("if WINDOWS:\n    yaml = pytest.importorskip('yaml')", True),
     ],
 )
@@ -356,6 +358,22 @@ def test_an_edit_to_collect_ignore_only_changes_which_tests_run(suspects_of):
 def test_a_folder_that_is_only_left_out_of_collection_is_not_read(suspects_of):
     files = {"docs/api.md": "One", "conftest.py": "collect_ignore = []\ncollect_ignore.append('docs')\n", TEST: EMPTY}
     assert not suspects_of(files, ("One", "Two")).covers(judge())
+
+
+@pytest.mark.parametrize(
+    ("package", "export", "imported"),
+    [("tests", "*", "from . import check"), ("shop/testing", "check", "from shop.testing import check")],
+)
+def test_a_helper_is_followed_through_the_package_that_exports_it(suspects_of, package, export, imported):
+    files = {f"{package}/helpers.py": CHECK, f"{package}/__init__.py": f"from .helpers import {export}\n"}
+    assert suspects_of(files | {TEST: f"{imported}\n{USES_CHECK}"}, GUT).covers(judge())
+
+
+def test_a_value_that_is_made_from_a_folder_reads_all_its_files(suspects_of):
+    test = "CASES = load(HERE / 'cases')\ndef test_it():\n    run(CASES, 'tax.txt')\n"
+    files = {"tests/cases/fee.txt": "one", "tests/cases/tax.txt": "", TEST: test}
+    files["tests/test_fee.py"] = "def test_fee():\n    run('cases/fee.txt')\n"
+    assert suspects_of(files, ("one", "two")).covers(judge())
 
 
 def test_a_file_that_no_test_names_may_go_with_its_neighbour(suspects_of):
