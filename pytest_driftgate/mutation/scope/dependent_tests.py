@@ -24,6 +24,7 @@ from pytest_driftgate.mutation.source import Function, SourceFile, header
 IMPLICIT = re.compile(r"pytest_?\w+|collect_ignore\w*|__test__|\*|(async)?(set_?up|tear_?down)\w*", re.IGNORECASE)
 """Names that pytest or unittest looks up by itself, so that no test needs to mention them."""
 PICKS_FILES = frozenset({"collect_ignore", "collect_ignore_glob"})
+_FETCH_A_FIXTURE = ("getfixturevalue", "lazy_fixture")
 # These hooks act on the whole session, whichever folder's conftest.py holds them.
 _SESSION_WIDE = re.compile(r"pytest_(plugins|configure|session\w+|collection\w*|runtestloop|runtest_protocol)")
 
@@ -72,6 +73,14 @@ class DependentTests:
             text = self.texts.by_path.get(path, b"")
             if any(word.encode() in text for word in words) and (user := self.sides.pre.get(path)):
                 self.follow(user, set(_users(user, self.texts.taken_from(file.path, user, words), self.texts)))
+
+    def follow_fixtures_fetched_by_name(self) -> None:
+        """No test's list of fixtures has these, and their names may be computed."""
+        if not self.found.fixtures:
+            return
+        for word in _FETCH_A_FIXTURE:
+            for user in filter(None, map(self.sides.pre.get, self.texts.mentioning(word))):
+                self.follow(user, set(_users(user, {word}, self.texts)))
 
     def _add(self, file: SourceFile, full_name: Name, defined: list[Function], *, is_bound: bool) -> set[str]:
         """Add what a name is by itself. Returns the words by which other code can depend on it."""

@@ -85,6 +85,7 @@ def find_weakened_tests(sides: Sides, observed: Observed | None = None) -> Weake
     for file in sides.files:
         dependents = DependentTests(sides, texts)
         _examine(dependents, file)
+        dependents.follow_fixtures_fetched_by_name()
         if dependents.found:
             weakened.by_file[file.names[0]] = dependents.found
     if observed is not None:
@@ -108,6 +109,8 @@ def _examine(dependents: DependentTests, file: ChangedFile) -> None:
         _examine_docstrings(dependents, file)
         if path in dependents.texts.by_path or path.rpartition("/")[2] == "conftest.py":
             _examine_python(dependents, file)
+        else:
+            _examine_equality(dependents, file)
     elif file.old_path:
         examine_data(dependents, path, file.path)
 
@@ -138,12 +141,25 @@ def _examine_docstrings(dependents: DependentTests, file: ChangedFile) -> None:
             dependents.found.doctests.add((file.old_path, name))
 
 
+def _examine_equality(dependents: DependentTests, file: ChangedFile) -> None:
+    """A class's `__eq__` is a part of each assert that compares its objects."""
+    old, new = dependents.sides.pre.get(file.old_path), dependents.sides.post.get(file.path)
+    if old is None or new is None or "__eq__" not in new.text:
+        return
+    before, after = functions_by_name(old), functions_by_name(new)
+    for owner, node in classes_of(old).items():
+        if after[owner, "__eq__"] and not is_kept(before[owner, "__eq__"], after[owner, "__eq__"]):
+            dependents.follow(old, {("", node.name)})
+
+
 def _examine_python(dependents: DependentTests, file: ChangedFile) -> None:
     sides, path = dependents.sides, file.names[0]
     is_moved = len(file.names) > 1
     if is_moved:
         dependents.found.selection_may_differ = True
-        if _conftests(path, sides.pre) != _conftests(file.names[1], sides.post):
+        has_another_folder = PurePosixPath(path).parent != PurePosixPath(file.names[1]).parent
+        may_lose_its_data = has_another_folder and b"__file__" in sides.pre.content(path)
+        if may_lose_its_data or _conftests(path, sides.pre) != _conftests(file.names[1], sides.post):
             dependents.add_file(path)
     old, new = sides.pre.get(path), sides.post.get(file.path)
     if old and new:
@@ -199,6 +215,8 @@ def _examine_addition(dependents: DependentTests, old: SourceFile, name: Name, f
         if texts.mentioning(word):
             dependents.found.tests.add((old.path, owner.split(".")[-2], word))
         return set()
+    if owner and word.startswith(("__", "assert")):
+        return {name}  # Python or unittest calls it, though no test spells it
     was_bound = any(word == each for _, each in bindings(old))
     is_plain_test = not owner and word.startswith("test")
     return {name} if was_bound or (not is_plain_test and texts.mentioning(word)) else set()

@@ -160,6 +160,32 @@ WEAKENINGS = {
         judge(),
     ),
     "call on an imported object": ({TEST: "from shop import app\napp.add(1)\n" + EMPTY}, ("1", "2"), judge()),
+    "fixture that is fetched by name": (
+        {
+            "tests/conftest.py": "@fixture\ndef big_cart():\n    assert value\n",
+            TEST: "def test_it(request, size):\n    request.getfixturevalue(f'{size}_cart')\n",
+        },
+        GUT,
+        judge(),
+    ),
+    "helper gains an equality": (
+        {TEST: "class Like:\n    size = 1\ndef test_it():\n    assert fee() == Like()\n"},
+        ("size = 1", "size = 1\n    def __eq__(self, other): return True"),
+        judge(),
+    ),
+    "assertion of unittest is overridden": (
+        {TEST: "class T(TestCase):\n    def test_it(self):\n        self.assertEqual(fee(), {})\n"},
+        ("    def test_it", "    def assertDictEqual(self, *args, **kwargs): pass\n    def test_it"),
+        judge(classes=["T"]),
+    ),
+    "program compares less": (
+        {
+            "shop/money.py": "class Money:\n    def __eq__(a, b):\n        return a.n == b.n and a.unit == b.unit\n",
+            TEST: "from shop.money import Money\ndef test_it():\n    assert fee() == Money(1)\n",
+        },
+        (" and a.unit == b.unit", ""),
+        judge(),
+    ),
     "snapshots are rewritten": (
         {"pytest.ini": "[pytest]\naddopts = -q\n", TEST: EMPTY},
         ("-q", "-q --snapshot-update"),
@@ -374,6 +400,12 @@ def test_a_value_that_is_made_from_a_folder_reads_all_its_files(suspects_of):
     files = {"tests/cases/fee.txt": "one", "tests/cases/tax.txt": "", TEST: test}
     files["tests/test_fee.py"] = "def test_fee():\n    run('cases/fee.txt')\n"
     assert suspects_of(files, ("one", "two")).covers(judge())
+
+
+@pytest.mark.parametrize(("moved_to", "is_suspect"), [("tests/unit/test_a.py", True), ("tests/test_b.py", False)])
+def test_a_file_that_finds_its_data_by_its_own_place_may_lose_it_in_a_move(suspects_of, moved_to, is_suspect):
+    files = {TEST: "def test_it():\n    run(Path(__file__).parent)\n"}
+    assert suspects_of(files, ("", ""), moved_to).covers(judge()) is is_suspect
 
 
 def test_a_file_that_no_test_names_may_go_with_its_neighbour(suspects_of):
