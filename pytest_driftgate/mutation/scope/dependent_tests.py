@@ -80,7 +80,8 @@ class DependentTests:
             return
         for word in _FETCH_A_FIXTURE:
             for user in filter(None, map(self.sides.pre.get, self.texts.mentioning(word))):
-                self.follow(user, set(_users(user, {word}, self.texts)))
+                if _may_fetch(user, word, self.found.fixtures):
+                    self.follow(user, set(_users(user, {word}, self.texts)))
 
     def _add(self, file: SourceFile, full_name: Name, defined: list[Function], *, is_bound: bool) -> set[str]:
         """Add what a name is by itself. Returns the words by which other code can depend on it."""
@@ -114,6 +115,13 @@ class DependentTests:
             self.found.tests |= {(file.path, "", name), (file.path, name, EVERY)}
         if self.texts.defines_fixture(name):
             self.found.fixtures.add(name)
+
+
+def _may_fetch(file: SourceFile, fetcher: str, fixtures: set[str]) -> bool:
+    """Not if each call spells the name of another fixture."""
+    calls = (node for node in ast.walk(file.module) if isinstance(node, ast.Call) and fetcher in mentions(node.func))
+    names = [call.args[0] if call.args else None for call in calls]
+    return not names or any(not isinstance(name, ast.Constant) or name.value in fixtures for name in names)
 
 
 def _users(file: SourceFile, words: set[str], texts: SuiteTexts) -> Iterator[Name]:

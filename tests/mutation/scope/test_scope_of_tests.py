@@ -408,6 +408,13 @@ def test_a_file_that_finds_its_data_by_its_own_place_may_lose_it_in_a_move(suspe
     assert suspects_of(files, ("", ""), moved_to).covers(judge()) is is_suspect
 
 
+@pytest.mark.parametrize(("name", "is_suspect"), [("cart", True), ("db", False)])
+def test_a_fixture_that_is_fetched_by_a_literal_name_is_no_other(suspects_of, name, is_suspect):
+    files = {"tests/conftest.py": "@fixture\ndef cart():\n    assert value\n"}
+    files[TEST] = f"def test_it(request):\n    request.getfixturevalue('{name}')\n"
+    assert suspects_of(files, GUT).covers(judge()) is is_suspect
+
+
 def test_a_file_that_no_test_names_may_go_with_its_neighbour(suspects_of):
     files = {"samples/fee.out": "one", "samples/fee.in": "", TEST: "def test_it():\n    check('samples/fee.in')\n"}
     assert suspects_of(files, ("one", "two")).covers(judge())
