@@ -33,6 +33,16 @@ def test_a_line_that_names_both_ends_of_a_move_is_not_rewritten(drift):
     assert drift.result.fixes == ()
 
 
+def test_a_line_that_names_the_new_file_without_its_folder_is_not_rewritten(drift):
+    drift("Take the sums from `shop/cart.py:7` over to `basket.py`.\n", later=MOVE)
+    assert drift.result.fixes == ()
+
+
+def test_a_short_spelling_of_the_old_file_is_not_the_other_end_of_its_move(drift):
+    drift("Modify `shop/cart.py`, at the top of `cart.py`.\n", later={"shop/cart.py": None, "store/cart.py": CART})
+    assert [fix.new for fix in drift.result.fixes] == ["Modify `store/cart.py`, at the top of `cart.py`."]
+
+
 def test_a_file_that_was_copied_to_two_places_is_left_to_a_person(drift):
     drift("Modify `shop/cart.py`.\n", later=MOVE | {"shop/trolley.py": "# A\n" + CART})
     assert (drift.result.blocked, drift.result.fixes) == (True, ())

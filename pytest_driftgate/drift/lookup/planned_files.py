@@ -13,7 +13,9 @@ def names_both_ends(context: CheckContext, moved: Claim, new_path: str) -> bool:
     files = [other for other in (moved, *context.around(moved).neighbours) if isinstance(other, PathClaim)]
     spellings = {resolve.normal(file.target) for file in files}
     others = spellings - {resolve.normal(moved.target)}
-    return len(spellings) > 1 and any(resolve.same_tail(new_path, spelling) for spelling in others)
+    # Beside `shop/cart.py`, a bare `cart.py` is that file, and no namesake in a new folder.
+    short_forms = {one for one in others if any(longer.endswith(f"/{one}") for longer in spellings)} - {new_path}
+    return len(spellings) > 1 and any(resolve.same_tail(new_path, spelling) for spelling in others - short_forms)
 
 
 class PlannedFiles:
