@@ -58,6 +58,12 @@ def test_no_test_is_said_to_reach_lines_that_none_runs():
     assert "Reached by" not in text
 
 
+def test_a_name_that_holds_its_data_is_clipped():
+    text = shown(report_of(survivor(2, "return 1", "return 2", tests=(f"test_fee.py::test_{'x' * 5000}",))))
+    assert "Reached by test_fee.py::test_xxx" in text
+    assert len(text) < 1500
+
+
 def test_an_id_that_holds_its_data_is_clipped():
     text = shown(report_of(survivor(2, "return 1", "return 2", tests=(f"test_fee.py::test_fee[{'x' * 5000}]",))))
     assert "Reached by test_fee.py::test_fee[xxx" in text

@@ -22,7 +22,7 @@ from pytest_driftgate.results.mutation import (
 SUGGEST = "Or have them written: driftgate suggest --write"
 CHECK_EACH_VALUE = "A test records what the code does now, and that may be the bug. Check each value."
 APPROVED = "approved"
-_WIDEST_CASE = 40  # an id may hold all of its test's data
+_WIDEST_TEST, _WIDEST_CASE = 200, 40  # an id may hold all of its test's data
 _MOST_RANGES = 6
 
 
@@ -71,16 +71,16 @@ def line_ranges(lines: Sequence[int]) -> str:
     return ", ".join(ranges)
 
 
-def _with_a_short_case(test: str) -> str:
+def _shortened(test: str) -> str:
     name, bracket, case = test.partition("[")
-    return name + bracket + clipped(case, _WIDEST_CASE)
+    return clipped(name + bracket + clipped(case, _WIDEST_CASE), _WIDEST_TEST)
 
 
 def reached_by(group: FunctionGroup, most: int = 2) -> str | None:
     if group.tests:
         has_more = group.has_more_tests or len(group.tests) > most
         lead = "Its other lines are reached by" if all(map(is_unrun, group.mutants)) else "Reached by"
-        names = map(_with_a_short_case, group.tests[:most])
+        names = map(_shortened, group.tests[:most])
         return f"{lead} {', '.join(names)}" + (" and others" if has_more else "")
     if any(mutant.finding is Finding.UNPINNED_VALUE for mutant in group.mutants):
         return "No test pins this."
