@@ -91,9 +91,9 @@ def _holders(file: SourceFile, data: PurePosixPath, folders: list[str], neighbou
     whole_file = {("", EVERY)}
     names = {name_of(function) for function in file.functions if holds(function.node)}
     for loose in file.loose:
-        only_picks_files = not PICKS_FILES.isdisjoint(mentions(header(loose.node)))
-        if holds(header(loose.node)) and not only_picks_files:
-            names |= {(loose.owner, each) for each in bound(loose)} or whole_file
+        if holds(header(loose.node)):
+            acts_through = bound(loose) or PICKS_FILES & mentions(header(loose.node))
+            names |= {(loose.owner, each) for each in acts_through} or whole_file
     return names or (whole_file if _names_in_code(file, name) else set())
 
 

@@ -76,12 +76,16 @@ class DependentTests:
 
     def follow_fixtures_fetched_by_name(self) -> None:
         """No test's list of fixtures has these, and their names may be computed."""
-        if not self.found.fixtures:
-            return
-        for word in _FETCH_A_FIXTURE:
-            for user in filter(None, map(self.sides.pre.get, self.texts.mentioning(word))):
-                if _may_fetch(user, word, self.found.fixtures):
-                    self.follow(user, set(_users(user, {word}, self.texts)))
+        asked: set[str] = set()
+        while asked != self.found.fixtures:  # a fixture that fetches one may be fetched in turn
+            asked = set(self.found.fixtures)
+            for word in _FETCH_A_FIXTURE:
+                self._follow_fetchers(word, asked)
+
+    def _follow_fetchers(self, word: str, fixtures: set[str]) -> None:
+        for user in filter(None, map(self.sides.pre.get, self.texts.mentioning(word))):
+            if _may_fetch(user, word, fixtures):
+                self.follow(user, set(_users(user, {word}, self.texts)))
 
     def _add(self, file: SourceFile, full_name: Name, defined: list[Function], *, is_bound: bool) -> set[str]:
         """Add what a name is by itself. Returns the words by which other code can depend on it."""

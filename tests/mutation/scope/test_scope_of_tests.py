@@ -415,6 +415,19 @@ def test_a_fixture_that_is_fetched_by_a_literal_name_is_no_other(suspects_of, na
     assert suspects_of(files, GUT).covers(judge()) is is_suspect
 
 
+def test_a_fetched_fixture_may_fetch_the_edited_one(suspects_of):
+    files = {"tests/conftest.py": "@fixture\ndef cart():\n    assert value\n"}
+    files[TEST] = "def test_it(request):\n    request.getfixturevalue('order')\n"
+    files["tests/with_orders.py"] = "@fixture\ndef order(request):\n    request.getfixturevalue('cart')\n"
+    assert suspects_of(files, GUT).covers(judge())
+
+
+def test_a_list_of_files_to_ignore_changes_which_tests_run(suspects_of):
+    conftest = "collect_ignore = read('ignored.txt')\ndef count():\n    return len(read('ignored.txt'))\n"
+    files = {"ignored.txt": "one", "conftest.py": conftest, TEST: EMPTY}
+    assert suspects_of(files, ("one", TEST)).selection_may_differ
+
+
 def test_a_file_that_no_test_names_may_go_with_its_neighbour(suspects_of):
     files = {"samples/fee.out": "one", "samples/fee.in": "", TEST: "def test_it():\n    check('samples/fee.in')\n"}
     assert suspects_of(files, ("one", "two")).covers(judge())
