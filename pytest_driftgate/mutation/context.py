@@ -17,7 +17,7 @@ from pytest_driftgate.mutation.scope.copies import imported_copy
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function
 from pytest_driftgate.mutation.store.cache import Cache
-from pytest_driftgate.mutation.store.inputs import Inputs
+from pytest_driftgate.mutation.store.inputs import Inputs, digest
 from pytest_driftgate.mutation.store.outcomes import SideOutcomes
 from pytest_driftgate.mutation.suite import SuiteCommand
 from pytest_driftgate.progress import Progress
@@ -67,6 +67,8 @@ class FloorContext:
         self, functions: Mapping[Side, Sequence[Function]], keys: Mapping[Side, str], known: Mapping[Side, SideOutcomes]
     ) -> Iterator[tuple[CachedRunner, MutantGenerator]]:
         """However it ends, the finished verdicts go to the cache, so that the next run resumes."""
+        if self.pool.sharing_state:  # a kill then has more to prove
+            keys = {side: digest(key, sorted(self.pool.sharing_state)) for side, key in keys.items()}
         outcomes = {
             side: self.cache.load(SideOutcomes, key) or known.get(side) or SideOutcomes() for side, key in keys.items()
         }

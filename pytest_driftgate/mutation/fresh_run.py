@@ -9,9 +9,12 @@ from pytest_driftgate.mutation.context import FloorContext
 from pytest_driftgate.mutation.measure import measure
 from pytest_driftgate.mutation.question import Question
 from pytest_driftgate.mutation.run.widen import widen
+from pytest_driftgate.mutation.scope.isolation import isolates_less
+from pytest_driftgate.mutation.scope.renamed_tests import later_ids
 from pytest_driftgate.mutation.scope.targets import Scope, chosen_scope, find_scope
 from pytest_driftgate.mutation.scope.weakened_tests import find_weakened_tests
 from pytest_driftgate.mutation.store.inputs import digest
+from pytest_driftgate.mutation.suite import without_position
 from pytest_driftgate.results.mutation import Cause, Fate, MutationResult, MutationVerdict, Shard, Side
 from pytest_driftgate.sandbox.workspace import open_workspace
 
@@ -47,6 +50,9 @@ def _widen(context: FloorContext, scope: Scope) -> Weakened:
     context.progress.update("finding the code that the edited tests ran")
     by_the_sources = set(scope.targets)
     followed = widen(scope, tests, context.pool)
+    if isolates_less(scope.sides):
+        on_either_side = (later for key in followed for later in later_ids(key, tests.renamed))
+        context.pool.sharing_state = set(map(without_position, on_either_side))
     are_all_known = all(place.cause is Cause.CODE for place in scope.unmeasured)
     functions = scope.targets.keys() - by_the_sources
     return Weakened(followed, functions, tests.renamed, is_ruled_out=are_all_known and not followed)

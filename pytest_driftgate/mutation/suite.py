@@ -51,3 +51,8 @@ class CollectedTest:
     def file(self) -> str:
         """The one that it was collected from. Empty for a test that lies wholly outside the project."""
         return self.paths[0] if self.paths else ""
+
+
+def without_position(key: str) -> str:
+    """Equal for all the cases of one test."""
+    return key.rpartition("#")[0]

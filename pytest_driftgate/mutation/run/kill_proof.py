@@ -1,7 +1,7 @@
 """A red test is a kill only if it is red again, and green without the mutant."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,6 +10,7 @@ from pytest_driftgate.mutation.run.allowance import MOST_PATIENCE
 from pytest_driftgate.mutation.run.request import COLLECTION, Result, Run, Way
 from pytest_driftgate.mutation.run.side_tests import SideTests
 from pytest_driftgate.mutation.source import SourceFile
+from pytest_driftgate.mutation.suite import without_position
 
 _NAME_OF_A_LINTER = re.compile(r"lint|mypy|pyright|ruff|flake|pep8|code_?style", re.IGNORECASE)
 _BAD_CODE_THAT_NEVER_RUNS = (
@@ -36,8 +37,10 @@ class Control:
 
 
 class KillProof:
-    def __init__(self, tests: SideTests) -> None:
+    def __init__(self, tests: SideTests, sharing_state: Collection[str] = ()) -> None:
+        """`sharing_state` names the test functions that must also fail after the earlier tests of their file."""
         self._tests = tests
+        self._sharing_state = sharing_state
         self._passes: dict[Control, bool] = {}
         self._unaudited: set[Control] = set()
         self._lints: dict[tuple[str, SourceFile], bool] = {}
@@ -45,14 +48,16 @@ class KillProof:
     def prove(self, mutant: Mutant, run: Run, patience: int, *, repeated_elsewhere: bool) -> Result | None:
         """How the red test of `run` ended when that was repeated. None where it proves nothing.
 
-        It is green where the test failed only from reading the mutant's text, as a linter does.
+        It is green where the test failed only out of its order, or from reading the mutant's text as a linter does.
         `repeated_elsewhere` says that the same test has already failed twice on this mutant, or on its twin.
         """
         result = self._repeated(mutant, run, patience, repeated_elsewhere=repeated_elsewhere)
         culprit = next(reversed(run.results))
-        if result and result.is_red and self._may_be_a_linter(culprit, mutant) and self._is_a_linter(culprit, mutant):
+        if result is None or not result.is_red:
+            return result
+        if self._may_be_a_linter(culprit, mutant) and self._is_a_linter(culprit, mutant):
             return Result("passed")
-        return result
+        return Result("passed") if self._passes_in_its_place(culprit, mutant, run, patience) else result
 
     def linters_of(self, mutant: Mutant) -> set[str]:
         """The tests that were found to check the text of its file."""
@@ -74,6 +79,15 @@ class KillProof:
             run = self._tests.run(harmless, alone.tests, alone.way, MOST_PATIENCE)
             self._lints[test, file] = run.culprit == test and self.passes(alone)
         return self._lints[test, file]
+
+    def _passes_in_its_place(self, test: str, mutant: Mutant, run: Run, patience: int) -> bool:
+        """What the earlier tests of its file leave behind may satisfy its checks, whatever the code does."""
+        if run.asked is None or without_position(test) not in self._sharing_state:
+            return False
+        in_its_place = Control(self._tests.up_to(test), run.way)
+        if in_its_place.tests in ((test,), tuple(run.results)) or not self.passes(in_its_place):
+            return False
+        return self._tests.run(mutant, in_its_place.tests, run.way, 2 * patience, final=True).culprit is None
 
     def _repeated(self, mutant: Mutant, run: Run, patience: int, *, repeated_elsewhere: bool) -> Result | None:
         ran = tuple(run.results)

@@ -9,6 +9,7 @@ from functools import cached_property
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.request import COLLECTION
 from pytest_driftgate.mutation.run.side_tests import SideTests
+from pytest_driftgate.mutation.suite import without_position
 from pytest_driftgate.results.mutation import Side
 
 SECONDS_PER_FORK = 0.01
@@ -69,7 +70,7 @@ class KillerOrder:
         costs = {}
         for key in sorted(keys):
             # The rows of one parametrized test tend to notice the same, so each further one promises less.
-            function = key.rpartition("#")[0]
+            function = without_position(key)
             rows_so_far[function] += 1
             promise = (_PROMISE_OF_A_WRITTEN_TEST if key in self._written else 0.2) / rows_so_far[function]
             promise += 4 * in_statement.get(key, 0) + in_function.get(key, 0)

@@ -36,6 +36,8 @@ class RunnerPool:
     ) -> None:
         self.budget = budget
         self.jobs = jobs
+        self.sharing_state: Collection[str] = ()
+        """The test functions that the change may expose to what earlier tests leave behind."""
         self._workspace = workspace
         self._trees = trees
         self._import_roots = import_roots
@@ -68,7 +70,7 @@ class RunnerPool:
 
         tests = SideTests(make_worker, self._suite_command, probes, self._workspace.headroom, threads=self)
         try:
-            yield SideRunner(side, tests, self._hints)
+            yield SideRunner(side, tests, self._hints, self.sharing_state)
             tests.close(gently=True)  # lets plugins undo what they set up at the start
         finally:
             tests.close(gently=False)

@@ -36,11 +36,11 @@ class Verdict:
 class SideRunner:
     """`judge` and the tasks that it hands out may run on several threads at once."""
 
-    def __init__(self, side: Side, tests: SideTests, hints: Hints) -> None:
+    def __init__(self, side: Side, tests: SideTests, hints: Hints, sharing_state: Collection[str] = ()) -> None:
         self.side = side
         self.tests = tests
         self._order = KillerOrder(tests, hints, side)
-        self._proof = KillProof(tests)
+        self._proof = KillProof(tests, sharing_state)
         self._verdicts: dict[Mutant, Verdict] = {}
         self._needs_whole_suite = False
         self._seconds_of_work = 0.0
@@ -214,19 +214,19 @@ class SideRunner:
         """With no keys it faces the whole suite. None where it must wait for `complete_unmutated_run`."""
         tests = self.tests
         patience = 1
-        readers = self._proof.linters_of(mutant)  # tests that fail on the mutant's text alone
+        no_killers = self._proof.linters_of(mutant)  # tests whose failure on this mutant does not count
         while True:
             is_whole_suite = keys is None
             if is_whole_suite:
                 way = max(way, tests.way_with_import)
-            run = tests.run(mutant, keys, way, patience, skip=readers, recheck=self._worth_a_recheck(keys, way))
+            run = tests.run(mutant, keys, way, patience, skip=no_killers, recheck=self._worth_a_recheck(keys, way))
             culprit = run.culprit
             if culprit is None:
                 return Verdict(MutantStatus.SURVIVED, confirmed=is_whole_suite)
             if result := self._proven_kill(mutant, run, culprit, patience):
                 if result.is_red:
                     return _kill(culprit, result)
-                readers.add(culprit)
+                no_killers.add(culprit)
             elif is_whole_suite and tests.unmutated.partial and culprit != COLLECTION:
                 self._needs_whole_suite = True
                 return None

@@ -198,6 +198,13 @@ class SideTests:
         wanted = set(keys)
         return [test.key for test in self.collected if test.key in wanted]
 
+    def up_to(self, key: str) -> tuple[str, ...]:
+        """The tests of its file that can be trusted, as far as this one."""
+        file = key.partition("::")[0]
+        keys = [test.key for test in self.collected if test.key.partition("::")[0] == file]
+        left_out = self.left_out
+        return (*(earlier for earlier in keys[: keys.index(key)] if earlier not in left_out), key)
+
     def refusals(self) -> dict[str, str]:
         """The writes that the fence refused, by the red test or the file that could not be collected."""
         found = {self.node_id(key): self.unmutated.refused[key] for key in self.fenced_out}

@@ -13,7 +13,8 @@ from pytest_driftgate.mutation.source import Function, SourceFile, code_of, does
 _PYTEST_SECTION = re.compile(rb"^\[(?:tool[.:])?pytest.*?(?=^\[[\w.:\"-]+\]|\Z)", re.MULTILINE | re.DOTALL)
 _STRICTNESS = re.compile(rb"(?:\b|-W)error\b[\w:.]*|(?:xfail_strict|strict_xfail|strict)\s*=\s*[Tt]rue")
 _REWRITES_SNAPSHOTS = re.compile(rb"--[\w-]*(?:update|regen|overwrite|accept|snapshot[= ](?:fix|create))[\w-]*")
-_BROAD_IGNORE = re.compile(rb"(?<!-)\bignore\b(?:::[\w.]+)?(?=[\"'\s])")
+_BROAD_IGNORE = re.compile(rb"(?<!-)\bignore\b(?:::[\w.]+)?(?=[\"'\s])|\bno:warnings\b")
+_FIXTURES_FOR_ALL = re.compile(rb"^[ \t]*usefixtures\s*[=:](.*(?:\n[ \t]+.*)*)", re.MULTILINE)
 
 
 def is_kept(old: list[Function], new: list[Function]) -> bool:
@@ -50,7 +51,8 @@ def _only_looks(statement: ast.stmt) -> bool:
 
 
 def is_fixture(function: Function) -> bool:
-    return "fixture" in code_of(function.node.decorator_list)
+    names = (code_of(node.func if isinstance(node, ast.Call) else node) for node in function.node.decorator_list)
+    return any("fixture" in name.replace("usefixtures", "") for name in names)
 
 
 def fixture_names(function: Function) -> set[str]:
@@ -78,13 +80,19 @@ def pytest_settings(text: bytes) -> list[bytes]:
 
 
 def fails_on_less(before: list[bytes], after: list[bytes]) -> bool:
-    """Settings under which the same tests run, but a warning, an unexpected pass or a snapshot may not fail them."""
+    """Settings under which the same tests run, but with other fixtures, or so that fewer things fail them."""
     old, new = (re.sub(rb"#.*", b"", b"".join(sections)) for sections in (before, after))
+    if _fixtures_for_all(old) != _fixtures_for_all(new):
+        return True
     if set(_STRICTNESS.findall(old)) - set(_STRICTNESS.findall(new)):
         return True
     if set(_REWRITES_SNAPSHOTS.findall(new)) - set(_REWRITES_SNAPSHOTS.findall(old)):
         return True
     return bool(_STRICTNESS.search(old) and set(_BROAD_IGNORE.findall(new)) - set(_BROAD_IGNORE.findall(old)))
+
+
+def _fixtures_for_all(settings: bytes) -> list[bytes]:
+    return re.findall(rb"\w+", b" ".join(_FIXTURES_FOR_ALL.findall(settings)))
 
 
 def examples(text: bytes) -> set[bytes]:

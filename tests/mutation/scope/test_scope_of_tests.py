@@ -191,6 +191,16 @@ WEAKENINGS = {
         ("-q", "-q --snapshot-update"),
         judge(),
     ),
+    "a fixture for all tests is dropped": (
+        {"pytest.ini": "[pytest]\nusefixtures =\n    db\n    reset\n", TEST: EMPTY},
+        ("    reset\n", ""),
+        judge(),
+    ),
+    "warnings are no longer caught": (
+        {"pytest.ini": "[pytest]\naddopts = -q\nfilterwarnings = error\n", TEST: EMPTY},
+        ("-q", "-q -p no:warnings"),
+        judge(),
+    ),
     "warnings no longer fail": (
         {"pytest.ini": "[pytest]\nfilterwarnings = error\n", TEST: EMPTY},
         ("error", "default"),
