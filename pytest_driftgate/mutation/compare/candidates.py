@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from pytest_driftgate.mutation.compare import extras
@@ -58,7 +58,7 @@ class Candidates:
         unrun: UnrunCode,
         *,
         tests_are_weakened: bool = False,
-        only_tests_changed: bool = False,
+        only_tests_changed: Callable[[Function], bool] = lambda function: False,
     ) -> None:
         self._tests_are_weakened = tests_are_weakened
         self._only_tests_changed = only_tests_changed
@@ -96,7 +96,7 @@ class Candidates:
         kept = [node for node in kept if not self._generator.is_off_limits(post, node.lineno)]
         mutated = {candidate.mutant.statement for candidate in candidates if not candidate.mutant.cosmetic}
         before, after = extras.of_kept_code(
-            self._origins, pre, post, kept, mutated, only_tests_changed=self._only_tests_changed
+            self._origins, pre, post, kept, mutated, only_tests_changed=self._only_tests_changed(post)
         )
         return _others(before, candidates), _others(after, candidates)
 

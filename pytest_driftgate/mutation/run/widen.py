@@ -65,12 +65,28 @@ def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideT
     for function, test, verb in _run_by(base, run, tests, sides):
         if current := sides.current(function):
             scope.add_unedited(current, f"{test.node_id} {verb} it at the base, and {what_happened[test.key]}")
+    scope.apart_from_changes = _apart_from_changes(scope, base, run)
     edited = {file.old_path for file in sides.files}
     for path in base.collection_errors:
         if path in edited:
             reason = "its tests cannot be collected at the base, so an edit to them is not measured"
             scope.unmeasured.append(Unmeasured(path, 1, reason, Cause.TESTS_CANNOT_RUN))
     return {test.key for test in tests}
+
+
+def _apart_from_changes(scope: Scope, base: SideTests, run: UnmutatedRun) -> set[Function]:
+    meeting_a_change: set[str] = set()
+    running: dict[Function, set[str]] = {}
+    for function in base.probes.functions:
+        probes = base.probes.of_function(function)
+        current = scope.sides.current(function)
+        if current and current not in scope.altered:
+            running[current] = run.tests_reaching(probes)
+        elif base.runs_at_import(probes):
+            return set()
+        else:
+            meeting_a_change |= run.tests_reaching(probes)
+    return {function for function, tests in running.items() if tests and tests.isdisjoint(meeting_a_change)}
 
 
 def _edit_to(test: CollectedTest, cause: str, sides: Sides) -> str:

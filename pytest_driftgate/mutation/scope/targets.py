@@ -42,12 +42,15 @@ class Scope:
     """Those that the change wrote, each with its former self. They become targets along with the values."""
     is_chosen: bool = False
     """The user named it, so it does not claim to cover the change."""
-    reads_changed_data: bool = False
+    altered: set[Function] = field(default_factory=set)
+    """Those that may act otherwise than at the base, or have lost a caller."""
+    apart_from_changes: set[Function] = field(default_factory=set)
+    """Those that weakened tests ran, of which none ran altered or removed code."""
 
-    @property
-    def only_tests_changed(self) -> bool:
-        """Neither its code has changed, nor a data file that it names."""
-        return not self.reads_changed_data and not any(target.changed for target in self.targets.values())
+    def only_tests_changed(self, function: Function) -> bool:
+        """No edit to the program can be why its tests notice less."""
+        nothing_changed = not self.altered and not any(target.changed for target in self.targets.values())
+        return nothing_changed or function in self.apart_from_changes
 
     def add(self, function: Function, reason: str, *, changed: bool = False, required: bool = False) -> None:
         """The first reason stands."""
@@ -90,10 +93,12 @@ def find_scope(sides: Sides, breadth: str) -> Scope:
             if former:
                 scope.effects |= changed_decorators(former, function)
     _add_affected(scope)
+    scope.altered.update(scope.targets)
     for function in respelled:
         scope.add(function, "it follows a rename or a move")
     for function, caller in lost_callees(sides):
         scope.add_unedited(function, f"{caller} used it at the base, and no longer does")
+        scope.altered.add(function)
     for function, path in replaced_functions(sides):
         scope.add_unedited(function, f"{path} replaces it, perhaps for other tests too")
     if breadth != "changed":
@@ -130,7 +135,6 @@ def _add_affected(scope: Scope) -> None:
         scope.add(function, f"it takes the place of {deleted.name}, which was deleted")
     for function, path in follow_data(sides):
         scope.add(function, f"it names {path}, which changed")
-        scope.reads_changed_data = True
     for function, name in readers.of_moved.items():
         scope.add(function, f"it reads {name}, which was moved or renamed")
 

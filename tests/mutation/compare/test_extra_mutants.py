@@ -105,10 +105,13 @@ def test_the_only_check_of_a_skipped_branch_a_call_or_a_caught_type_is_a_lost_ki
     assert lost == ["if True:", "except (OSError,):", "pass"]
 
 
-def test_a_check_that_takes_any_error_loses_a_kill(shop):
+@pytest.mark.parametrize("edits_other_code", [False, True])
+def test_a_check_that_takes_any_error_loses_a_kill(shop, edits_other_code):
     test = "import pytest\nfrom shop.find import find\n\ndef test_find():\n    pytest.raises(LookupError, find)\n"
     shop.start({"shop/find.py": "def find():\n    raise LookupError('none')\n", "tests/test_find.py": test})
     shop.repo.edit("tests/test_find.py", "LookupError", "Exception")
+    if edits_other_code:
+        shop.touch()
     lost = [mutant["diff"].split("\n")[1] for mutant in shop.floor()["mutants"] if mutant["blocks"]]
     assert lost == ["+    raise Exception()"]
 
