@@ -93,6 +93,8 @@ def _row_action(mention: Mention) -> ClaimedAction | None:
 
 
 def _cell_action(text: str) -> ClaimedAction | None:
+    if words.OPENS_WITH_NEW.match(text):
+        return ClaimedAction.CREATE
     return _label_action(label_text(_REMARK_AFTER_CAPITALS.sub("", text)))
 
 

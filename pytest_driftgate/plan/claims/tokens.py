@@ -16,6 +16,7 @@ _RANGES = rf"{_RANGE}(?:, ?{_RANGE}(?![\w.%]\w)(?! [a-z])){{0,20}}"
 _DOTTED = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
 _VERSIONS = r"(?:[<>]=?|[=~!]=)\s?\d[\w.*+!]*(?<!\.)"
 _SEGMENT = r"[\w.~$@+{}<>*\[\]%-]"
+_ROUTE_GROUP = r"\([\w-]{1,40}\)(?=/)"  # a folder of Next.js or SvelteKit
 _UNSPACED = r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"  # Japanese, Chinese and Korean words touch what they quote
 _IN_A_WORD = rf"(?:(?!{_UNSPACED}){_SEGMENT})"
 _UNSPACED_NAME = rf"{_UNSPACED}{{1,30}}+(?=[._/-]\w)"  # of a file or a folder
@@ -27,7 +28,8 @@ _INLINE = re.compile(
     re.DOTALL,
 )
 _PATH = re.compile(
-    rf"@?(?P<path>(?:[A-Za-z]:)?(?:{_SEGMENT}|[/\\]|(?<=/\w)\w* (?=[\w -]+[/.]\w)){{1,{_MAX_TOKEN}}}?)"
+    rf"@?(?P<path>(?:[A-Za-z]:)?(?:{_SEGMENT}|[/\\]|(?<![^/]){_ROUTE_GROUP}"
+    rf"|(?<=/\w)\w* (?=[\w -]+[/.]\w)){{1,{_MAX_TOKEN}}}?)"
     rf"(?:(?::|#(?=L)| (?=L\d)) ?(?P<ranges>{_RANGES})(?::\d+)?)?(?:::?(?P<member>[^\W\d][\w.:]*)(?:\(\)|\[.*\])?)?"
 )
 _NAME = re.compile(
@@ -49,7 +51,8 @@ _IN_PROSE = re.compile(
     r"(?P<release>(?P<released>[a-z][\w-]{2,40}) v?(?P<number>\d+(?:\.\d+)+))(?P<or_later>\+)?"
     rf"|\b(?P<python>Python (?P<minimum>3\.\d+)\+)"
     # Any other word, which may be a path or a name.
-    rf"|(?<!{_IN_A_WORD})(?<![/\\])(?P<word>(?:{_IN_A_WORD}|{_UNSPACED_NAME}|[/\\]{_UNSPACED}*+){{2,{_MAX_TOKEN}}})"
+    rf"|(?<!{_IN_A_WORD})(?<![/\\])"
+    rf"(?P<word>(?:{_IN_A_WORD}|{_UNSPACED_NAME}|/{_ROUTE_GROUP}|[/\\]{_UNSPACED}*+){{2,{_MAX_TOKEN}}})"
     rf"(?P<tail>(?::|#(?=L)){_RANGES}|::[\w:]+|\([^()\n]{{0,200}}\))?"
 )
 _COMMIT = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}")

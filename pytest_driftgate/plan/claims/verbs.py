@@ -117,7 +117,7 @@ def _as_result(mention: Mention, verb: str, preposition: str, acted_on: str) -> 
     is_same_kind = mention.kind.value in acted_on and not (mention.is_path and Kind.NAME.value in acted_on)
     if is_new_name and is_same_kind:
         return Reading(ClaimedAction.CREATE, firm=True)
-    if verb == "create" and preposition == "with" and _is_a_member_of_a_new_file(mention, acted_on):
+    if verb == "create" and preposition == "with" and _is_a_member_of_what_is_made(mention, acted_on):
         return Reading(ClaimedAction.CREATE, firm=True)
     is_substitute = verb in ("replace", "extract") and preposition in words.BEFORE_A_SUBSTITUTE
     is_product = verb in ("rename", "replace", "extract", "modify") and preposition in words.BEFORE_A_PRODUCT
@@ -126,9 +126,11 @@ def _as_result(mention: Mention, verb: str, preposition: str, acted_on: str) -> 
     return None
 
 
-def _is_a_member_of_a_new_file(mention: Mention, acted_on: str) -> bool:
-    """As in "create `a.py` with `f()` and `g()`"."""
+def _is_a_member_of_what_is_made(mention: Mention, acted_on: str) -> bool:
+    """As in "create `a.py` with `f()` and `g()`", or "create the `Cart` class with `add()` and `clear()` methods"."""
     is_a_plain_function = mention.arguments is not None and "." not in mention.target
+    if is_a_plain_function and words.A_CLASS.search(acted_on) and words.ARE_METHODS.match(mention.after):
+        return True
     return is_a_plain_function and acted_on.endswith(f"{Kind.PATH.value} ") and is_the_thing(mention)
 
 

@@ -118,6 +118,8 @@ ENDS_THE_OBJECT = pattern(
 )
 # After the name of a class: "`Cart` static methods".
 MEMBERS = pattern(r" (?:(?:static|class|instance|private|public|helper) )?(?:methods|fields|attributes)\b")
+A_CLASS = pattern(r"¤ (?:class )?$")
+ARE_METHODS = pattern(r"(?:(?:,|,? and) ¤)* methods?\b")
 USE_BEFORE = phrase("calls? imports? importing references? tests? usages? uses links? mentions? exports?")
 FILE_OF_TESTS = "test file"  # a kind of file, and no use of one
 _EARLIER_OBJECTS = rf"(?:[§¤](?: {KIND_OF_THING})?(?:,|,? and|,? or| ?[/+&]) ?{FILLER})*"
@@ -148,13 +150,15 @@ INTO_ANOTHER_SHAPE = pattern(
 # Orders whose work lands in the file or the definition that they end with, whether or not it exists. Most verbs are
 # left out, as "wrap it in `x`" and "replace it with the helper in `a.py`" only use what they end with.
 _WORKS_IN = any_of(
-    "register wire integrate handle raise catch guard enable inject mount append insert include log call invoke import"
+    "register wire integrate handle raise catch guard enable inject mount append insert include log call invoke import "
+    "render display cache support reject enforce compute calculate"
 )
 _PREPARES = any_of("configure, set up, setup, initiali[sz]e, disable")
 WORKS_IN_A_FILE = pattern(rf"(?:{_WORKS_IN}|{_PREPARES}|use) (?P<acted_on>[^§:]+) (?:in|into|inside|within) {FILLER}")
 EDITS_A_NAME_IN_A_FILE = pattern(
     rf"(?:(?:re-?)?export [^§:]+ (?:from|in)|{DELETE} {FILLER}¤ from ¤ in|(?:bump|set) ¤ to \S+ in) {FILLER}"
 )
+ADDS_TO_A_FILE = pattern(rf"add (?:(?!{PREPOSITION.pattern}|\w+ing\b)\S+ ){{1,6}}to {FILLER}")
 WORKS_IN_A_FUNCTION = pattern(
     rf"(?:(?:call|invoke) {FILLER}¤ (?:from|in|inside)|(?:raise|catch|handle|log) (?P<acted_on>[^§:]+) (?:in|inside)) "
     + FILLER
@@ -410,6 +414,7 @@ PASSIVE_DELETED = pattern(
 TASK_TITLE = pattern(r"(?:task|step|phase|t-?fix|t\d)\b")
 PATH_KEY = "path"
 COLUMNS_OF_REMARKS = ("change", "changes", "update")
+OPENS_WITH_NEW = pattern(r"\W*(?i:new)(?:\W*(?:[.:(—–]| - )| (?:file|module|script)\b)")  # a cell, as it is written
 ORDERS_AN_EDIT = pattern(rf"(?!split)(?:{MODIFY}|{DELETE}) ")
 ANNOUNCES_THINGS = pattern(rf"(?<!\w){KIND_OF_THING}$|the following$")
 OPENS_WITH_A_PLACE = pattern("in ")  # "In `a.py`, ..."
