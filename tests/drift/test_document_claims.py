@@ -86,3 +86,21 @@ def test_a_bare_name_still_fits_a_file_that_has_moved_into_a_folder(drift):
     files = {"till.py": till}
     named, [linked] = check(drift, texts, {"till.py": None, "shop/till.py": till}, files).values()
     assert (named, linked.actual_path) == ([], "shop/till.py")
+
+
+def test_a_command_is_held_to_the_files_that_were_there(drift):
+    commands = [
+        "$ uv run python -u shop/cart.py -a",
+        "./bin/seed.sh",
+        "pytest tests/test_yours.py",
+        "rm shop/old.py",
+    ]
+    page = "Run:\n\n```bash\n" + "\n".join(commands) + "\n```\n"
+    drift.repo.commit(SHOP | {"README.md": page, "bin/seed.sh": "echo 1\n", "shop/old.py": "A = 1\n"})
+    drift.repo.commit({"shop/cart.py": None, "shop/basket.py": CART, "bin/seed.sh": None, "shop/old.py": None})
+    assert drift.again(specs=[], docs=["README.md"]) == {
+        "shop/cart.py": "drift-wrong-file",
+        "./bin/seed.sh": "gap",
+        "tests/test_yours.py": "unverified",
+    }
+    assert [fix.new for fix in drift.result.fixes] == ["$ uv run python -u shop/basket.py -a"]

@@ -124,6 +124,8 @@ def _why_it_may_not_be_ours(context: CheckContext, claim: PathClaim, path: str, 
         return "the document has its reader create it"
     if was_here:
         return None
+    if claim.is_run:
+        return "a command may run a file of the reader's"
     if claim.is_unread and claim.drawn_in is None:
         return _NOT_IN_ENGLISH
     if claim.may_stand_for_any and new_home(context, path, None) is None:

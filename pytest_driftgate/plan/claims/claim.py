@@ -107,6 +107,7 @@ class PathClaim(Claim):
     is_link: bool = False
     may_stand_for_any: bool = False  # `test_toolname.py`
     drawn_in: Block | None = field(default=None, repr=False)  # the drawn tree that it is an entry of
+    is_run: bool = False  # by a command in a block of shell
     is_destination: bool = False  # "add x to a.py"
     may_go: bool = False  # "split a.py into ..."
     has_a_remark: bool = False  # in brackets, right after it

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.claim import ClaimedAction, Role
+from pytest_driftgate.plan.claims.commands import files_run
 from pytest_driftgate.plan.claims.fences import undrawn_folders
 from pytest_driftgate.plan.claims.granted import role_in_clause
 from pytest_driftgate.plan.claims.labels import titles_over
@@ -19,7 +20,7 @@ def read_as_document(block: Block, following: Block | None, mentions: list[Menti
     """Its verbs are addressed to a reader, so they leave no action: a thing is there, or is not claimed."""
     if block.kind is BlockKind.FENCE:
         mentions = [mention for mention in mentions if mention.kind not in _OF_A_SKETCH]
-        mentions = sorted([*mentions, *undrawn_folders(block)], key=lambda mention: mention.start)
+        mentions = sorted([*mentions, *undrawn_folders(block), *files_run(block)], key=lambda mention: mention.start)
     for mention in mentions:
         mention.role = Role.NEW if _is_a_caption(mention, following) else _role(mention)
         is_said_to_exist = mention.is_firm and mention.action is ClaimedAction.EXISTS

@@ -23,8 +23,12 @@ def is_python(block: Block) -> bool:
     return _PYTHON.match(block.marker) is not None
 
 
+def is_shell(block: Block) -> bool:
+    return _SHELL.match(block.marker) is not None
+
+
 def import_mentions(block: Block) -> Iterator[Mention]:
-    is_run_by_a_shell = _SHELL.match(block.marker) and _RUNS_PYTHON.search(block.text)
+    is_run_by_a_shell = is_shell(block) and _RUNS_PYTHON.search(block.text)
     if "import " not in block.text or not (is_python(block) or is_run_by_a_shell):
         return
     if words.MEANT_TO_FAIL.search(block.text):

@@ -42,6 +42,7 @@ class Mention:
     end: int
     in_backticks: bool = False
     is_link: bool = False
+    is_run: bool = False
     ranges: tuple[Span, ...] = ()
     is_approximate: bool = False
     arguments: str | None = None  # what stands in the brackets of a call or a signature
