@@ -251,3 +251,29 @@ def test_work_that_was_merged_before_its_tick_is_not_asked_for_again(drift):
     base = drift.repo.commit({"shop/cart.py": WORK["shop/cart.py"]})
     drift.repo.edit("plans/x.md", "[ ]", "[x]")
     assert drift.again(stage="auto", base=base) == {"shop/cart.py": "unverified", "shop/invoice.py": "gap"}
+
+
+def test_other_languages_have_their_callers_imports_and_companions_too(drift):
+    web = {
+        "web/api.ts": "export function fetchCarts() {}\n",
+        "web/List.tsx": "api.fetchCarts();\n",
+        "web/index.ts": 'import {\n  a,\n} from "./a";\nstart();\n',
+        "web/other.ts": 'import { a } from "./a";\nstart();\n',
+    }
+    base = drift.repo.commit(SHOP | web | {"db/001_init.sql": "CREATE TABLE t (id int);\n"})
+    tasks = ["Rename `fetchCarts` to `listCarts` in `web/api.ts`", "Create `web/Row.tsx`", "Create `db/NNN_tax.sql`"]
+    work = {path: text.replace("fetchCarts", "listCarts") for path, text in web.items()} | {
+        "web/index.ts": 'import {\n  a,\n  b,\n} from "./a";\nexport * from "./Row";\nstart();\n',
+        "web/other.ts": 'import { a } from "./a";\nstop();\n',
+        "web/Row.tsx": "export const Row = 1;\n",
+        "web/Row.module.css": ".row {}\n",
+        "web/Rows.css": ".rows {}\n",
+        "db/002_tax.sql": "ALTER TABLE t ADD tax int;\n",
+        "db/003_fee.sql": "ALTER TABLE t ADD fee int;\n",
+        "migrations/1.sql": "ALTER TABLE t ADD vat int;\n",
+        "e2e/site/app.py": "A = 1\n",
+    }
+    drift.repo.commit(work | {"plans/x.md": "".join(f"- [x] {task}\n" for task in tasks)})
+    found = drift.again(stage="auto", base=base)
+    strays = {path for path, category in found.items() if category == "drift-undeclared-scope"}
+    assert strays == {"web/other.ts", "web/Rows.css", "db/003_fee.sql"}

@@ -32,8 +32,11 @@ def check_scope(context: CheckContext, claims: Iterable[Claim]) -> Iterator[tupl
 
 def users_to_update(context: CheckContext) -> set[str]:
     """The files that must change along with what the plan renames, removes or changes the signature of."""
-    breaking = filter(_breaking_change, context.claims.all)
-    return {place.path for claim in breaking for place in _users(context, claim)}
+    breaking = list(filter(_breaking_change, context.claims.all))
+    in_python = {place.path for claim in breaking for place in _users(context, claim)}
+    # Other languages are not parsed, so there it is enough that a file spells the name.
+    names = [claim.name for claim in breaking if isinstance(claim, NameClaim) and claim.is_distinctive]
+    return in_python | {path for name in names for path in context.now.holders(name) if not path.endswith(".py")}
 
 
 def _breaking_change(claim: Claim) -> str | None:

@@ -16,23 +16,23 @@ from pytest_driftgate.results.spec import Category
 # Code among documents and plans or of a coding agent, a test in any language, and the settings of JavaScript's tools.
 _NOT_THE_PRODUCT = re.compile(
     r"^(?:docs?|examples?|plans|specs|openspec|\.kiro|\.specify|\.\w+/skills)/"
-    r"|(?:^|/)test_[^/]*$|\.(?:config|setup)\.[cm]?[jt]s$"
+    r"|(?:^|/)(?:test_[^/]*$|(?:e2e|cypress|__mocks__)/)|\.(?:config|setup)\.[cm]?[jt]s$"
 )
+_MIGRATION_IN_SQL = re.compile(r"(?:^|/)migrations?/.*\.sql$")
 
 
 def check_strays(
     change: Change, plans: Sequence[CheckContext], expected: Collection[str | None]
 ) -> Iterator[tuple[str, Outcome]]:
     """Each plan is seen against the base. `expected` holds files that are accounted for in some other way."""
-    planned = [(plan, PlannedFiles(plan)) for plan in plans]
+    planned = list(map(PlannedFiles, plans))
 
     def is_named(path: str) -> bool:
         if path in expected:
             return True
-        return any(
-            path in files or files.share_a_new_folder(path) or _is_named_by_its_code(plan, path)
-            for plan, files in planned
-        )
+        if any(path in files or files.share_a_new_folder(path) or files.have_as_a_companion(path) for files in planned):
+            return True
+        return any(_is_named_by_its_code(plan, path) for plan in plans)
 
     for file in change.files:
         path = file.names[-1]
@@ -52,6 +52,8 @@ def _is_upkeep(context: CheckContext, file: ChangedFile) -> bool:
     if substance.is_generated(work, file.path):
         return True
     if file.old_path is None and is_migration(file.path, "\n".join(work.lines(file.path))):
+        return True
+    if file.old_path is None and _MIGRATION_IN_SQL.search(file.path):
         return True
     is_a_new_package = file.old_path is None and file.path.endswith("__init__.py")
     return (file.old_path == file.path or is_a_new_package) and substance.has_same_logic(base, work, file.path)

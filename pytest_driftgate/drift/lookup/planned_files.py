@@ -1,11 +1,15 @@
 """Which files a plan accounts for."""
 
 import posixpath
+import re
 from fnmatch import fnmatchcase
 
 from pytest_driftgate.drift.lookup import resolve
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, PathClaim
+
+# A number or a date at the start of a file's name, which is known only when the file is made.
+_TO_BE_FILLED_IN = re.compile(r"(?:^|(?<=/))(?:<[^<>/]*>|\{[^{},/]*\}|[XNYMDHSx_-]*[XNYMDHSx]{2})(?=[_-])")
 
 
 def names_both_ends(context: CheckContext, moved: Claim, new_path: str) -> bool:
@@ -31,6 +35,8 @@ class PlannedFiles:
             spelling = claim.target
             if "*" in spelling and (claim.action.is_work or "/" in spelling):
                 self._globs.add(resolve.normal(spelling))
+            if claim.action.may_create and claim.is_placeholder:
+                self._globs.add(_TO_BE_FILLED_IN.sub("*", resolve.normal(spelling)))
             if claim.action.is_work and "." not in posixpath.basename(spelling):
                 self._folders.add(resolve.normal(spelling))
 
@@ -49,6 +55,13 @@ class PlannedFiles:
             return False
         worked_on = (claim for claim in context.claims.paths if claim.action.is_work)
         return any(posixpath.dirname(resolve.normal(claim.target)) == folder for claim in worked_on)
+
+    def have_as_a_companion(self, path: str) -> bool:
+        """As `Cart.module.css` goes with `Cart.tsx`."""
+        folder, name = posixpath.split(path)
+        start = posixpath.join(folder, name.partition(".")[0] + ".")
+        worked_on = (claim for claim in self._context.claims.paths if claim.action.is_work)
+        return any(resolve.normal(claim.target).startswith(start) for claim in worked_on)
 
     def _is_named_as_absent(self, path: str) -> bool:
         """A spelling that found no file, such as one that the plan creates, stands for any path that ends in it."""
