@@ -102,3 +102,12 @@ def test_many_unharmed_or_skipped_plans_are_a_count_unless_verbose(report):
 def test_a_folder_that_is_missing_is_still_an_error(shop, drift):
     with pytest.raises(InputError, match="Did you mean"):
         drift.report(specs=["plan"], affected=True)
+
+
+@pytest.mark.parametrize(("name", "is_open"), [("cart_tax", False), ("line_total", True), ("cart_fee", True)])
+def test_a_plan_with_no_tick_is_closed_by_the_names_that_the_project_has_gained(drift, name, is_open):
+    drift.repo.commit(SHOP)
+    drift.repo.commit({"plans/x.md": f"Today `check_size()` raises.\n\n1. Add `{name}()` to `shop/cart.py`\n"})
+    base = drift.repo.commit({"shop/cart.py": f"{CART}\n\ndef cart_tax():\n    return 1\n"})
+    drift.repo.edit("shop/cart.py", "check_size", "check_length")
+    assert drift.report(specs=["plans"], affected=True, base=base).passed is not is_open

@@ -49,9 +49,9 @@ class PlanCheck:
 
     @property
     def was_carried_out_unticked(self) -> bool:
-        """Many teams never tick a box or set a status. Their old plans are told by the files that they made."""
+        """Many teams never tick a box or set a status. Their old plans are told by what they made."""
         has_ticks = any(box.is_ticked for box in self.revision.checklist.boxes)
-        return not has_ticks and self.views.has_made_its_files
+        return not has_ticks and (self.views.has_made_its_files or self.views.has_made_its_names)
 
     @cached_property
     def stage(self) -> str:

@@ -49,7 +49,8 @@ class CheckSelector:
             if not self._touched.cited_in(check.views.claims):
                 self.skipped.append(SkippedPlan(plan.path, UNAFFECTED))
             elif check.was_carried_out_unticked:
-                self.skipped.append(SkippedPlan(plan.path, "no task is ticked, but most files that it creates exist"))
+                made = "files" if check.views.has_made_its_files else "names"
+                self.skipped.append(SkippedPlan(plan.path, f"no task is ticked, but most {made} that it creates exist"))
             else:
                 checks.append(check)
         return checks

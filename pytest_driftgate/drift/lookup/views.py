@@ -8,7 +8,7 @@ from pytest_driftgate.drift.lookup.intentions import Intentions
 from pytest_driftgate.drift.lookup.plan_commits import Blame
 from pytest_driftgate.drift.lookup.resolve import normal
 from pytest_driftgate.plan.branch import Branch
-from pytest_driftgate.plan.claims.claim import Claims
+from pytest_driftgate.plan.claims.claim import Claims, NameClaim
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.history import History
 
@@ -56,6 +56,18 @@ class Views:
         new_files = {normal(claim.target) for claim in self.claims.paths if claim.asserts_creation}
         made = [path for path in new_files if path in base or base.ending_in(path)]
         return len(made) > len(new_files) / 2
+
+    @cached_property
+    def has_made_its_names(self) -> bool:
+        """The same for a plan that creates no file. The project must have gained them since it was written."""
+        if any(claim.asserts_creation for claim in self.claims.paths):
+            return False
+        names = {claim.name for claim in self.claims.all if isinstance(claim, NameClaim) and claim.asserts_creation}
+        base = self.history.tree(self.branch.base)
+        defined = [name for name in names if base.definers(name)]
+        if len(defined) <= len(names) / 2:
+            return False  # this spares the search for the origin
+        return sum(not self.origin.now.definers(name) for name in defined) > len(names) / 2
 
     def _context(self, commit: str | None) -> CheckContext:
         context = CheckContext(self.project, self.history, self.claims, self._siblings, self.blame, commit)
