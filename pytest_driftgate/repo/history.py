@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import PureWindowsPath
+from typing import NamedTuple
 
 from pytest_driftgate.repo.change import NAME_STATUS, ChangedFile, diff_work_tree, parse_name_status
 from pytest_driftgate.repo.contents import Contents
@@ -12,8 +13,17 @@ from pytest_driftgate.repo.git import Git, GitError, MissingObject
 from pytest_driftgate.repo.tree import Tree, commit_tree, work_tree
 
 _BLAME_ENTRY = re.compile(r"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n((?:(?!filename ).*\n)*)", re.MULTILINE)
+_BLAME_TIMES = re.compile(r"^author-time (\d+)$.*^committer-time (\d+)$", re.MULTILINE | re.DOTALL)
+_MOST_COMMITS_REBASED_OVER = 500
 _MOST_RENAMES_IN_A_ROW = 12
 _PATHS_IN_ONE_CALL = 200
+
+
+class Rebase(NamedTuple):
+    """The branch that a commit was rebased onto, when that commit was written and when it was rebased."""
+
+    before: Tree
+    after: Tree
 
 
 class History:
@@ -24,6 +34,8 @@ class History:
         self.work = work_tree(git, self._contents, is_ours)
         self._trees: dict[str, Tree] = {}
         self._parents: dict[str, str | None] = {}
+        self._written_at: dict[str, int] = {}  # of the blamed commits that were rewritten later
+        self._rebases: dict[str, Rebase | None] = {}
         self._steps: dict[str, dict[str, str | None]] = {}
         self._renames: dict[tuple[str, str | None], dict[str, str]] = {}
 
@@ -49,11 +61,26 @@ class History:
             # git gives a commit's details only with its first entry.
             if "\nboundary\n" in details and self.git.is_shallow:
                 cut_off.add(commit)
+            if (times := _BLAME_TIMES.search(details)) and int(times[1]) < int(times[2]):
+                self._written_at[commit] = int(times[1])
             is_committed = bool(commit.strip("0"))
             if is_committed and commit not in cut_off:
                 for line in range(int(first), int(first) + int(count)):
                     commits[line] = commit
         return commits
+
+    def rebase_of(self, commit: str) -> Rebase | None:
+        """For a commit of `line_commits`. A rebase keeps the author's date, so it shows as ancestors that are newer."""
+        if commit in self._written_at and commit not in self._rebases:
+            self._rebases[commit] = self._find_rebase(commit, self._written_at[commit])
+        return self._rebases.get(commit)
+
+    def _find_rebase(self, commit: str, written_at: int) -> Rebase | None:
+        log = self.git.ask("log", "--first-parent", f"-{_MOST_COMMITS_REBASED_OVER}", "--format=%H %at %ct", commit)
+        ancestors = [line.split() for line in (log or "").splitlines()[1:]]
+        after = next((name for name, written, _ in ancestors if int(written) > written_at), None)
+        before = next((name for name, _, committed in ancestors if int(committed) <= written_at), None)
+        return Rebase(self.tree(before), self.tree(after)) if before and after else None
 
     def trace(self, paths: Iterable[str], now: Tree) -> None:
         """Learn, in a few calls for all of them, each rename or deletion that took these paths away."""

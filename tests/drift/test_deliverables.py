@@ -28,6 +28,9 @@ BASE = {
     "shop/stock.py": "def in_stock():\n    return 5\n",
     "tests/test_cart.py": "def test_cart():\n    assert 1\n",
     "CHANGELOG": "1.0\n",
+    "shop/settings.py": "class Settings:\n    debug = False\n",
+    "compose.yml": "services:\n  mail:\n    retries: 3\n",
+    "app.toml": "[mail]\nretries = 3\nport = 1\n",
 }
 WORK = {
     "shop/cart.py": CLASSES.format("    def wrap(self):\n        return 1", ", country", 6),
@@ -40,6 +43,9 @@ WORK = {
     "shop/stock.py": None,
     "shop/stock/__init__.py": BASE["shop/stock.py"],
     "tests/test_tax.py": "def test_vat():\n    assert 1\n",
+    "shop/settings.py": "class Settings:\n    debug = False\n    smtp_port = 25\n",
+    ".env.example": "SLA_HOURS=24\n",
+    "app.toml": "[mail]\nretries = 3\nport = 2\n",
 }
 STEP = (
     "## Task 1: A\n\n- Test: `tests/test_cart.py`\n\n- [x] Write it{}\n\n  ```python\n  def {}(): ...\n  ```\n- [x] Run"
@@ -129,6 +135,22 @@ TASKS = {
     "Add a `country` parameter to `shipping()`": [],
     "Add a `weight` parameter to `shipping()`": ["weight"],
     "Remove the `express` parameter from `shipping()`": ["express"],
+    "Add `SLA_HOURS` to `.env.example`": [],
+    "Add `SLA_DAYS` to `.env.example`": ["SLA_DAYS"],
+    "Add `SMTP_PORT` to `Settings`": [],
+    "Add `vat()` to `shop/tax.py`": [],
+    "Add `vat()` to `shop/pay.py`": ["shop/pay.py", "vat()"],
+    "Add `vat()` and `gst()` to `shop/tax.py`": ["gst()"],
+    "Add a redis service to `compose.yml`": ["compose.yml"],
+    "Add `retries` to `compose.yml`": [],
+    "Add a flag to write to `compose.yml`": [],
+    "Add saving of services to `compose.yml`": [],
+    "Handle the services in `compose.yml`": [],
+    "Set `mail.retries` to 5 in `app.toml`": ["mail.retries"],
+    "Set `mail.port` to 2 in `app.toml`": [],
+    "Render the total in `shop/pay.py`": ["shop/pay.py"],
+    "Create `Coupon` model in shop/cart.py": ["Coupon"],
+    "Implement `GiftCart` class with `wrap()` and `unwrap()` methods": ["unwrap()"],
 }
 PLANS = {f"- [x] {task}": subjects for task, subjects in TASKS.items()} | {
     STEP.format("", "test_free"): ["tests/test_cart.py"],

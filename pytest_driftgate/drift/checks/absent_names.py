@@ -45,7 +45,7 @@ def _would_have_left_a_trace(lookup: NameLookup) -> bool:
 
 
 def name_gap(lookup: NameLookup, state: str) -> Outcome:
-    nearest = symbols.nearest_name(lookup.now, lookup.name, [*lookup.files_near, *lookup.task_files])
+    nearest = symbols.name_in_its_place(lookup.then, lookup.now, lookup.name, [*lookup.files_near, *lookup.task_files])
     return gap(state, lookup.name, nearest)
 
 

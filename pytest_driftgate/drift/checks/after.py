@@ -8,7 +8,7 @@ from pytest_driftgate.drift.checks.delivered_names import NameDelivery
 from pytest_driftgate.drift.checks.dependencies import satisfying
 from pytest_driftgate.drift.checks.fingerprint import decision_on
 from pytest_driftgate.drift.checks.outcome import Outcome, confirmed, found, not_done, unverified
-from pytest_driftgate.drift.lookup import symbols
+from pytest_driftgate.drift.lookup import substance, symbols
 from pytest_driftgate.drift.lookup.context import CheckContext, when
 from pytest_driftgate.drift.lookup.edits import Edits
 from pytest_driftgate.drift.lookup.planned_files import names_both_ends
@@ -43,7 +43,25 @@ class Delivery:
         is_absent = outcome is not None and outcome.category is Category.GAP and outcome.path is None
         if is_absent and claim.action.may_create and self._is_only_for_a_while(claim):
             return unverified("it is absent, but a later step removes it again")
+        if outcome and outcome.category is Category.GAP and outcome.path and self._was_done_before(claim, outcome.path):
+            return unverified("it did not change, but what the step asks of it is so already")
         return outcome
+
+    def _was_done_before(self, place: Claim, path: str) -> bool:
+        """Of a file or a class. Each name that the step adds to it is there, and each that it removes is not."""
+        is_a_holder = isinstance(place, PathClaim) or place.name[:1].isupper()
+        ordered = [name for name in self._context.around(place).names if name is not place and name.action.is_work]
+        inside = [name for name in ordered if name.action is not ClaimedAction.MODIFY]
+        if not is_a_holder or place.action.removes or not any(name.home is place for name in inside):
+            return False
+        return all(self._is_as_ordered(name, path) for name in inside)
+
+    def _is_as_ordered(self, name: NameClaim, path: str) -> bool:
+        if name.action is ClaimedAction.DELETE:
+            return name.is_firm and path.endswith(".py") and path not in self._work.holders(name.name)
+        is_wanted_as_it_is = name.asserts_creation and name.value is None
+        definitions = self._work.find(path, name.name) if is_wanted_as_it_is else []
+        return any(not substance.is_stub(self._work, path, definition) for definition in definitions)
 
     def _is_only_for_a_while(self, creation: Claim) -> bool:
         """Where the base has a namesake, the later step removes that one."""
@@ -87,8 +105,10 @@ class Delivery:
         if not isinstance(claim, PathClaim) or claim.action.removes or context.candidates(claim, self._work):
             return None
         old_path = context.locate(claim).now
-        path = self._edits.successor(old_path) if old_path else None
-        if old_path is None or path is None or decision_on(context, claim, gap):
+        if old_path is None:
+            return self._earlier_move(claim, gap)
+        path = self._edits.successor(old_path)
+        if path is None or decision_on(context, claim, gap):
             return None
         if names_both_ends(context, claim, path):
             return [confirmed(f"{old_path} is now {path}, as the plan says.", path)]
@@ -97,6 +117,20 @@ class Delivery:
         if claim.action is ClaimedAction.MODIFY and decision_on(context, claim, move) == "approved":
             return [move, self._files.edit_of(claim, [path])]
         return [move]
+
+    def _earlier_move(self, claim: PathClaim, gap: Outcome) -> list[Outcome] | None:
+        """The base branch has moved the file, and git has merged the work into the new one."""
+        context = self._context
+        old_path = context.from_the_root(claim)
+        if claim.asserts_creation or claim in self._retargets or decision_on(context, claim, gap):
+            return None
+        path = context.history.successor(old_path, context.then(claim), self._base)
+        if path is None or path not in self._work:
+            return None
+        state = f"{old_path} does not exist. It is now {path}."
+        move = found(Category.WRONG_FILE, state, f"Point the plan at {path}.", path, old_path)
+        is_approved = decision_on(context, claim, move) == "approved"
+        return [move, self._files.edit_of(claim, [path])] if is_approved else [move]
 
     def _made_by_the_change(self, claim: Claim) -> Place | str | None:
         if not isinstance(claim, NameClaim):

@@ -124,12 +124,21 @@ class FileDelivery:
             return False
         if claim.action is not ClaimedAction.TOUCH:
             return claim.is_where_work_lands and claim.action is ClaimedAction.MODIFY and is_code_path(claim.target)
-        return is_code_path(claim.target) or self._is_a_ticked_page(claim)
+        return is_code_path(claim.target) or self._is_a_ticked_page(claim) or self._gains_a_setting(claim)
 
     def _stands_alone(self, claim: PathClaim) -> bool:
         """It is the one file of an order that has no hedge."""
         beside = {other.target for other in self._context.around(claim).neighbours if isinstance(other, PathClaim)}
         return beside <= {claim.target} and not claim.is_hedged and not claim.is_afterwards
+
+    def _gains_a_setting(self, claim: PathClaim) -> bool:
+        """As in "add a redis service to compose.yml". What the step quotes may be there already."""
+        path = resolve.normal(claim.target)
+        if not claim.is_where_work_lands or path not in self._base.ids:
+            return False
+        text = "\n".join(self._work.lines(path)).lower()
+        quoted = [other for other in self._context.around(claim).neighbours if other is not claim]
+        return not quoted or any(other.name.lower() not in text for other in quoted)
 
     def _is_a_ticked_page(self, claim: PathClaim) -> bool:
         """As in "[x] Document x in docs/a.md". Another file may be made at run time, or be a part of the plan."""

@@ -4,14 +4,14 @@ import ast
 from collections.abc import Mapping
 
 from pytest_driftgate.drift.checks.outcome import Outcome, confirmed, not_done, reinterpreted, unverified
-from pytest_driftgate.drift.checks.values import same_value, value_now
+from pytest_driftgate.drift.checks.values import configured_value, same_value, value_now
 from pytest_driftgate.drift.lookup import substance, symbols
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.edits import Edits
 from pytest_driftgate.drift.lookup.name_lookup import NameLookup
 from pytest_driftgate.drift.lookup.symbols import Symbol
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim, PathClaim
-from pytest_driftgate.repo.paths import is_test_path
+from pytest_driftgate.repo.paths import is_code_path, is_test_path
 from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.repo.users import users_of
@@ -29,19 +29,22 @@ class NameDelivery:
         work, value = self._work, claim.value
         if value is None or value.goal is None or claim.is_hedged or claim.is_afterwards:
             return None
+        found = self._constant(claim) or configured_value(self._context, claim, work)
+        if found is None:
+            return None
+        actual, place = found
+        if same_value(actual, value.goal):
+            return confirmed(work.quote(place), place)
+        return not_done(f"It is not {value.goal}: {work.quote(place)}", place) if value.is_ordered else None
+
+    def _constant(self, claim: NameClaim) -> tuple[str, Place] | None:
+        work = self._work
         symbol = symbols.symbol_of(claim, [work])
         if symbol is None or not work.definers(claim.name):
             return None
         places = NameLookup(self._context, claim, symbol).definitions_in(work)
-        if len(places) != 1:
-            return None
-        [place] = places
-        actual = value_now(work, symbol, place)
-        if actual is None:
-            return None
-        if same_value(actual, value.goal):
-            return confirmed(work.quote(place), place)
-        return not_done(f"It is not {value.goal}: {work.quote(place)}", place) if value.is_ordered else None
+        actual = value_now(work, symbol, places[0]) if len(places) == 1 else None
+        return None if actual is None else (actual, places[0])
 
     def check(self, claim: NameClaim) -> Outcome | None:
         symbol = symbols.symbol_of(claim, [self._work, self._base])
@@ -100,14 +103,26 @@ class NameDelivery:
             return missing
         if defined := lookup.definitions_in(work):
             return self._new_definition(lookup, defined[0])
-        place = symbols.use(work, lookup.name, as_text=True)
-        is_ours = claim.is_written_as_code and lookup.is_specific and not lookup.symbol.through_object
+        place = symbols.use(work, lookup.name, as_text=True) or self._as_a_setting(lookup)
+        is_a_class = lookup.name.istitle() and (lookup.home or "").endswith(".py")
+        is_ours = claim.is_written_as_code and (lookup.is_specific or is_a_class) and not lookup.symbol.through_object
         if place is not None and not (is_ours and _is_only_in_a_test(lookup, place)):
             return confirmed(work.quote(place), place)
         is_comment_enough = claim.is_about_comments and bool(work.holders(lookup.name))
         if is_ours and not is_comment_enough and (place or substance.is_only_in_comments(work, lookup.name)):
             return not_done(f"Nothing in the project defines `{lookup.name}`.")
         return None
+
+    def _as_a_setting(self, lookup: NameLookup) -> Place | None:
+        """In a file that the index leaves out, such as `.env.example`, or as the field that reads a variable."""
+        work, name = self._work, lookup.name
+        files = [path for file in lookup.around.paths_meant for path in self._context.candidates(file, work)]
+        for path in files:
+            is_code_or_the_plan = is_code_path(path) or path == self._context.claims.plan.path
+            if not is_code_or_the_plan and (place := work.occurrence(name, path)):
+                return place
+        is_new_as_a_field = name.isupper() and work.holders(name.lower()) and not self._base.definers(name.lower())
+        return symbols.coined_at(work, name.lower()) if is_new_as_a_field else None
 
     def _missing_method(self, lookup: NameLookup) -> Outcome | None:
         """What a class inherited at the base, or what another class has, is not the method that it was to gain."""

@@ -41,6 +41,8 @@ def check_use(context: CheckContext, claim: SketchedUse) -> Outcome | None:
     beside = chain(context.siblings(name), context.siblings(posixpath.basename(was.path)))
     plans = [intends, *(other for _, other in beside)]
     state = f"It was at {then.quote(was)} {when(then)}, and has been removed since."
+    successor = symbols.name_in_its_place(then, now, name, [was.path])
     if any(plan.of_path(was.path) or plan.works_on_name(name) for plan in plans):  # planned work may have removed it
-        return reinterpreted(state, f"Do without `{name}`.", was.path if was.path in now else None)
-    return gap(state, name, symbols.nearest_name(now, name, [was.path]))
+        reading = f"Read it as `{successor}`." if successor else f"Do without `{name}`."
+        return reinterpreted(state, reading, was.path if was.path in now else None)
+    return gap(state, name, successor)

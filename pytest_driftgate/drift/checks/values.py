@@ -20,7 +20,7 @@ from pytest_driftgate.drift.lookup import symbols
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.symbols import Symbol
 from pytest_driftgate.files import parse_yaml
-from pytest_driftgate.plan.claims.claim import NameClaim, ValueClaim
+from pytest_driftgate.plan.claims.claim import NameClaim, PathClaim, ValueClaim
 from pytest_driftgate.repo.python import parse_python
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
@@ -57,6 +57,15 @@ def check_config_value(context: CheckContext, claim: NameClaim) -> Outcome | Non
             state = f"{path} had the key `{claim.target}` when the plan was written, and no longer has."
             return gap(state, claim.target)
     return None
+
+
+def configured_value(context: CheckContext, claim: NameClaim, tree: Tree) -> tuple[str, Place] | None:
+    """The one plain value that a key has in the config file which its sentence names."""
+    paths = context.existing(other for other in context.around(claim).neighbours if isinstance(other, PathClaim))
+    values = _config_values(tree, paths[0], claim.target) if len(paths) == 1 else []
+    if len(values) != 1 or not isinstance(values[0], str | int | float) or "$" in str(values[0]):
+        return None
+    return repr(values[0]), tree.occurrence(claim.name, paths[0]) or Place(paths[0], 1)
 
 
 def value_now(tree: Tree, symbol: Symbol, place: Place) -> str | None:

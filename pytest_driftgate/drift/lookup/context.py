@@ -8,9 +8,18 @@ from functools import cached_property
 from pytest_driftgate.drift.lookup import resolve
 from pytest_driftgate.drift.lookup.intentions import Intentions
 from pytest_driftgate.drift.lookup.plan_commits import Blame, PlanCommits
-from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, Claims, NameClaim, PathClaim, Role, Surroundings
+from pytest_driftgate.plan.claims.claim import (
+    Claim,
+    ClaimedAction,
+    Claims,
+    ImportClaim,
+    NameClaim,
+    PathClaim,
+    Role,
+    Surroundings,
+)
 from pytest_driftgate.project import Project
-from pytest_driftgate.repo.history import History
+from pytest_driftgate.repo.history import History, Rebase
 from pytest_driftgate.repo.tree import Tree
 
 
@@ -54,7 +63,20 @@ class CheckContext:
 
     def then(self, claim: Claim) -> Tree | None:
         """The code when the claim was written, where history tells."""
+        rebase = self.plan_commits.rebase(claim.line)
+        # An amended line keeps its date too, so the date is trusted only for what has gone since.
+        if rebase and self._went_with(rebase, claim):
+            return rebase.before
         return self.plan_commits.at(claim.line)
+
+    def _went_with(self, rebase: Rebase, claim: Claim) -> bool:
+        is_gone = not self._holds(self.now, claim) and not self._holds(rebase.after, claim)
+        return is_gone and self._holds(rebase.before, claim)
+
+    def _holds(self, tree: Tree, claim: Claim) -> bool:
+        if isinstance(claim, ImportClaim) and not resolve.module_file(claim.module, tree):
+            return False
+        return bool(self.candidates(claim, tree) or (not isinstance(claim, PathClaim) and tree.holders(claim.name)))
 
     def around(self, claim: Claim) -> Surroundings:
         return self.claims.around[claim]

@@ -3,7 +3,7 @@
 from pytest_driftgate.plan.claims.claim import Claims
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.base import named_commit
-from pytest_driftgate.repo.history import History
+from pytest_driftgate.repo.history import History, Rebase
 from pytest_driftgate.repo.tree import Tree
 
 _FALLBACK = "checked against today's code alone, so a shifted line or a removed name can go unseen"
@@ -40,24 +40,32 @@ class PlanCommits:
         self._history = history
         self._blame = blame
         self._now = now
-        self._is_earlier: dict[str, bool] = {}
+        self._described: dict[str, str | None] = {}
 
     def at(self, line: int) -> Tree | None:
         commit = self._blame.stated or self._blame.by_line.get(line)
         if commit is None:
             return None
-        if commit not in self._is_earlier:
-            base = self._now.commit
-            self._is_earlier[commit] = base is None or self._history.git.is_ancestor(commit, base)
-        # A plan committed on the branch, after the base, describes the base.
-        return self._history.tree(commit) if self._is_earlier[commit] else self._now
+        described = self._commit_described_by(commit)
+        return self._now if described in (None, self._now.commit) else self._history.tree(described)
 
     def just_before(self, line: int) -> Tree | None:
         """A plan that lands together with its work describes the parent of its commit."""
         commit = self._blame.by_line.get(line)
-        if commit is None or self.at(line) is self._now:
+        if commit is None or commit == self._now.commit or self._commit_described_by(commit) != commit:
             return None
         return self._history.parent(commit)
+
+    def rebase(self, line: int) -> Rebase | None:
+        commit = self._blame.by_line.get(line)
+        return self._history.rebase_of(commit) if commit else None
+
+    def _commit_described_by(self, commit: str) -> str | None:
+        """Seen from the base, a plan that was committed on the branch describes the point where that forked."""
+        if commit not in self._described:
+            base = self._now.commit
+            self._described[commit] = self._history.git.merge_base(commit, base) if base else commit
+        return self._described[commit]
 
 
 def _without_history(project: Project, *, whole_plan: bool) -> str:

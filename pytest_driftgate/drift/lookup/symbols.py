@@ -1,5 +1,6 @@
 """Looks a name from a plan up in a tree."""
 
+import ast
 import builtins
 import re
 import sys
@@ -17,6 +18,9 @@ from pytest_driftgate.repo.tree import Place, Tree
 _MOST_FILES_PARSED = 8
 _A_SLIP = 0.9  # how alike two spellings of one name are
 _FEWEST_WORDS_SHARED = 2
+_MOST_WORDS_COMPARED = 150
+_MOST_DEFINITIONS_COMPARED = 30
+_LIKENESS_OF_A_RENAME = 0.6
 _WORD = re.compile(r"[A-Z]?[a-z\d]+|[A-Z\d]+(?![a-z])")
 _OF_PYTHON = frozenset(dir(builtins)) | {name for kind in (str, list, dict, set) for name in dir(kind)}
 PYTEST_FIXTURES = frozenset(
@@ -161,3 +165,31 @@ def nearest_name(tree: Tree, name: str, first: Iterable[str] = ()) -> str | None
     nearby = [tree.contents.data(tree.ids[path]) for path in islice(first, _MOST_FILES_PARSED) if path in tree.ids]
     alike = tree.contents.words.like(name, b" ".join(nearby))
     return next((word for word in alike if word != name and tree.definers(word)), None)
+
+
+def name_in_its_place(then: Tree | None, now: Tree, name: str, first: Iterable[str] = ()) -> str | None:
+    """Like `nearest_name`. But for a name that was removed, never one that stood beside it even then."""
+    old_homes = then.definers(name)[:_MOST_FILES_PARSED] if then else []
+    if then is None or not old_homes:
+        return nearest_name(now, name, first)
+    if renamed := next(filter(None, (_new_name(then, now, name, path) for path in old_homes)), None):
+        return renamed
+    nearest = nearest_name(now, name, first)
+    return None if nearest and then.definers(nearest) else nearest
+
+
+def _new_name(then: Tree, now: Tree, name: str, path: str) -> str | None:
+    """Of the definitions that its file has gained, the one whose code is most like its own."""
+    old, new = then.module(path), now.module(path)
+    if old is None or new is None or not old.find(name):
+        return None
+    was = old.find(name)[0]
+    gained = [one for one in new.definitions if one.owner == was.owner and not old.find(one.name)]
+    likeness = {one.name: _likeness(was, one) for one in gained[:_MOST_DEFINITIONS_COMPARED]}
+    best = max(likeness, key=likeness.__getitem__, default=None)
+    return best if best and likeness[best] >= _LIKENESS_OF_A_RENAME else None
+
+
+def _likeness(one: Definition, other: Definition) -> float:
+    words, others = (_WORD.findall(ast.unparse(each.node))[:_MOST_WORDS_COMPARED] for each in (one, other))
+    return SequenceMatcher(None, words, others).ratio()
