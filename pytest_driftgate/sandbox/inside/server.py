@@ -17,6 +17,7 @@ from typing import Any
 
 import pytest
 
+from .case_order import CaseOrder
 from .channel import Channel
 from .collection import Collection, OnlyTheseTests
 from .forks import Request, fork_for_each_request
@@ -67,6 +68,7 @@ class Server:
         set_options(config, _OPTIONS)
         config.pluginmanager.register(self._refusals)
         config.pluginmanager.register(self._collection)
+        config.pluginmanager.register(CaseOrder())
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:

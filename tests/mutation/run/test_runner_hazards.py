@@ -129,3 +129,24 @@ def test_lines_that_coverage_excludes_are_not_reported(tmp_path):
     assert reportable_lines(tmp_path, file, [2, 3, 4, 5, 6]) == [6]
     (tmp_path / "pyproject.toml").write_text('[tool.coverage.report]\nexclude_also = ["("]\n')
     assert reportable_lines(tmp_path, file, [5, 6]) == [5, 6]
+
+
+def test_cases_from_a_set_have_one_order_in_every_process(shop):
+    """Each set here stands for one whose members are hashed by their address."""
+    test = """
+        import os, random, pytest
+        from shop.new import done
+
+        class Shuffled(frozenset):
+            def __iter__(self):
+                return iter(random.SystemRandom().sample(list(super().__iter__()), len(self)))
+
+        @pytest.mark.parametrize(("n", "note"), Shuffled((n, None) for n in range(30)))
+        def test_done(n, note, request):
+            if "DRIFTGATE_INNER" in os.environ:
+                assert request.node.callspec.indices["n"] == sorted(map(str, range(30))).index(str(n))
+            assert done(n) is (n == 0)
+    """
+    add(shop, "def done(busy):\n    return not busy\n", test)
+    result = shop.floor()
+    assert (result["post"], result["left_out"]) == ({"killed": 1, "total": 1}, [])
