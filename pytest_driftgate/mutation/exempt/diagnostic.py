@@ -43,12 +43,15 @@ def changes_wording(change: Change) -> bool:
 
 
 def changes_a_named_message(change: Change) -> bool:
-    """A sentence that is kept in a constant, or handed to a helper, and only ever raised or logged."""
+    """A sentence, or a word of one, that is kept in a constant or handed to a helper, and only raised or logged."""
     old, new = literal(change.before), literal(change.after)
-    if not isinstance(old, str) or " " not in old.strip() or not isinstance(new, str):
+    if not isinstance(old, str) or not isinstance(change.after, ast.Constant):
         return False
+    is_a_sentence = " " in old.strip() and isinstance(new, str)
 
     def is_message(node: ast.AST) -> bool:
+        if not is_a_sentence and not _is_a_formatted_sentence(node):
+            return False  # by itself, a word may be an error's code
         call = call_around(change.tree, node)
         holder = change.tree.parents[call] if call else None
         if call and isinstance(holder, ast.Raise):
@@ -57,7 +60,13 @@ def changes_a_named_message(change: Change) -> bool:
             return True
         return holder is not None and (is_notice(holder) or _is_output(change.tree, holder, holder))
 
-    return Flow(change, is_message, as_part_of_a_text=True).ends_well(change.before)
+    flow = Flow(change, is_message, as_part_of_a_text=True)
+    return flow.ends_well(change.before) if is_a_sentence else flow.is_used_only_so(change.before)
+
+
+def _is_a_formatted_sentence(node: ast.AST) -> bool:
+    parts = node.values if isinstance(node, ast.JoinedStr) else []
+    return any(isinstance(part, ast.Constant) and " " in str(part.value) for part in parts)
 
 
 def changes_what_an_error_quotes(change: Change) -> bool:
@@ -72,23 +81,33 @@ def changes_what_an_error_quotes(change: Change) -> bool:
 
 
 def changes_what_an_own_error_says(change: Change) -> bool:
-    """The text that its `__init__` hands on, or an argument that goes nowhere else."""
+    """The text that its `__init__` keeps as its message or hands on, or an argument that goes nowhere else."""
 
     def is_the_message(node: ast.AST) -> bool:
         match change.tree.parents.get(node):
             case ast.Call(func=ast.Attribute(ast.Call(func=ast.Name(id="super")), "__init__"), args=[_], keywords=[]):
-                owners = [outer for outer in change.tree.ancestors(node) if isinstance(outer, ast.ClassDef)]
-                is_an_error = any(
-                    last_name(base).endswith(("Error", "Exception")) for one in owners for base in one.bases
-                )
-                return is_an_error and (isinstance(node, ast.JoinedStr) or isinstance(literal(node), str))
+                is_a_text = isinstance(node, ast.JoinedStr) or isinstance(literal(node), str)
+                return is_a_text and _lies_in_an_exception(change.tree, node)
         return False
 
     match change.statement:
+        case ast.Assign(targets=[ast.Attribute(value=ast.Name(id="self"), attr="message" | "msg")], value=text):
+            return _is_a_formatted_sentence(text) and _lies_in_an_exception(change.tree, text)
         case ast.Raise(exc=ast.Call() as call) | ast.Expr(value=ast.Call() as call):
             arguments = [*call.args, *(word.value for word in call.keywords)]
             flow = Flow(change, is_the_message, as_part_of_a_text=True)
             return any(change.lies_in(value) and is_harmless(value) and flow.ends_well(value) for value in arguments)
+    return False
+
+
+def _lies_in_an_exception(tree: Tree, node: ast.AST) -> bool:
+    classes = [outer for outer in tree.ancestors(node) if isinstance(outer, ast.ClassDef)]
+    for one in classes:
+        bases = set(map(last_name, one.bases))
+        if any(base.endswith(("Error", "Exception")) for base in bases):
+            return True
+        in_this_file = (other for other in tree.nodes if isinstance(other, ast.ClassDef) and other.name in bases)
+        classes += [other for other in in_this_file if other not in classes]
     return False
 
 

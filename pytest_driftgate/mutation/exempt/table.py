@@ -72,6 +72,7 @@ RULES = (
     Rule(_EQUIVALENT, _SURVIVOR, aliases.gives_another_name, "another name for the same thing"),
     Rule(_EQUIVALENT, _SURVIVOR, values.exits_with_success, "the exit status is 0 either way"),
     Rule(_EQUIVALENT, _SURVIVOR, values.changes_zip_strictness, "zip's check of lengths"),
+    Rule(_EQUIVALENT, _SURVIVOR, values.makes_a_hash_constant, "a constant hash only costs time"),
     Rule(_EQUIVALENT, _SURVIVOR, values.is_only_tested, "the value is only tested, with the same result"),
     Rule(_EQUIVALENT, _SURVIVOR, control.is_overwritten_before_use, "the value is overwritten before it is read"),
     Rule(_EQUIVALENT, _SURVIVOR, control.jumps_to_the_same_place, "the loop or function goes on in the same place"),

@@ -152,3 +152,11 @@ def _compares_alike(tree: Tree, node: ast.AST, one: object, other: object) -> bo
             if isinstance(op, ast.In | ast.NotIn) and isinstance(value, tuple | list | set):
                 return one not in value and other not in value
     return False
+
+
+def makes_a_hash_constant(change: Change) -> bool:
+    """Python promises nothing of the hashes of unequal objects."""
+    match change.mutated:
+        case ast.Return(value=ast.Call(func=ast.Name(id="hash"), args=[ast.Constant()])):
+            return getattr(change.tree.scope(change.statement), "name", None) == "__hash__"
+    return False

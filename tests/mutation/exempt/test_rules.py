@@ -324,8 +324,14 @@ CASES = {
         ],
     ),
     "changes_a_named_message": (
-        [top('_BAD = «"bad one"→"BAD ONE"»') + f("raise E(_BAD)"), f('x.raise_any(«"bad one"→"BAD ONE"»)')],
         [
+            top('_BAD = «"bad one"→"BAD ONE"»') + f("raise E(_BAD)"),
+            f('x.raise_any(«"bad one"→"BAD ONE"»)'),
+            top('def g(sign):;; raise E(f"too big for {sign}")') + f('g(«">>"→None»)'),
+        ],
+        [
+            top("def g(sign):;; raise E(sign)") + f('g(«">>"→"XX>>XX"»)'),
+            top('def g(sign):;; if sign == ">>":;;  raise E(f"too big for {sign}")') + f('g(«">>"→None»)'),
             top('_BAD = «"bad one"→"BAD ONE"»') + f("if x == _BAD:;; raise E(_BAD)"),
             f('x.fail(«"required"→"REQUIRED"»)'),
             f('x.failover(«"bad one"→"BAD ONE"»)'),
@@ -339,12 +345,19 @@ CASES = {
         [
             OWN_ERROR.format("ValueError", "f'{n} left'", "") + f("raise Short(«x→None»)"),
             OWN_ERROR.format("ValueError", "«f'{n} left'→None»", ""),
+            top("class Bad(Exception): ...") + OWN_ERROR.format("Bad", "n", "self.message = «f'{n} left'→None»"),
         ],
         [
             OWN_ERROR.format("ValueError", "f'{n} left'", "self.n = n") + f("raise Short(«x→None»)"),
             OWN_ERROR.format("ValueError", "n", "") + f("raise Short(«x→None»)"),
             OWN_ERROR.format("Label", "«f'{n} left'→None»", ""),
+            OWN_ERROR.format("Label", "n", "self.message = «f'{n} left'→None»"),
+            OWN_ERROR.format("ValueError", "n", "self.message = «n→None»"),
         ],
+    ),
+    "makes_a_hash_constant": (
+        [top("def __hash__(self):;; return hash(«(self.a, 1)→None»)")],
+        [f("return hash(«x→None»)"), top("def __hash__(self):;; return hash(self.a.«lower→upper»())")],
     ),
     "changes_a_cause": ([f("raise E(x) from y(«1→2»)")], [f("raise E(«1→2») from y")]),
     "changes_diagnostic_output": (
