@@ -15,9 +15,21 @@ def keeps_its_cases(old: ast.expr, new: ast.expr) -> bool:
             ast.Call(func=ast.Attribute(attr="parametrize"), args=[names, cases]) as was,
             ast.Call(args=[new_names, new_cases]) as now,
         ):
-            same_call = code_of([was.func, names, *was.keywords]) == code_of([now.func, new_names, *now.keywords])
-            return same_call and _keeps_its_rows(cases, new_cases)
+            same_call = code_of([was.func, *was.keywords]) == code_of([now.func, *now.keywords])
+            return same_call and _parameters(names) == _parameters(new_names) and _keeps_its_rows(cases, new_cases)
     return code_of(old) == code_of(new)
+
+
+def _parameters(names: ast.expr) -> object:
+    """Equal for "a, b" and ("a", "b"). With one name, the spelling decides whether a row is unpacked."""
+    match names:
+        case ast.Constant(value=str(text)):
+            words: list[object] = list(text.replace(",", " ").split())
+        case ast.Tuple(elts=parts) | ast.List(elts=parts):
+            words = [part.value if isinstance(part, ast.Constant) else code_of(part) for part in parts]
+        case _:
+            words = []
+    return words if len(words) > 1 else code_of(names)
 
 
 def grown_tables(old: SourceFile, new: SourceFile) -> set[str]:

@@ -9,6 +9,8 @@ from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function, SourceFile, header, is_prose
 from pytest_driftgate.results.mutation import Unmeasured
 
+_NEEDED_ONLY_BY_PYTHON_2 = frozenset({"__ne__", "__unicode__", "__nonzero__", "__cmp__", "__div__", "__long__"})
+
 
 def follow_deletions(sides: Sides) -> tuple[dict[Function, Function], list[Unmeasured]]:
     """Each inherited method with the deleted one whose place it takes, and the deletions after which none does."""
@@ -25,7 +27,7 @@ def follow_deletions(sides: Sides) -> tuple[dict[Function, Function], list[Unmea
             inherited |= dict.fromkeys(found, function)
             # Any other method may simply have been unused.
             was_an_override = (name.startswith("__") and name.endswith("__")) or "super" in mentions(function.node)
-            if was_an_override and not found:
+            if was_an_override and not found and name not in _NEEDED_ONLY_BY_PYTHON_2:
                 reason = f"{function.name} was deleted, and what takes its place yields no mutant"
                 unmeasured.append(Unmeasured(after.path, classes[owner].lineno, reason))
     return inherited, unmeasured

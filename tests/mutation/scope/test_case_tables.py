@@ -51,3 +51,12 @@ def test_only_a_table_that_keeps_its_rows_leaves_the_test_as_strong(sides_of, ed
 )
 def test_a_longer_table_that_is_also_used_in_another_way_may_allow_more(sides_of, more, others):
     assert is_weakened(sides_of, ("[1, 2]", "[1, 2, 3]"), more, others)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "weakens"),
+    [('"a, b"', '("a", "b")', False), ('"a,b"', '["b", "a"]', True), ('"a"', '("a",)', True)],
+)
+def test_the_names_of_parameters_may_be_respelled(sides_of, before, after, weakens):
+    test = f"@pytest.mark.parametrize({before}, [(1, 2)])\ndef test_sum(a, b): ...\n"
+    assert is_weakened(sides_of, (before, after), test) is weakens
