@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from pytest_driftgate.mutation.compare import extras
 from pytest_driftgate.mutation.compare.replaced import replaced_by
+from pytest_driftgate.mutation.compare.restated import restated
 from pytest_driftgate.mutation.compare.unrun import Stretch, UnrunCode
 from pytest_driftgate.mutation.generate import own_edits
 from pytest_driftgate.mutation.generate.alternatives import Alternative, alternatives, size_of
@@ -38,6 +39,8 @@ class Candidate:
     """False where the ancestors may only look alike."""
     replaces: tuple[Mutant, ...] = ()
     """The base's mutants of another expression in the same place, which no test could tell from this one."""
+    is_restated: bool = False
+    """Its statement only says again what the base said."""
     hidden: bool = False
     """It lies under a pragma, so it counts only as a lost kill."""
     unrun: Finding | None = None
@@ -109,10 +112,13 @@ class Candidates:
         self, pre: Function, post: Function, former: list[Mutant], candidates: list[Candidate]
     ) -> list[Candidate]:
         reworded = reworded_texts(self._origins, pre, post)
-        return [
-            replace(one, replaces=replaced_by(one.mutant, self._origins, former, reworded)) if one.written else one
-            for one in candidates
-        ]
+        said_again = restated(self._unrun, pre, post)
+
+        def with_replaced(one: Candidate) -> Candidate:
+            replaces = replaced_by(one.mutant, self._origins, former, reworded)
+            return replace(one, replaces=replaces, is_restated=one.mutant.statement in said_again)
+
+        return [with_replaced(one) if one.written else one for one in candidates]
 
     def _traced(self, target: Target, mutants: list[Mutant], former: list[Mutant]) -> list[Candidate]:
         had, has = (Counter(mutant.change for mutant in some) for some in (former, mutants))

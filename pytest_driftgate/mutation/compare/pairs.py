@@ -122,6 +122,8 @@ def pair_expressions(pairs: Sequence[Pair], base: Mapping[Mutant, Judged], *, te
 
 def with_replacements_marked(pairs: Sequence[Pair], base: Mapping[Mutant, Judged]) -> list[Pair]:
     def replaces_a_survivor(pair: Pair) -> bool:
+        if pair.candidate and pair.candidate.is_restated:
+            return True
         replaced = pair.candidate.replaces if pair.candidate else ()
         return bool(replaced) and all(mutant in base and base[mutant].status.is_survivor for mutant in replaced)
 

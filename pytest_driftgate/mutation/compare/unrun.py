@@ -68,6 +68,15 @@ class UnrunCode:
         old = [stretch for stretch in self._now(function) if self._is_spelled_out(function, stretch)]
         return {statement for stretch in old for statement in stretch.statements}
 
+    def at_the_base(self, former: Function) -> list[ast.stmt]:
+        """The statements of one of the base's functions that no test ran."""
+        return [statement for stretch in self._at_base(former) for statement in stretch.statements]
+
+    def as_at_the_base(self, function: Function) -> list[ast.stmt]:
+        """The statements that no test runs, where that is not this change's doing."""
+        old = [stretch for stretch in self._now(function) if self._is_old(function, stretch)]
+        return [statement for stretch in old for statement in stretch.statements]
+
     def _is_old(self, function: Function, stretch: Stretch) -> bool:
         holds_old_code = any(map(self._origins.of, stretch.statements))
         return holds_old_code or self._is_spelled_out(function, stretch) or any(self._unrun_in_its_place(stretch))

@@ -100,6 +100,8 @@ def next_step(mutants: Sequence[MutantResult]) -> str:
     if any(map(is_unrun, mutants)):
         aims.append("reach the lines that no test runs")
     verb = "restore or add" if any(map(was_run_at_base, mutants)) else "add"
+    if all(mutant.finding is Finding.UNPINNED_EDIT for mutant in mutants):
+        return f"Next: if the edit is a fix, add tests that {' and '.join(aims)}."
     return f"Next: {verb} tests that {' and '.join(aims)}."
 
 

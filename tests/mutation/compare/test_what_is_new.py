@@ -277,6 +277,41 @@ def test_a_survivor_in_the_place_of_an_old_one_does_not_block(findings, before, 
     assert expected in found
 
 
+def never_run(body):
+    return one(*(f"{line}  # unrun" for line in body.split(";;")))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "blocks"),
+    [
+        ("x = a.read(b);;return x", "return a.read(b)", False),
+        ("return a.items[:]", "return a.items.copy()", False),
+        ("return dict(size=b + 1)", "return {'size': b + 1}", False),
+        ("if a == 1 or a == 2:;; return b", "if a in (1, 2):;; return b", False),
+        ("for x in a:;; if x > b:;;  return True;;return False", "return any(x > b for x in a)", False),
+        ("if a > b:;; a = b;;return a", "a = min(a, b);;return a", False),
+        ("return a > b", "return a >= b", True),
+        ("return a.read(1)", "return a.read(2)", True),
+        ("return a.read(b, True)", "return a.read(b, False)", True),
+        ("return a.read(b)", "return a.read(checked(b))", True),
+        ("return a.read(b)", "if b is None:;; return None;;return a.read(b)", True),
+        ("return a.read(b)", "a.clear();;return a.read(b)", True),
+    ],
+)
+def test_code_that_never_ran_may_be_respelled_but_not_altered(findings, before, after, blocks):
+    found = set(findings(never_run(before), never_run(after)).values())
+    assert bool(found - {"unpinned_edit"}) is blocks
+
+
+@pytest.mark.parametrize(
+    ("added", "finding"),
+    [("self.began: float = 0.0", "unpinned_edit"), ("self.began = 5", "new_survivor"), ("self.n = 0", "new_survivor")],
+)
+def test_an_old_attribute_may_be_declared(findings, added, finding):
+    timer = "class T:\n def __init__(self):\n  reset()\n  {}\n def start(self):\n  self.began = now()\n"
+    assert set(findings(timer.format(""), timer.format(added)).values()) == {finding}
+
+
 def test_a_new_pragma_hides_no_lost_kill(findings):
     found = findings(one("return a > 1"), one("return a > 1  # pragma: no mutate"), ["return a >= 1"])
     assert found == {"return a >= 1 # pragma: no mutate": "lost_kill"}
