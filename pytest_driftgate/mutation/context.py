@@ -68,6 +68,7 @@ class FloorContext:
     ) -> Iterator[tuple[CachedRunner, MutantGenerator]]:
         """However it ends, the finished verdicts go to the cache, so that the next run resumes."""
         if self.pool.sharing_state:  # a kill then has more to prove
+            known = {}
             keys = {side: digest(key, sorted(self.pool.sharing_state)) for side, key in keys.items()}
         outcomes = {
             side: self.cache.load(SideOutcomes, key) or known.get(side) or SideOutcomes() for side, key in keys.items()

@@ -201,7 +201,7 @@ class Fate:
     """For a new survivor, a key for the expression that it alters."""
     undoes_an_edit: bool = False
     replaces_a_survivor: bool = False
-    """The base had another expression in its place, and no test checked that one either."""
+    """The base said the same in other words, or had another expression in its place that no test checked either."""
 
     @property
     def survives(self) -> bool:

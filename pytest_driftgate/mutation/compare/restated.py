@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 
 from pytest_driftgate.mutation.compare.unrun import UnrunCode
 from pytest_driftgate.mutation.scope.names import imported_names, name_of
-from pytest_driftgate.mutation.source import Function, header
+from pytest_driftgate.mutation.source import Function, code_of, header
 
 _OF_PYTHON = frozenset(dir(builtins)) | {name for kind in (str, bytes, list, dict, set) for name in dir(kind)}
 _OF_PYTHON -= {"True", "False"}
 _BRANCHES = (ast.If, ast.IfExp, ast.While, ast.For, ast.AsyncFor, ast.ExceptHandler, ast.match_case)
 _EFFECTS = (ast.Expr, ast.Raise)
-_SAY_NOTHING_NEW = (ast.In, ast.NotIn)  # `a == b or a == c`, or a lookup that was tried
+_SAID_OTHERWISE: dict[type, ast.AST] = {ast.In: ast.Eq(), ast.NotIn: ast.NotEq(), ast.Not: ast.Constant(False)}
 
 
 def restated(unrun: UnrunCode, pre: Function, post: Function) -> set[ast.stmt]:
@@ -27,7 +27,21 @@ def _in_code_that_never_ran(unrun: UnrunCode, pre: Function, post: Function) -> 
         return
     known = {word for statement in before for word in _words(pre, statement)}
     known |= {node.id for node in ast.walk(pre.node) if isinstance(node, ast.Name)}
-    yield from (statement for statement in after if known.issuperset(_words(post, statement)))
+    branches = {code_of(statement.body) for statement in before if isinstance(statement, ast.If)}
+    for statement in after:
+        new = set(_words(post, statement)) - known
+        if isinstance(statement, ast.If) and code_of(statement.body) not in branches:
+            new -= {_word_for(ast.Not())}  # it was turned round with its branches
+        if all(any(part in word for word in known) for part in new & _formatted_texts(statement)):
+            new -= _formatted_texts(statement)
+        if not new:
+            yield statement
+
+
+def _formatted_texts(statement: ast.stmt) -> set[str]:
+    """Each was a piece of a longer text, if the f-string is only a new spelling."""
+    texts = (node for node in ast.walk(header(statement)) if isinstance(node, ast.JoinedStr))
+    return {str(part.value) for text in texts for part in text.values if isinstance(part, ast.Constant)}
 
 
 def _size(statements: Iterable[ast.stmt]) -> int:
@@ -47,18 +61,21 @@ def _words(function: Function, statement: ast.stmt) -> Iterator[str]:
     """All that is the project's own. A text counts by its characters, so that a key equals a keyword."""
     standard = {name for name, source in imported_names(function.file) if source[0] in sys.stdlib_module_names}
     anyones = _OF_PYTHON | standard | function.local_names
-    nodes = list(ast.walk(header(statement)))
-    formatted = {part for node in nodes if isinstance(node, ast.JoinedStr) for part in node.values}
-    for node in nodes:
+    for node in ast.walk(header(statement)):
         match node:
             case ast.Attribute(value=ast.Name(id=module)) if module in standard:
                 pass
             case ast.Name(id=word) | ast.Attribute(attr=word) | ast.keyword(arg=str(word)) if word not in anyones:
                 yield word
-            case ast.Constant(value=value) if value is not None and node not in formatted:
+            case ast.Constant(value=value) if value is not None:
                 yield value if isinstance(value, str) else ast.dump(node)
-            case ast.operator() | ast.cmpop() | ast.boolop() if not isinstance(node, _SAY_NOTHING_NEW):
-                yield ast.dump(node)
+            case ast.operator() | ast.cmpop() | ast.boolop() | ast.unaryop():
+                yield _word_for(node)
+
+
+def _word_for(operator: ast.AST) -> str:
+    """`a in (1, 2)` is `a == 1 or a == 2`, and `return not a` was an `if` that returned False."""
+    return ast.dump(_SAID_OTHERWISE.get(type(operator), operator))
 
 
 def _declared_attributes(pre: Function, post: Function) -> Iterator[ast.stmt]:

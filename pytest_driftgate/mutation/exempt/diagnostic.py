@@ -92,7 +92,7 @@ def changes_what_an_own_error_says(change: Change) -> bool:
 
     match change.statement:
         case ast.Assign(targets=[ast.Attribute(value=ast.Name(id="self"), attr="message" | "msg")], value=text):
-            return _is_a_formatted_sentence(text) and _lies_in_an_exception(change.tree, text)
+            return change.before is text and _is_a_formatted_sentence(text) and _lies_in_an_exception(change.tree, text)
         case ast.Raise(exc=ast.Call() as call) | ast.Expr(value=ast.Call() as call):
             arguments = [*call.args, *(word.value for word in call.keywords)]
             flow = Flow(change, is_the_message, as_part_of_a_text=True)

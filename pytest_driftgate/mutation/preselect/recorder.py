@@ -70,6 +70,8 @@ class Recorder:
             return (yield)
         number = len(self._tests)
         self._tests.append(item.nodeid)
+        if _takes_cases_from_a_set(item):  # in another process, its id may stand for another case
+            self._entered[_UNSEEN].append(number)
         self._reach.begin(number)
         outcome = yield
         for function in self._reach.end():
@@ -95,6 +97,12 @@ class Recorder:
         unclear = {n for n in range(len(self._tests)) if not self._passed.get(n)}.union(self._entered[_UNSEEN])
         entered = [(*place, self._entered[number]) for number, place in enumerate(watch.places)]
         return {"tests": self._tests, "unclear": sorted(unclear), "entered": entered}
+
+
+def _takes_cases_from_a_set(item: pytest.Item) -> bool:
+    marks = item.iter_markers("parametrize")
+    arguments = (given for mark in marks for given in (*mark.args[1:], *mark.kwargs.values()))
+    return any(isinstance(given, set | frozenset) for given in arguments)
 
 
 class _Watch:

@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pytest_driftgate.mutation.scope.edits import is_autouse, is_fixture
-from pytest_driftgate.mutation.scope.names import strings
+from pytest_driftgate.mutation.scope.names import mentions, strings
 from pytest_driftgate.mutation.scope.sides import Sides
-from pytest_driftgate.mutation.source import Function, code_of
+from pytest_driftgate.mutation.source import Function
 
 _AROUND_EACH_TEST = re.compile(r"(async)?(set_?up|tear_?down)(_method|_function)?", re.IGNORECASE)
-_NEW_CONTAINERS = (ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp)
+_MAKE_A_VALUE = (ast.Call, ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp)
 _IMPLICIT, _ON_REQUEST = "(for every test)", "(for the tests that ask)"
 
 Step = tuple[str, str]
-"""Whom it serves, and what it calls, makes or stores."""
+"""Whom it serves, and its kind. Steps are only counted, so one that is respelled is still there."""
 
 
 def isolates_less(sides: Sides) -> bool:
@@ -34,9 +34,9 @@ def _steps(functions: list[Function], kept: set[str]) -> Counter[Step]:
     for function in functions:
         if _AROUND_EACH_TEST.fullmatch(function.node.name) or _is_a_fixture_of_one_test(function):
             served = _ON_REQUEST if is_fixture(function) and not is_autouse(function) else _IMPLICIT
-            steps.update((served, step) for step in _set_up_steps(function))
+            steps.update((served, kind) for kind in (*_resets(function), *_fresh_state(function)))
         elif function.node.name.startswith("test") and function.name in kept:
-            steps.update((function.name, step) for step in _own_resets(function))
+            steps.update((function.name, kind) for kind in _resets(function))
     return steps
 
 
@@ -46,33 +46,23 @@ def _is_a_fixture_of_one_test(function: Function) -> bool:
     return is_fixture(function) and all(strings(scope) == {"function"} for scope in scopes)
 
 
-def _set_up_steps(function: Function) -> Iterator[str]:
-    yield from _fixtures_asked_for(function)
-    for node in (part for statement in function.node.body for part in ast.walk(statement)):
-        if isinstance(node, ast.Call):
-            yield _last_name(node.func)
-        elif isinstance(node, _NEW_CONTAINERS):
-            yield type(node).__name__
-        elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            yield code_of(node)
-
-
-def _own_resets(test: Function) -> Iterator[str]:
-    """Its fixtures, and the calls that it makes for their effect alone."""
-    yield from _fixtures_asked_for(test)
-    for statement in test.inner_statements:
-        if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
-            name = _last_name(statement.value.func)
-            if not name.startswith("assert"):
-                yield name
-
-
-def _fixtures_asked_for(function: Function) -> Iterator[str]:
-    yield from (argument.arg for argument in function.node.args.args if argument.arg != "self")
+def _resets(function: Function) -> Iterator[str]:
+    """The fixtures that it asks for, and the calls that it makes for their effect alone."""
+    yield from ("fixture" for argument in function.node.args.args if argument.arg != "self")
     for decorator in function.node.decorator_list:
-        if isinstance(decorator, ast.Call) and _last_name(decorator.func) == "usefixtures":
-            yield from strings(decorator)
+        if isinstance(decorator, ast.Call) and "usefixtures" in mentions(decorator.func):
+            yield from ("fixture" for _ in decorator.args)
+    for statement in function.inner_statements:
+        if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
+            is_a_check = any(name.startswith("assert") for name in mentions(statement.value.func))
+            if not is_a_check:
+                yield "call"
 
 
-def _last_name(callee: ast.expr) -> str:
-    return getattr(callee, "attr", None) or getattr(callee, "id", "")
+def _fresh_state(set_up: Function) -> Iterator[str]:
+    nodes = [part for statement in set_up.node.body for part in ast.walk(statement)]
+    if any(isinstance(node, _MAKE_A_VALUE) for node in nodes):
+        yield "value"
+    for node in nodes:
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            yield "store"

@@ -353,6 +353,7 @@ CASES = {
             OWN_ERROR.format("Label", "«f'{n} left'→None»", ""),
             OWN_ERROR.format("Label", "n", "self.message = «f'{n} left'→None»"),
             OWN_ERROR.format("ValueError", "n", "self.message = «n→None»"),
+            OWN_ERROR.format("ValueError", "n", "self.message = f'{n «-→+» 1} left'"),
         ],
     ),
     "makes_a_hash_constant": (

@@ -150,3 +150,21 @@ def test_cases_from_a_set_have_one_order_in_every_process(shop):
     add(shop, "def done(busy):\n    return not busy\n", test)
     result = shop.floor()
     assert (result["post"], result["left_out"]) == ({"killed": 1, "total": 1}, [])
+
+
+def test_the_id_of_a_case_from_a_set_does_not_choose_the_tests(shop):
+    test = """
+        import pytest
+        from shop import core
+
+        CASES = {(n, n + 1) for n in range(20)}
+        FIRST = next(iter(CASES))
+
+        @pytest.mark.parametrize("case", CASES)
+        def test_fee(case):
+            assert case != FIRST or core.fee(1) == 2
+    """
+    shop.simplify()
+    shop.start({"tests/test_core.py": test})
+    shop.touch()
+    assert shop.floor()["post"] == {"killed": 2, "total": 2}
