@@ -82,6 +82,10 @@ class History:
         before = next((name for name, _, committed in ancestors if int(committed) <= written_at), None)
         return Rebase(self.tree(before), self.tree(after)) if before and after else None
 
+    def ever_held(self, path: str, word: str, now: Tree) -> bool:
+        tip = now.commit or self.git.head
+        return bool(tip and self.git.ask("log", "-1", "--format=%H", f"-S{word}", tip, "--", f":(literal){path}"))
+
     def trace(self, paths: Iterable[str], now: Tree) -> None:
         """Learn, in a few calls for all of them, each rename or deletion that took these paths away."""
         tip = now.commit or self.git.head

@@ -16,6 +16,7 @@ _MIGRATION_FOLDER = re.compile(r"migrat|alembic|versions/")
 _MIGRATION = re.compile(
     r"^(class Migration\(migrations\.Migration\)|down_revision\b|from alembic import context\b)", re.MULTILINE
 )
+_SETTINGS = re.compile(r"\.(?:toml|ya?ml|cfg|ini)$|(?:^|/)(?:\.env[^/]*|requirements[^/]*\.txt|package\.json)$")
 _CODE_SUFFIXES = frozenset(
     """
     .py .pyi .pyx .pxd .c .h .cc .cpp .hpp .cu .rs .go .java .kt .scala .cs .swift .rb .php .js .jsx .mjs .cjs .ts
@@ -55,6 +56,11 @@ def is_migration(path: str, text: str) -> bool:
 
 def is_code_path(path: str) -> bool:
     return path[path.rfind(".") :].lower() in _CODE_SUFFIXES
+
+
+def is_settings_path(path: str) -> bool:
+    """By its name. Other JSON and text is mostly data."""
+    return _SETTINGS.search(path) is not None
 
 
 def is_source_path(path: str) -> bool:

@@ -104,7 +104,9 @@ def test_a_folder_that_is_missing_is_still_an_error(shop, drift):
         drift.report(specs=["plan"], affected=True)
 
 
-@pytest.mark.parametrize(("name", "is_open"), [("cart_tax", False), ("line_total", True), ("cart_fee", True)])
+@pytest.mark.parametrize(
+    ("name", "is_open"), [("cart_tax", False), ("line_total", True), ("cart_fee", True), ("Cart.cart_tax", True)]
+)
 def test_a_plan_with_no_tick_is_closed_by_the_names_that_the_project_has_gained(drift, name, is_open):
     drift.repo.commit(SHOP)
     drift.repo.commit({"plans/x.md": f"Today `check_size()` raises.\n\n1. Add `{name}()` to `shop/cart.py`\n"})

@@ -267,7 +267,7 @@ def test_other_languages_have_their_callers_imports_and_companions_too(drift):
         "web/other.ts": 'import { a } from "./a";\nstop();\n',
         "web/Row.tsx": "export const Row = 1;\n",
         "web/Row.module.css": ".row {}\n",
-        "web/Rows.css": ".rows {}\n",
+        "web/Row.guard.ts": "allow();\n",
         "db/002_tax.sql": "ALTER TABLE t ADD tax int;\n",
         "db/003_fee.sql": "ALTER TABLE t ADD fee int;\n",
         "migrations/1.sql": "ALTER TABLE t ADD vat int;\n",
@@ -276,4 +276,4 @@ def test_other_languages_have_their_callers_imports_and_companions_too(drift):
     drift.repo.commit(work | {"plans/x.md": "".join(f"- [x] {task}\n" for task in tasks)})
     found = drift.again(stage="auto", base=base)
     strays = {path for path, category in found.items() if category == "drift-undeclared-scope"}
-    assert strays == {"web/other.ts", "web/Rows.css", "db/003_fee.sql"}
+    assert strays == {"web/other.ts", "web/Row.guard.ts", "db/003_fee.sql"}

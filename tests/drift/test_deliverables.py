@@ -29,6 +29,7 @@ BASE = {
     "tests/test_cart.py": "def test_cart():\n    assert 1\n",
     "CHANGELOG": "1.0\n",
     "shop/settings.py": "class Settings:\n    debug = False\n",
+    "orders.json": "[]\n",
     "compose.yml": "services:\n  mail:\n    retries: 3\n",
     "app.toml": "[mail]\nretries = 3\nport = 1\n",
 }
@@ -45,7 +46,7 @@ WORK = {
     "tests/test_tax.py": "def test_vat():\n    assert 1\n",
     "shop/settings.py": "class Settings:\n    debug = False\n    smtp_port = 25\n",
     ".env.example": "SLA_HOURS=24\n",
-    "app.toml": "[mail]\nretries = 3\nport = 2\n",
+    "app.toml": "[mail]\nretries = 3\nport = 2\nversion = '3.10'\n",
 }
 STEP = (
     "## Task 1: A\n\n- Test: `tests/test_cart.py`\n\n- [x] Write it{}\n\n  ```python\n  def {}(): ...\n  ```\n- [x] Run"
@@ -138,6 +139,10 @@ TASKS = {
     "Add `SLA_HOURS` to `.env.example`": [],
     "Add `SLA_DAYS` to `.env.example`": ["SLA_DAYS"],
     "Add `SMTP_PORT` to `Settings`": [],
+    "Add a `COUNTRY` constant": ["COUNTRY"],
+    "Remove `vats()` from `shop/tax.py`": ["shop/tax.py"],
+    "Set `mail.version` to `3.10` in `app.toml`": [],
+    "Add each order to `orders.json`": [],
     "Add `vat()` to `shop/tax.py`": [],
     "Add `vat()` to `shop/pay.py`": ["shop/pay.py", "vat()"],
     "Add `vat()` and `gst()` to `shop/tax.py`": ["gst()"],

@@ -92,7 +92,7 @@ def test_a_command_is_held_to_the_files_that_were_there(drift):
     commands = [
         "$ uv run python -u shop/cart.py -a",
         "./bin/seed.sh",
-        "pytest tests/test_yours.py",
+        "python old.py",
         "rm shop/old.py",
     ]
     page = "Run:\n\n```bash\n" + "\n".join(commands) + "\n```\n"
@@ -101,6 +101,6 @@ def test_a_command_is_held_to_the_files_that_were_there(drift):
     assert drift.again(specs=[], docs=["README.md"]) == {
         "shop/cart.py": "drift-wrong-file",
         "./bin/seed.sh": "gap",
-        "tests/test_yours.py": "unverified",
+        "old.py": "unverified",
     }
     assert [fix.new for fix in drift.result.fixes] == ["$ uv run python -u shop/basket.py -a"]

@@ -62,7 +62,17 @@ def test_an_edit_by_main_is_no_work_on_the_plan(branch):
 def test_a_ticked_task_follows_the_file_that_main_moves(branch, drift, how):
     work = {"shop/cart.py": f"{CART}\n\ndef cart_tax():\n    return 1\n"}
     branch("- [x] Implement `cart_tax()` in `shop/cart.py`\n", MOVED, how, work)
-    assert [fix.new for fix in drift.result.fixes] == ["- [x] Implement `cart_tax()` in `shop/basket.py`"]
+    assert drift.only.category == "drift-wrong-file"
+    # After a rebase the line may be an amendment that orders a new file.
+    fixes = ["- [x] Implement `cart_tax()` in `shop/basket.py`"] if how == "merge" else []
+    assert [fix.new for fix in drift.result.fixes] == fixes
+
+
+def test_a_move_that_is_older_than_the_plan_does_not_excuse_a_task(drift):
+    drift.repo.commit(SHOP)
+    base = drift.repo.commit(MOVED)
+    drift.repo.commit({"plans/x.md": "- [x] Implement the new cart in `shop/cart.py`\n"})
+    assert drift.again(stage="auto", base=base) == {"shop/cart.py": "gap"}
 
 
 def test_a_removal_that_main_has_made_is_not_asked_for_again(branch, drift):

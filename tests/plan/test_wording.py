@@ -63,7 +63,7 @@ def summary(claim):
         ("## Files to modify\n\n| File | Change |\n|-|-|\n| `a.py` | **New** - limits |", "create a.py"),
         ("## Files to modify\n\n| File | Change |\n|-|-|\n| `a.py` | New module for limits |", "create a.py"),
         ("## Files to modify\n\n| File | Change |\n|-|-|\n| `a.py` | New limits |", "modify a.py"),
-        ("## Files to modify\n\n| File | Change |\n|-|-|\n| `a.py` | New-style limits |", "modify a.py"),
+        ("## Files to modify\n\n| File | Change |\n|-|-|\n| `a.py` | New module-level limits |", "modify a.py"),
         ("Add a `tax` parameter to `f_x`.", "create tax, modify f_x"),
         ("Fix the rounding in `f()`.", "modify f"),
         ("Call `f()` first.", "exists f"),

@@ -33,9 +33,17 @@ class Delivery:
         outcome = self._check(claim, at_base)
         if claim in self._retargets and outcome is not at_base:
             return [at_base, outcome]  # the move with its decision, and the work at the new place
+        if outcome.category is Category.GAP and self._has_moved_at_the_base(claim, at_base, outcome):
+            return [at_base]
         if outcome.category is Category.GAP and (move := self._unplanned_move(claim, outcome)):
             return move
         return [outcome]
+
+    def _has_moved_at_the_base(self, claim: Claim, at_base: Outcome, gap: Outcome) -> bool:
+        """Since the line was written. git has then merged the work into the new file."""
+        if not isinstance(claim, PathClaim) or at_base.category is not Category.WRONG_FILE:
+            return False
+        return self._context.locate(claim).then is not None and not decision_on(self._context, claim, gap)
 
     def deliverable(self, claim: Claim) -> Outcome | None:
         """None where the plan orders nothing that can be seen."""
@@ -58,7 +66,8 @@ class Delivery:
 
     def _is_as_ordered(self, name: NameClaim, path: str) -> bool:
         if name.action is ClaimedAction.DELETE:
-            return name.is_firm and path.endswith(".py") and path not in self._work.holders(name.name)
+            is_gone = name.is_firm and path.endswith(".py") and path not in self._work.holders(name.name)
+            return is_gone and self._context.history.ever_held(path, name.name, self._base)
         is_wanted_as_it_is = name.asserts_creation and name.value is None
         definitions = self._work.find(path, name.name) if is_wanted_as_it_is else []
         return any(not substance.is_stub(self._work, path, definition) for definition in definitions)
@@ -105,10 +114,8 @@ class Delivery:
         if not isinstance(claim, PathClaim) or claim.action.removes or context.candidates(claim, self._work):
             return None
         old_path = context.locate(claim).now
-        if old_path is None:
-            return self._earlier_move(claim, gap)
-        path = self._edits.successor(old_path)
-        if path is None or decision_on(context, claim, gap):
+        path = self._edits.successor(old_path) if old_path else None
+        if old_path is None or path is None or decision_on(context, claim, gap):
             return None
         if names_both_ends(context, claim, path):
             return [confirmed(f"{old_path} is now {path}, as the plan says.", path)]
@@ -117,20 +124,6 @@ class Delivery:
         if claim.action is ClaimedAction.MODIFY and decision_on(context, claim, move) == "approved":
             return [move, self._files.edit_of(claim, [path])]
         return [move]
-
-    def _earlier_move(self, claim: PathClaim, gap: Outcome) -> list[Outcome] | None:
-        """The base branch has moved the file, and git has merged the work into the new one."""
-        context = self._context
-        old_path = context.from_the_root(claim)
-        if claim.asserts_creation or claim in self._retargets or decision_on(context, claim, gap):
-            return None
-        path = context.history.successor(old_path, context.then(claim), self._base)
-        if path is None or path not in self._work:
-            return None
-        state = f"{old_path} does not exist. It is now {path}."
-        move = found(Category.WRONG_FILE, state, f"Point the plan at {path}.", path, old_path)
-        is_approved = decision_on(context, claim, move) == "approved"
-        return [move, self._files.edit_of(claim, [path])] if is_approved else [move]
 
     def _made_by_the_change(self, claim: Claim) -> Place | str | None:
         if not isinstance(claim, NameClaim):

@@ -11,7 +11,7 @@ from pytest_driftgate.drift.lookup.edits import Edits
 from pytest_driftgate.drift.lookup.name_lookup import NameLookup
 from pytest_driftgate.drift.lookup.symbols import Symbol
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim, PathClaim
-from pytest_driftgate.repo.paths import is_code_path, is_test_path
+from pytest_driftgate.repo.paths import is_code_path, is_settings_path, is_test_path
 from pytest_driftgate.repo.python import FunctionNode
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.repo.users import users_of
@@ -115,14 +115,18 @@ class NameDelivery:
 
     def _as_a_setting(self, lookup: NameLookup) -> Place | None:
         """In a file that the index leaves out, such as `.env.example`, or as the field that reads a variable."""
-        work, name = self._work, lookup.name
-        files = [path for file in lookup.around.paths_meant for path in self._context.candidates(file, work)]
-        for path in files:
-            is_code_or_the_plan = is_code_path(path) or path == self._context.claims.plan.path
-            if not is_code_or_the_plan and (place := work.occurrence(name, path)):
-                return place
-        is_new_as_a_field = name.isupper() and work.holders(name.lower()) and not self._base.definers(name.lower())
-        return symbols.coined_at(work, name.lower()) if is_new_as_a_field else None
+        work, claim, name = self._work, lookup.claim, lookup.name
+        if claim.signature is not None:
+            return None
+        meant = [file for file in lookup.around.paths_meant if file is claim.home or is_settings_path(file.target)]
+        files = [path for file in meant for path in self._context.candidates(file, work) if not is_code_path(path)]
+        if place := next(filter(None, (work.occurrence(name, path) for path in files)), None):
+            return place
+        for path in work.holders(name.lower()) if name.isupper() else ():
+            fields = [one for one in work.find(path, name.lower()) if one.owner and one.is_assignment]
+            if fields and not self._base.find(path, name.lower(), fields[0].owner):
+                return Place(path, fields[0].line)
+        return None
 
     def _missing_method(self, lookup: NameLookup) -> Outcome | None:
         """What a class inherited at the base, or what another class has, is not the method that it was to gain."""

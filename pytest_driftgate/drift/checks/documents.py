@@ -122,10 +122,11 @@ def _is_a_link_to_a_file(claim: PathClaim) -> bool:
 def _why_it_may_not_be_ours(context: CheckContext, claim: PathClaim, path: str, *, was_here: bool) -> str | None:
     if any(other.role is Role.NEW for other in context.intends.of_path(path)):
         return "the document has its reader create it"
+    then = context.then(claim)
+    if claim.is_run and (then is None or context.exact(claim.target, then) is None):
+        return "a command may run a file of the reader's"
     if was_here:
         return None
-    if claim.is_run:
-        return "a command may run a file of the reader's"
     if claim.is_unread and claim.drawn_in is None:
         return _NOT_IN_ENGLISH
     if claim.may_stand_for_any and new_home(context, path, None) is None:

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import tomllib
 from collections.abc import Callable, Iterator
 
@@ -26,6 +27,7 @@ from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
 
 _UNKNOWN = object()  # None is a value like any other
+_QUOTES = "\"'"
 _READERS: dict[str, Callable[[str], object]] = {
     "toml": tomllib.loads,
     "json": json.loads,
@@ -65,7 +67,11 @@ def configured_value(context: CheckContext, claim: NameClaim, tree: Tree) -> tup
     values = _config_values(tree, paths[0], claim.target) if len(paths) == 1 else []
     if len(values) != 1 or not isinstance(values[0], str | int | float) or "$" in str(values[0]):
         return None
-    return repr(values[0]), tree.occurrence(claim.name, paths[0]) or Place(paths[0], 1)
+    goal = (claim.value.goal or "") if claim.value else ""
+    # The file's own language may read 3.10, 0644 or `on` otherwise than Python does.
+    as_written = re.compile(rf"""\b{re.escape(claim.name)}\W+{re.escape(goal.strip(_QUOTES))}(?![\w.])""")
+    is_spelled = any(map(as_written.search, tree.lines(paths[0])))
+    return goal if is_spelled else repr(values[0]), tree.occurrence(claim.name, paths[0]) or Place(paths[0], 1)
 
 
 def value_now(tree: Tree, symbol: Symbol, place: Place) -> str | None:

@@ -69,6 +69,9 @@ class CheckContext:
             return rebase.before
         return self.plan_commits.at(claim.line)
 
+    def is_dated_by_its_author(self, claim: Claim) -> bool:
+        return self.then(claim) is not self.plan_commits.at(claim.line)
+
     def _went_with(self, rebase: Rebase, claim: Claim) -> bool:
         is_gone = not self._holds(self.now, claim) and not self._holds(rebase.after, claim)
         return is_gone and self._holds(rebase.before, claim)

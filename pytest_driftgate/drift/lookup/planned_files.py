@@ -8,6 +8,7 @@ from pytest_driftgate.drift.lookup import resolve
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, PathClaim
 
+_COMPANION = re.compile(r"(?:\.module)?\.s?css$|\.(?:html|pyi|(?:d|types|stories)\.[jt]sx?)$")
 # A number or a date at the start of a file's name, which is known only when the file is made.
 _TO_BE_FILLED_IN = re.compile(r"(?:^|(?<=/))(?:<[^<>/]*>|\{[^{},/]*\}|[XNYMDHSx_-]*[XNYMDHSx]{2})(?=[_-])")
 
@@ -58,10 +59,9 @@ class PlannedFiles:
 
     def have_as_a_companion(self, path: str) -> bool:
         """As `Cart.module.css` goes with `Cart.tsx`."""
-        folder, name = posixpath.split(path)
-        start = posixpath.join(folder, name.partition(".")[0] + ".")
-        worked_on = (claim for claim in self._context.claims.paths if claim.action.is_work)
-        return any(resolve.normal(claim.target).startswith(start) for claim in worked_on)
+        stem = _COMPANION.sub("", path)
+        worked_on = (resolve.normal(claim.target) for claim in self._context.claims.paths if claim.action.is_work)
+        return stem != path and any(posixpath.splitext(other)[0] == stem for other in worked_on)
 
     def _is_named_as_absent(self, path: str) -> bool:
         """A spelling that found no file, such as one that the plan creates, stands for any path that ends in it."""

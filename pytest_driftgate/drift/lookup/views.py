@@ -8,9 +8,10 @@ from pytest_driftgate.drift.lookup.intentions import Intentions
 from pytest_driftgate.drift.lookup.plan_commits import Blame
 from pytest_driftgate.drift.lookup.resolve import normal
 from pytest_driftgate.plan.branch import Branch
-from pytest_driftgate.plan.claims.claim import Claims, NameClaim
+from pytest_driftgate.plan.claims.claim import Claims, NameClaim, PathClaim
 from pytest_driftgate.project import Project
 from pytest_driftgate.repo.history import History
+from pytest_driftgate.repo.tree import Tree
 
 
 class Views:
@@ -62,14 +63,21 @@ class Views:
         """The same for a plan that creates no file. The project must have gained them since it was written."""
         if any(claim.asserts_creation for claim in self.claims.paths):
             return False
-        names = {claim.name for claim in self.claims.all if isinstance(claim, NameClaim) and claim.asserts_creation}
+        names = [claim for claim in self.claims.all if isinstance(claim, NameClaim) and claim.asserts_creation]
         base = self.history.tree(self.branch.base)
-        defined = [name for name in names if base.definers(name)]
+        defined = [claim for claim in names if _is_in_its_place(self.today, claim, base)]
         if len(defined) <= len(names) / 2:
             return False  # this spares the search for the origin
-        return sum(not self.origin.now.definers(name) for name in defined) > len(names) / 2
+        return sum(not _is_in_its_place(self.today, claim, self.origin.now) for claim in defined) > len(names) / 2
 
     def _context(self, commit: str | None) -> CheckContext:
         context = CheckContext(self.project, self.history, self.claims, self._siblings, self.blame, commit)
         context.trace_missing_files()
         return context
+
+
+def _is_in_its_place(context: CheckContext, claim: NameClaim, tree: Tree) -> bool:
+    """Defined in the class and the file that the plan gives it."""
+    owner = claim.home.name if isinstance(claim.home, NameClaim) else claim.target.rpartition(".")[0]
+    files = context.candidates(claim.home, tree) if isinstance(claim.home, PathClaim) else None
+    return any(tree.definitions(claim.name, files, owner or None))

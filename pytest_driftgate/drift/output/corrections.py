@@ -147,6 +147,8 @@ class Corrections:
 
     def _is_sure_move(self, context: CheckContext, claim: Claim, old_path: str, path: str) -> bool:
         """A file that was split has several heirs, and then only the names or the lines beside it can choose."""
+        if claim.action.may_create and context.is_dated_by_its_author(claim):
+            return False  # the line may have been amended since, to order a new file in the old place
         if path not in context.now:  # a ticked task is checked against the base, and this change made the move
             context = self._views.today
         if is_the_only_home(context, claim, old_path, path):

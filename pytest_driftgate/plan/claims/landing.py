@@ -3,7 +3,7 @@
 from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.claims.reading import is_the_thing, is_uncertain, without_remarks
-from pytest_driftgate.repo.paths import is_code_path, is_test_path
+from pytest_driftgate.repo.paths import is_code_path, is_settings_path, is_test_path
 
 _REACH_OF_A_NO = 16  # characters
 
@@ -34,7 +34,7 @@ def _is_the_file_of_work(file: Mention) -> bool:
     if words.EDITS_A_NAME_IN_A_FILE.fullmatch(before):
         return True
     if not is_code_path(file.target):  # most steps that end with settings or data only read them
-        return words.ADDS_TO_A_FILE.fullmatch(before) is not None
+        return is_settings_path(file.target) and words.ADDS_TO_A_FILE.fullmatch(before) is not None
     order = words.WORKS_IN_A_FILE.fullmatch(before)
     if order is None or words.SAYS_WHERE_IT_IS.search(order["acted_on"]):
         return False

@@ -151,7 +151,7 @@ INTO_ANOTHER_SHAPE = pattern(
 # left out, as "wrap it in `x`" and "replace it with the helper in `a.py`" only use what they end with.
 _WORKS_IN = any_of(
     "register wire integrate handle raise catch guard enable inject mount append insert include log call invoke import "
-    "render display cache support reject enforce compute calculate"
+    "render display cache reject enforce compute calculate"
 )
 _PREPARES = any_of("configure, set up, setup, initiali[sz]e, disable")
 WORKS_IN_A_FILE = pattern(rf"(?:{_WORKS_IN}|{_PREPARES}|use) (?P<acted_on>[^§:]+) (?:in|into|inside|within) {FILLER}")
@@ -414,7 +414,8 @@ PASSIVE_DELETED = pattern(
 TASK_TITLE = pattern(r"(?:task|step|phase|t-?fix|t\d)\b")
 PATH_KEY = "path"
 COLUMNS_OF_REMARKS = ("change", "changes", "update")
-OPENS_WITH_NEW = pattern(r"\W*(?i:new)(?:\W*(?:[.:(—–]| - )| (?:file|module|script)\b)")  # a cell, as it is written
+# This one matches a cell as it is written.
+OPENS_WITH_NEW = pattern(r"\W*(?i:new)(?:\W*(?:[.(—–]| - )| (?:file|module|script)(?![\w-]))")
 ORDERS_AN_EDIT = pattern(rf"(?!split)(?:{MODIFY}|{DELETE}) ")
 ANNOUNCES_THINGS = pattern(rf"(?<!\w){KIND_OF_THING}$|the following$")
 OPENS_WITH_A_PLACE = pattern("in ")  # "In `a.py`, ..."
