@@ -28,6 +28,22 @@ def test_module_of_the_same_name_need_not_be_a_copy(sides_of, other, text, is_a_
     assert found == (str(path) if is_a_copy else None)
 
 
+@pytest.mark.parametrize(
+    ("name", "ours", "theirs", "is_a_copy"),
+    [
+        ("limits", "MOST = 2\n", "MOST = 1\n", True),
+        ("limits", "MOST = 2\n", "DEBUG = True\n", False),
+        ("start", "import sys\nrun()\n", "import sys\nserve()\n", False),
+        ("__main__", "def main():\n    return 1\n", "def main():\n    return 0\n", False),
+    ],
+)
+def test_a_module_with_little_in_it_is_not_a_copy_of_every_namesake(sides_of, tmp_path, name, ours, theirs, is_a_copy):
+    sides = sides_of({f"shop/{name}.py": ours}, {})
+    (tmp_path / "other.py").write_text(theirs)
+    observed = Observed(imported={name: str(tmp_path / "other.py")})
+    assert bool(imported_copy(sides, observed, sides.post.root, sides.post.get(f"shop/{name}.py"))) is is_a_copy
+
+
 def test_copy_on_the_import_path_gives_way_to_ours(shop, tmp_path):
     shop.simplify()
     (shop.repo.root / "src").mkdir()
