@@ -49,7 +49,7 @@ class KillProof:
         """How the red test of `run` ended when that was repeated. None where it proves nothing.
 
         It is green where the test failed only out of its order, or from reading the mutant's text as a linter does.
-        `repeated_elsewhere` says that the same test has already failed twice on this mutant, or on its twin.
+        `repeated_elsewhere` says that the same test has already ended that way twice on this mutant, or on its twin.
         """
         result = self._repeated(mutant, run, patience, repeated_elsewhere=repeated_elsewhere)
         culprit = next(reversed(run.results))
@@ -97,8 +97,8 @@ class KillProof:
         if culprit == COLLECTION:
             return self._repeat(mutant, culprit, Control.of(run), patience)
         alone = Control((culprit,), run.way)
-        is_repeated = run.rechecked or (repeated_elsewhere and ran == (culprit,))
-        if is_repeated and run.results[culprit].outcome == "failed" and self.passes(alone):
+        is_rechecked = run.rechecked and run.results[culprit].outcome == "failed"
+        if (is_rechecked or (repeated_elsewhere and ran == (culprit,))) and self.passes(alone):
             self._unaudited.add(alone)
             return run.results[culprit]
         with_its_file_alone = [Control((culprit,), Way.OWN_FILES)] if run.way is Way.ALL_FILES else []
@@ -113,6 +113,8 @@ class KillProof:
             run = self._run(control)
             self._passes[control] = run.culprit is None
             self._tests.unmutated.add_times(run)
+            if control.tests == (run.culprit,):
+                self._tests.failing_alone.add(control.tests[0])
         return self._passes[control]
 
     def forget_controls(self) -> None:

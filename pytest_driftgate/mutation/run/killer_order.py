@@ -26,6 +26,8 @@ class Hints:
     """The file and the name of each test that the change adds or edits."""
     killers: dict[tuple[Side, tuple[str, str, str]], str] = field(default_factory=dict)
     """For a kind of mutant on one side, the node id of its killer. Added parameters shift the keys."""
+    timeouts: set[tuple[str, str, str]] = field(default_factory=set)
+    """The kinds of mutant whose kill in the work tree was a timeout."""
 
 
 class KillerOrder:
@@ -37,7 +39,9 @@ class KillerOrder:
         """Of each test, by the statement, the function and the module of the mutant."""
         self._killers: set[str] = set()
 
-    def note_kill(self, mutant: Mutant, killer: str) -> None:
+    def note_kill(self, mutant: Mutant, killer: str, *, is_a_timeout: bool) -> None:
+        if is_a_timeout and self._side is Side.POST:
+            self._hints.timeouts.add(_kind(mutant))
         self._killers.add(killer)
         for place in (mutant.statement, mutant.function.node, mutant.function.file.module):
             self._kills[place][killer] += 1
@@ -46,6 +50,9 @@ class KillerOrder:
     def twins_killer(self, mutant: Mutant) -> str | None:
         other_side = Side.PRE if self._side is Side.POST else Side.POST
         return self._tests.key_of(self._hints.killers.get((other_side, _kind(mutant))))
+
+    def twin_timed_out(self, mutant: Mutant) -> bool:
+        return self._side is Side.PRE and _kind(mutant) in self._hints.timeouts
 
     def best_first(self, mutant: Mutant, keys: Collection[str]) -> list[str]:
         """Where the fixtures of modules are slow, all but a few keep the suite's order, which sets each up once."""
@@ -77,7 +84,7 @@ class KillerOrder:
             promise += _PROMISE_OF_A_FAR_KILLER if key in self._killers else 0
             seconds = self._tests.unmutated.seconds.get(key, 0) + SECONDS_PER_FORK
             costs[key] = 0 if key == twins_killer else seconds / promise
-        return sorted(costs, key=costs.__getitem__)
+        return sorted(costs, key=lambda key: (key in self._tests.failing_alone, costs[key]))
 
     @cached_property
     def _written(self) -> set[str]:

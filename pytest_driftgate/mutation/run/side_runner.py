@@ -178,7 +178,7 @@ class SideRunner:
             return
         self._verdicts[mutant] = verdict
         if verdict.killer:
-            self._order.note_kill(mutant, verdict.killer)
+            self._order.note_kill(mutant, verdict.killer, is_a_timeout=verdict.status is MutantStatus.TIMEOUT)
 
     def _quick_kill(self, mutant: Mutant, reaching: list[str]) -> Verdict | None:
         """For a mutant that needs a new import: collect and run just a few likely killers."""
@@ -258,7 +258,10 @@ class SideRunner:
         self, mutant: Mutant, run: Run, culprit: str, patience: int, *, is_repeat: bool = False
     ) -> Result | None:
         killed_its_twin = culprit == self._order.twins_killer(mutant)
-        is_repeat = is_repeat or (killed_its_twin and self.side is Side.PRE)
+        if run.results[culprit].outcome == "timeout":
+            is_repeat = killed_its_twin and self._order.twin_timed_out(mutant)
+        else:
+            is_repeat = is_repeat or (killed_its_twin and self.side is Side.PRE)
         return self._proof.prove(mutant, run, patience, repeated_elsewhere=is_repeat)
 
 

@@ -37,6 +37,8 @@ class SideTests:
         self.probes = probes
         self.unmutated = UnmutatedRun()
         self.flaky: set[str] = set()
+        self.failing_alone: set[str] = set()
+        """With no mutant. They need what an earlier test leaves behind, so their kills are dear to prove."""
         self._make_worker = make_worker
         self._headroom = headroom
         self._first = make_worker(True)

@@ -8,7 +8,7 @@ import pytest
 
 from pytest_driftgate.mutation.gate import is_repeatable
 from pytest_driftgate.mutation.generate.mutants import identify
-from pytest_driftgate.mutation.run.killer_order import Hints
+from pytest_driftgate.mutation.run.killer_order import Hints, KillerOrder
 from pytest_driftgate.mutation.run.preload import Preload
 from pytest_driftgate.mutation.run.probes import Probes
 from pytest_driftgate.mutation.run.request import Result, Run, Way
@@ -286,3 +286,22 @@ def test_a_test_that_is_asked_for_follows_the_likely_killers():
     runner, worker = start(dict.fromkeys("abcd", notices_nothing) | {"e": kills})
     runner.try_likely_killers(MUTANT, 0, also={"e", "gone"})
     assert (worker.requests[0].tests, runner.verdict(MUTANT).killer) == (["a", "b", "c", "e"], "e")
+
+
+def test_a_test_that_fails_alone_is_tried_last_from_then_on():
+    script = {"b": kills, "a": lambda moment: "passed" if "b" in moment.earlier and not moment.mutated else "failed"}
+    runner, _ = start(script)
+    order = KillerOrder(runner.tests, Hints(), Side.POST)
+    assert order.best_first(MUTANT, script) == ["a", "b"]
+    runner.judge(MUTANT)
+    assert order.best_first(MUTANT, script) == ["b", "a"]
+
+
+@pytest.mark.parametrize(("in_the_work_tree", "runs_at_the_base"), [("timeout", 1), ("failed", 2)])
+def test_a_timeout_at_the_base_is_repeated_unless_its_twin_timed_out(in_the_work_tree, runs_at_the_base):
+    hints = Hints()
+    judged({"a": lambda moment: in_the_work_tree if moment.mutated else "passed"}, hints=hints)
+    base, worker = start({"a": lambda moment: "timeout" if moment.mutated else "passed"}, Side.PRE, hints)
+    base.judge(MUTANT)
+    assert base.verdict(MUTANT).status == "timeout"
+    assert sum(request.mutant is MUTANT for request in worker.requests) == runs_at_the_base
