@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from pytest_driftgate.mutation.scope.case_tables import keeps_its_cases
 from pytest_driftgate.mutation.scope.same_code import is_same_code
+from pytest_driftgate.mutation.scope.steps import keeps_its_steps, without_wording
 from pytest_driftgate.mutation.scope.this_python import on_this_python
-from pytest_driftgate.mutation.scope.type_hints import without_types
-from pytest_driftgate.mutation.source import Function, SourceFile, code_of, does_nothing, statements
+from pytest_driftgate.mutation.source import Function, SourceFile, code_of, statements
 
 _PYTEST_SECTION = re.compile(rb"^\[(?:tool[.:])?pytest.*?(?=^\[[\w.:\"-]+\]|\Z)", re.MULTILINE | re.DOTALL)
 _STRICTNESS = re.compile(rb"(?:\b|-W)error\b[\w:.]*|(?:xfail_strict|strict_xfail|strict)\s*=\s*[Tt]rue")
@@ -18,36 +18,21 @@ _FIXTURES_FOR_ALL = re.compile(rb"^[ \t]*usefixtures\s*[=:](.*(?:\n[ \t]+.*)*)",
 
 
 def is_kept(old: list[Function], new: list[Function]) -> bool:
-    old, new = list(map(on_this_python, old)), list(map(on_this_python, new))
+    if len(old) == len(new) and all(map(Function.has_code_of, old, new)):
+        return True
+    old, new = ([without_wording(on_this_python(function)) for function in some] for some in (old, new))
     if len(old) == len(new) and all(map(is_same_code, old, new)):
         return True
     if len(old) != 1 or len(new) != 1 or not old[0].node.name.startswith("test") or is_fixture(old[0]):
         return False
-    was, now = without_types(old[0]).node, without_types(new[0]).node
+    was, now = old[0].node, new[0].node
     return (
         type(was) is type(now)
         and code_of(was.args) == code_of(now.args)
-        and _keeps_its_steps(was.body, now.body)
+        and keeps_its_steps(old[0], new[0])
         and len(was.decorator_list) == len(now.decorator_list)
         and all(map(keeps_its_cases, was.decorator_list, now.decorator_list))
     )
-
-
-def _keeps_its_steps(old: list[ast.stmt], new: list[ast.stmt]) -> bool:
-    """What is appended runs after all of the old checks, so only what stands between them matters."""
-    waiting = [code_of(statement) for statement in old if not does_nothing(statement)]
-    for statement in new:
-        if waiting and code_of(statement) == waiting[0]:
-            del waiting[0]
-        elif waiting and not (does_nothing(statement) or _only_looks(statement)):
-            return False
-    return not waiting
-
-
-def _only_looks(statement: ast.stmt) -> bool:
-    """An assert with no call written in it, so unlikely to prepare a state in which a later check notices less."""
-    acting = ast.Call | ast.Await | ast.NamedExpr | ast.Yield | ast.YieldFrom | ast.comprehension | ast.Starred
-    return isinstance(statement, ast.Assert) and not any(isinstance(part, acting) for part in ast.walk(statement.test))
 
 
 def is_fixture(function: Function) -> bool:

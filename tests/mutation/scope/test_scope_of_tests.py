@@ -266,6 +266,41 @@ def test_between_old_steps_only_an_assert_that_calls_nothing_is_harmless(suspect
     assert bool(suspects_of({TEST: text}, ("Cart()", f"Cart()\n    {inserted}"))) == is_suspect
 
 
+CHECKS = """
+def test_it(self):
+    def same(text):
+        assert parse(text) == text
+    print("first: %r" % FIRST)
+    register("tea")
+    cart = Cart()
+    assert parse("1") == total(cart)
+    with pytest.raises(KeyError):
+        parse("")
+    same("a")
+    assert price("tea") == 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_suspect"),
+    [
+        (("cart = Cart()", "cart = Cart()\n    assert parse('2') == 2"), False),
+        (("cart = Cart()", "cart = Cart()\n    self.assertEqual(parse('2'), 2)"), False),
+        (("cart = Cart()", "cart = Cart()\n    same('b')"), False),
+        (("cart = Cart()", "cart = Cart()\n    with pytest.raises(TypeError): parse(None)"), False),
+        (("cart = Cart()", "cart = Cart()\n    assert register('milk')"), True),
+        (("cart = Cart()", "cart = Cart()\n    assert total(cart) == 0"), True),
+        (("cart = Cart()", "cart = Cart()\n    assert total(self.cart) == 0"), True),
+        (("cart = Cart()", "cart = Cart()\n    parse('2')"), True),
+        (("== text", "== text, f'{text} differs'"), False),
+        (('"first: %r" % FIRST', 'f"The first: {FIRST!r}"'), False),
+        (('"first: %r" % FIRST', '"first"'), True),
+    ],
+)
+def test_a_further_case_or_another_wording_leaves_a_test_as_strong(suspects_of, edit, is_suspect):
+    assert bool(suspects_of({TEST: CHECKS}, edit)) == is_suspect
+
+
 @pytest.mark.parametrize(("imports", "readers"), [("import json\nimport json.tool", 0), ("import ujson as json", 1)])
 def test_import_of_a_submodule_does_not_change_the_package(sides_of, imports, readers):
     files = {"shop/core.py": "import json\ndef dump(cart):\n    return json.dumps(cart)\n"}

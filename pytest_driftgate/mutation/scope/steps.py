@@ -1,0 +1,79 @@
+"""Whether an edited test still takes its old steps, with nothing between them that could blunt a check."""
+
+import ast
+import copy
+
+from pytest_driftgate.mutation.scope.names import mentions
+from pytest_driftgate.mutation.scope.same_code import plain_code_of
+from pytest_driftgate.mutation.scope.type_hints import without_types
+from pytest_driftgate.mutation.source import Function, does_nothing, statements
+from pytest_driftgate.repo.python import FunctionNode
+
+_ACTING = (ast.Await, ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.comprehension, ast.Starred)
+
+
+def without_wording(function: Function) -> Function:
+    """For comparing only: less the messages of its asserts, and the text around what it prints."""
+    node = copy.deepcopy(function.node)
+    for statement in list(statements(node)):
+        match statement:
+            case ast.Assert():
+                statement.msg = None
+            case ast.Expr(value=ast.Call(func=ast.Name(id="print"), keywords=[]) as call):
+                shown = mentions(call) - {"print", "format"}
+                call.args = [ast.Name(name, ast.Load()) for name in sorted(shown)]
+    return Function(function.file, function.name, node)
+
+
+def keeps_its_steps(old: Function, new: Function) -> bool:
+    """What is appended runs after all of the old checks, so only what stands between them matters."""
+    old, new = without_types(old), without_types(new)
+    waiting = [_code(statement) for statement in old.node.body if not does_nothing(statement)]
+    checked = {callee for statement in old.node.body if _is_a_check(old, statement) for callee in _callees(statement)}
+    for statement in new.node.body:
+        if waiting and _code(statement) == waiting[0]:
+            del waiting[0]
+        elif waiting and not (does_nothing(statement) or _only_looks(new, statement, checked)):
+            return False
+    return not waiting
+
+
+def _code(statement: ast.stmt) -> str:
+    return plain_code_of(ast.Module([statement], []))
+
+
+def _only_looks(test: Function, statement: ast.stmt, checked: set[str]) -> bool:
+    """A check that calls nothing, or a further case of what the old checks call, on none of the test's own objects."""
+    if not _is_a_check(test, statement) or any(isinstance(part, _ACTING) for part in ast.walk(statement)):
+        return False
+    callees = _callees(statement)
+    uses_self = any(map(_is_state_of_self, ast.walk(statement)))
+    uses_its_objects = uses_self or not mentions(statement).isdisjoint(test.local_names - {"self"})
+    return not callees or (callees <= checked and not uses_its_objects)
+
+
+def _is_state_of_self(node: ast.AST) -> bool:
+    match node:
+        case ast.Attribute(value=ast.Name(id="self"), attr=name):
+            return not name.startswith("assert")
+    return False
+
+
+def _is_a_check(test: Function, statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(value=ast.Call(func=callee)):
+            return any(name.startswith("assert") or name in _local_checks(test) for name in mentions(callee))
+        case ast.With(items=[ast.withitem(context_expr=ast.Call(func=callee))], body=[ast.Expr()]):
+            return not mentions(callee).isdisjoint({"raises", "assertRaises"})
+    return isinstance(statement, ast.Assert)
+
+
+def _local_checks(test: Function) -> set[str]:
+    nested = (node for node in test.node.body if isinstance(node, FunctionNode))
+    return {node.name for node in nested if any(isinstance(inner, ast.Assert) for inner in statements(node))}
+
+
+def _callees(statement: ast.stmt) -> set[str]:
+    """Less the `assert…` methods themselves."""
+    spellings = (ast.unparse(part.func) for part in ast.walk(statement) if isinstance(part, ast.Call))
+    return {spelling for spelling in spellings if not spelling.startswith("self.assert")}
