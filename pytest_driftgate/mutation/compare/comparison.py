@@ -44,7 +44,7 @@ class Comparison:
         self.needs_no_base: set[Family] = set()
         """Killed in the work tree, so that no kill can have been lost."""
         self.passed_over: set[Family] = set()
-        """Not run at all, as they cannot change the verdict."""
+        """Not run at all, as they cannot block."""
         self._targets = list(scope.targets.values())
         self._generator = generator
         self._tests_are_intact = weakened.is_ruled_out

@@ -7,6 +7,7 @@ that the base's tests caught. That does not hold where the whole statement has c
 import ast
 from dataclasses import replace
 
+from pytest_driftgate.mutation.compare.families import Family
 from pytest_driftgate.mutation.compare.pairs import Pair
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.match.alteration import alteration
@@ -23,6 +24,14 @@ def as_new_if_masked(pair: Pair) -> Pair:
     if not is_lost or _voids_its_statement(pair.latest):
         return pair
     return replace(pair, pre=None, candidate=replace(pair.candidate, written=True))
+
+
+def can_at_most_be_masked(family: Family) -> bool:
+    """Under the same tests, which still run its statement. Then it cannot show a lost kill."""
+    if family.is_edited or not family.candidates or not all(target.changed for target in family.targets):
+        return False
+    candidates = [candidate for _, candidate in family.candidates]
+    return not any(one.ancestors or one.hidden or _voids_its_statement(one.mutant) for one in candidates)
 
 
 def _voids_its_statement(mutant: Mutant) -> bool:

@@ -48,16 +48,27 @@ def test_shortcuts_find_the_same_lost_kill_as_the_plain_way(table):
     assert sum(mutant["side"] == "pre" for mutant in short["mutants"]) == len(findings(short))
 
 
-def test_old_survivors_of_slow_tests_face_them_at_the_base_alone_and_hide_no_masked_kill(shop):
+def test_old_survivors_of_slow_tests_face_them_at_the_base_alone(shop):
     weak = TABLE.replace(":\n", ":\n    rate.last = n + 1\n", 1)
     shop.start({"conftest.py": LOWERS_THE_BAR + ALL_ARE_SLOW, "shop/core.py": weak, "tests/test_core.py": TEST_TABLE})
-    # The last line now does the work of the last row too, so no test notices if that is never taken.
-    shop.repo.edit("shop/core.py", "return n + 1", f"return max(n + 1, {2 * ROWS[-1]})")
+    shop.repo.edit("shop/core.py", "return n + 1", "return 1 + n")
+    shop.repo.edit("tests/test_core.py", f"rate({ROWS[-1]}) == {2 * ROWS[-1]}", f"rate({ROWS[-1]}) > 1")
     result = shop.floor()
-    assert (2 * len(ROWS) + 1, "new_survivor") in findings(result)
+    assert (2 * len(ROWS) + 1, "lost_kill") in findings(result)
     assert (result["alive_at_base"], result["band"]) == (3, None)
     assert "(3 survived at the base)" in shop.outcome.output
     assert 2 not in {mutant["line"] for mutant in result["mutants"] if mutant["side"] == "post"}
+
+
+@pytest.mark.parametrize("are_slow", [True, False])
+def test_under_the_same_slow_tests_only_an_old_mutant_that_could_block_is_run(shop, are_slow):
+    code = TABLE.replace(":\n", ":\n    result = n + 1\n", 1).replace("return n + 1", "return result")
+    shop.start({"conftest.py": LOWERS_THE_BAR + ALL_ARE_SLOW * are_slow, "shop/core.py": code})
+    shop.start({"tests/test_core.py": TEST_TABLE})
+    shop.repo.edit("shop/core.py", "return result", "return abs(n) + 1")
+    result = shop.floor()
+    on_that_line = [one["finding"] for one in result["mutants"] if (one["side"], one["line"]) == ("post", 2)]
+    assert on_that_line == (["lost_kill"] if are_slow else ["lost_kill", "new_survivor", "new_survivor"])
 
 
 @pytest.mark.parametrize(("check", "passed_over"), [("tip(10) == 5", 7), ("tip(10)", 0)], ids=["well", "weakly"])
