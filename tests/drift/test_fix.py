@@ -48,6 +48,24 @@ def test_a_file_that_was_copied_to_two_places_is_left_to_a_person(drift):
     assert (drift.result.blocked, drift.result.fixes) == (True, ())
 
 
+def test_two_files_that_were_merged_do_not_get_one_name_in_a_line(drift):
+    tax = "def vat(total):\n    return total // 5\n"
+    merged = {"shop/cart.py": None, "shop/tax.py": None, "shop/sums.py": CART + tax}
+    drift("Reuse `shop/cart.py` and `shop/tax.py`.\n\nModify `shop/tax.py`.\n", {"shop/tax.py": tax}, merged)
+    assert [fix.new for fix in drift.result.fixes] == ["Modify `shop/sums.py`."]
+
+
+OPTIONS = "def parse_args(text):\n    return [word.strip() for word in text.split(',') if word]\n"
+SCRIPT = "def parse_args():\n    parser = ArgumentParser(prog='preview')\n    return parser.parse_known_args()\n"
+
+
+@pytest.mark.parametrize(("others", "category"), [({}, "drift-wrong-file"), ({"bin/old.py": SCRIPT}, "gap")])
+def test_a_file_does_not_follow_a_namesake_of_what_it_defined(drift, others, category):
+    later = {"shop/options.py": None, "bin/preview.py": "import sys\n" * 30 + SCRIPT}
+    drift("Modify `shop/options.py`.\n", {"shop/options.py": OPTIONS} | others, later)
+    assert (drift.only.category, drift.result.fixes) == (category, ())
+
+
 @pytest.fixture
 def check(repo, outside_ci, monkeypatch, capfdbinary):
     """Runs the command in this process, on a plan whose file has moved."""

@@ -97,3 +97,10 @@ def test_a_re_export_survives_a_new_signature(drift):
     users = {found.actual_path for found in drift.result.findings if found.category == "drift-undeclared-scope"}
     assert "shop/invoice.py" in users
     assert "shop/api.py" not in users
+
+
+@pytest.mark.parametrize(("tasks", "blocks"), [("- [ ] Modify `shop/invoice.py`\n", False), ("- [ ] Rest\n", True)])
+def test_a_user_may_be_named_by_another_file_of_the_same_plan(drift, tasks, blocks):
+    drift("Nothing.\n", {"specs/1/plan.md": "- Delete: `shop/cart.py`\n", "specs/1/tasks.md": tasks})
+    drift.again(specs=["specs/1/plan.md"])
+    assert drift.result.blocked is blocks

@@ -16,6 +16,8 @@ PAIRS = [
         "```ts\ninterface PaneProps {}\n```\n\n`PaneProps` takes the existing summary.",
         "```ts\nrender(PaneProps)\n```\n\n`PaneProps` takes the existing summary.",
     ),
+    ("A repeat returns existing `order_id`.", "A repeat uses the existing `order_id`."),
+    ("Current branch: `gift_cards`", "Current helper: `gift_cards`"),
     ("After each round, update all_messages.", "Update the all_messages function."),
     ("Only existing devDeps are used.", "Extend the existing cart_totals."),
     ('Change "cart_totals" to "sum" in the fixture.', "Change cart_totals to round."),

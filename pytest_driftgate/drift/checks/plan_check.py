@@ -12,6 +12,7 @@ from pytest_driftgate.drift.checks.stages import judge_after, judge_before
 from pytest_driftgate.drift.checks.strays import check_strays
 from pytest_driftgate.drift.checks.undone_steps import one_finding_per_step
 from pytest_driftgate.drift.checks.verify import Checked, check_claim, is_ignored, is_ignored_path
+from pytest_driftgate.drift.lookup.planned_files import PlannedFiles
 from pytest_driftgate.drift.lookup.views import Views
 from pytest_driftgate.plan.claims.claim import Claim
 from pytest_driftgate.plan.library import PlanLibrary
@@ -114,8 +115,11 @@ class PlanCheck:
             return
         claims = self._auto.pending(self.claims) if self.stage == "auto" else self.claims
         for claim, outcome in check_scope(self.views.today, claims):
-            if not is_ignored(self._settings, claim):
+            if not is_ignored(self._settings, claim) and not self._is_named_by_a_part(outcome.path):
                 yield Checked(claim, claim.subject, outcome)
+
+    def _is_named_by_a_part(self, path: str | None) -> bool:
+        return path is not None and any(path in PlannedFiles(part.views.today) for part in self._parts)
 
     def _strays(self, plans_of_the_run: Sequence["PlanCheck"]) -> Iterator[Checked]:
         plans = [other for other in plans_of_the_run if not other.plan.is_document]

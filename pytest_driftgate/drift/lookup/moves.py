@@ -3,12 +3,15 @@
 import posixpath
 from collections import Counter
 
+from pytest_driftgate.drift.lookup import symbols
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.plan.claims.claim import Claim
 from pytest_driftgate.repo.paths import is_test_path
 from pytest_driftgate.repo.tree import Tree
 
 _MOST_NAMES = 30
+_MOST_RIVALS = 8
+_LIKENESS_OF_A_MOVE = 0.5
 _TRIVIAL_BYTES = 40
 _IN_EVERY_SCRIPT = ("main", "run", "cli")
 
@@ -48,11 +51,11 @@ def is_the_only_home(context: CheckContext, claim: Claim, old_path: str, path: s
         return is_renamed
     if _has_a_new_twin(path, then, now):
         return False
-    homes: set[str] = set()
-    for name in _own_names(then, old_path):
-        if name not in _IN_EVERY_SCRIPT:
-            homes.update(arrivals(context, name, old_path, then))
-    return homes == {path} or (is_renamed and not homes)
+    names = [name for name in _own_names(then, old_path) if name not in _IN_EVERY_SCRIPT]
+    homes = {home for name in names for home in arrivals(context, name, old_path, then)}
+    if is_renamed:
+        return homes <= {path}
+    return homes == {path} and any(keeps_its_code(context, name, then, old_path, path) for name in names)
 
 
 def _has_a_new_twin(path: str, then: Tree, now: Tree) -> bool:
@@ -67,7 +70,24 @@ def arrivals(context: CheckContext, name: str, old_path: str, then: Tree) -> lis
     homes = [path for path in context.now.definers(name) if path not in then.definers(name)]
     # Between the tests and the program it is a namesake, unless the plan makes that file.
     is_test = is_test_path(old_path)
-    return [path for path in homes if is_test_path(path) == is_test or context.intends.creates_path(path)]
+    homes = [path for path in homes if is_test_path(path) == is_test or context.intends.creates_path(path)]
+    rivals = [path for path in then.definers(name) if path != old_path][:_MOST_RIVALS]
+
+    def comes_from_a_rival(home: str) -> bool:
+        ours = _likeness(context, name, then, old_path, home)
+        return any(_likeness(context, name, then, rival, home) > ours for rival in rivals)
+
+    return [home for home in homes if not rivals or not comes_from_a_rival(home)]
+
+
+def keeps_its_code(context: CheckContext, name: str, then: Tree, old_path: str, path: str) -> bool:
+    """More or less. Otherwise the definition in the new file may be a namesake."""
+    return _likeness(context, name, then, old_path, path) >= _LIKENESS_OF_A_MOVE
+
+
+def _likeness(context: CheckContext, name: str, then: Tree, old_path: str, path: str) -> float:
+    old, new = then.find(old_path, name), context.now.find(path, name)
+    return symbols.likeness_of(old[0], new[0]) if old and new else 0.0
 
 
 def _by_renames(context: CheckContext, path: str, then: Tree | None) -> str | None:

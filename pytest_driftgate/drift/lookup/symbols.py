@@ -185,11 +185,12 @@ def _new_name(then: Tree, now: Tree, name: str, path: str) -> str | None:
         return None
     was = old.find(name)[0]
     gained = [one for one in new.definitions if one.owner == was.owner and not old.find(one.name)]
-    likeness = {one.name: _likeness(was, one) for one in gained[:_MOST_DEFINITIONS_COMPARED]}
+    likeness = {one.name: likeness_of(was, one) for one in gained[:_MOST_DEFINITIONS_COMPARED]}
     best = max(likeness, key=likeness.__getitem__, default=None)
     return best if best and likeness[best] >= _LIKENESS_OF_A_RENAME else None
 
 
-def _likeness(one: Definition, other: Definition) -> float:
+def likeness_of(one: Definition, other: Definition) -> float:
+    """Of their code, from 0 to 1."""
     words, others = (_WORD.findall(ast.unparse(each.node))[:_MOST_WORDS_COMPARED] for each in (one, other))
     return SequenceMatcher(None, words, others).ratio()

@@ -10,7 +10,7 @@ from pytest_driftgate.drift.checks.verify import Checked
 from pytest_driftgate.drift.decide import Sourced
 from pytest_driftgate.drift.lookup import resolve
 from pytest_driftgate.drift.lookup.context import CheckContext
-from pytest_driftgate.drift.lookup.moves import is_the_only_home
+from pytest_driftgate.drift.lookup.moves import arrivals, is_the_only_home, keeps_its_code
 from pytest_driftgate.drift.lookup.planned_files import names_both_ends
 from pytest_driftgate.drift.lookup.views import Views
 from pytest_driftgate.drift.output import rewrite
@@ -55,7 +55,7 @@ class Corrections:
         for number, proposals in sorted(self._proposals.items()):
             certain = [proposal for proposal in proposals if proposal.is_certain]
             text = self._rewritten(number, certain)
-            if text and not self._would_hide_drift(number, certain):
+            if text and not self._would_hide_drift(number, certain) and not self._would_merge_files(certain):
                 fixes.append(LineFix(number, self._plan.lines[number - 1], text))
         return tuple(fixes)
 
@@ -63,6 +63,12 @@ class Corrections:
         line = self._plan.lines[number - 1]
         text = rewrite.edited(line, [edit for proposal in proposals for edit in proposal.edits])
         return None if text == line else text
+
+    def _would_merge_files(self, proposals: list[_Proposal]) -> bool:
+        """A line about two files would then name one of them twice."""
+        files = (self._outcomes.get(one.claim) for one in proposals if isinstance(one.claim, PathClaim))
+        moves = {(file.about, file.path) for file in files if file and file.category is Category.WRONG_FILE}
+        return len(moves) > len({path for _, path in moves})
 
     def _would_hide_drift(self, number: int, proposals: list[_Proposal]) -> bool:
         """An edited line is taken to describe today's code, so drift that only history shows would pass unseen."""
@@ -160,7 +166,9 @@ class Corrections:
         if not names and claim.ranges and (module := then.module(old_path)):
             around = module.enclosing(claim.ranges[0][0])
             names = [around.name] if around else []
-        return bool(names) and all(context.now.definers(name) == [path] for name in names)
+        are_there = all(context.now.definers(name) == [path] for name in names)
+        have_arrived = (name for name in names if path in arrivals(context, name, old_path, then))
+        return are_there and any(keeps_its_code(context, name, then, old_path, path) for name in have_arrived)
 
     def _new_spans(
         self, context: CheckContext, claim: Claim, old_path: str, path: str, found_at: int | None

@@ -86,6 +86,8 @@ def _by_mark(mention: Mention) -> Reading | None:
 def _is_called_existing(mention: Mention) -> bool:
     if not words.EXISTING_BEFORE.search(mention.before) or words.FOUND_AT_RUN_TIME.search(mention.before):
         return False
+    if words.AFTER_THE_WORD_BRANCH.search(mention.before):
+        return False
     if not mention.is_path and words.NO_DEFINITION.match(mention.after):
         return False
     is_bare_name = not mention.is_path and mention.arguments is None

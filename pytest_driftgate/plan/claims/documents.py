@@ -45,7 +45,8 @@ def _role(mention: Mention) -> Role:
         return Role.OBJECT  # even an example must link to a real file, and import a real name
     if _is_an_example(mention):
         return Role.ASIDE
-    if mention.action is ClaimedAction.CREATE or words.READER_MAKES.search(mention.before):
+    is_listed_to_be_made = any(map(words.LISTS_WHAT_TO_MAKE.match, titles_over(mention)))
+    if mention.action is ClaimedAction.CREATE or is_listed_to_be_made or words.READER_MAKES.search(mention.before):
         return Role.NEW
     return role_in_clause(mention)
 
@@ -62,6 +63,8 @@ def _is_an_example(mention: Mention) -> bool:
     if is_uncertain(mention) or words.INDEFINITE_BEFORE.search(mention.before):
         return True
     if words.A_CONVENTION.search(f"{mention.before}¤{mention.after}"):
+        return True
+    if not mention.is_path and any(map(words.TITLE_OF_A_CONVENTION.search, _titles(mention.block))):
         return True
     if any(map(words.TITLE_OF_AN_EXAMPLE.search, (*titles_over(mention), *_titles(mention.block)))):
         return True

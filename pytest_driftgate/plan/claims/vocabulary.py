@@ -201,8 +201,9 @@ EXISTING_BEFORE = pattern(
     r"(?: (?:[a-z-]*[^s )]|class|async)(?!(?<=,) [a-z])){0,2}"  # its reach ends with its phrase
     r"(?: (?:functions|methods|classes|helpers|modules|files|tests))? $"
 )
-FOUND_AT_RUN_TIME = pattern(r"\b(?:detect|(?:check|look) for|skip|overwrite)(?: an| any)? existing $")
+FOUND_AT_RUN_TIME = pattern(r"\b(?:detect|(?:check|look) for|skip|overwrite|returns)(?: an| any)? existing $")
 # After a name, these show that no definition is meant: "the existing `orders` table".
+AFTER_THE_WORD_BRANCH = pattern(r"\bbranch:? $")
 NO_DEFINITION = pattern(
     " "
     + any_of(
@@ -248,7 +249,7 @@ NEGATED_BEFORE = pattern(
     r"|formerly|previously|was|old)"
     r"|n't|\b(?:not|n't|never) (?:\w+ )?"
     r"(?:create|add|touch|modify|change|edit|use|call|delete|remove|rename|have|need|import))"
-    rf":? (?:(?:any|separate|such|dedicated|[§¤],?|or|and) )*{FILLER}$"
+    rf":? (?:(?:any|separate|such|dedicated|global|[§¤],?|or|and) )*{FILLER}$"
 )
 NEGATED_AFTER = pattern(
     rf"(?:,? (?:and|or) [§¤]|, [§¤])*(?: {KIND_OF_THING})?[ (,—–-]*(?:which |that )?"
@@ -342,7 +343,7 @@ ANOTHER_TIME = phrase(
 )
 TITLE_OF_ANOTHER_TIME = phrase(
     r"change ?log, changes, history, release notes, what's new, migrat\w+, upgrad\w+, deprecat\w+, legacy, removed, "
-    r"contributors, acknowledge?ments, credits, thanks, roadmap, planned, future, todo, v?\d+\.\d+[\w.]*"
+    r"contributors, acknowledge?ments, credits, thanks, roadmap, planned, future, todos?, v?\d+\.\d+[\w.]*"
 )
 ANOTHER_PROJECT = pattern(
     r"\b(?:upstream|third-party|external|inspired by|(?:ported|adapted|borrowed|forked|vendored|taken) from)\b"
@@ -360,6 +361,8 @@ A_CONVENTION = pattern(r"\b(?:suffix|prefix|naming|convention)(?:e?s|ed)?\b|§ /
 STANDS_FOR_A_NAME = pattern(r"(?i)(?:name|feature|thing)(?:[./_]|$)")  # `test_toolname.py`
 TITLE_OF_AN_EXAMPLE = phrase("examples?, tutorial, walkthrough, sample, your, output, templates?")
 REMARK_IN_BRACKETS = pattern(r"[(\[]([^()\[\]]*)[)\]]")
+TITLE_OF_A_CONVENTION = phrase("naming")
+LISTS_WHAT_TO_MAKE = pattern(r"(?:new )?(?:files?|modules?) to (?:be )?(?:create|add)")
 READER_MAKES = pattern(r"\b(?:create|name|named|called|save|copy|generate|write)\b")
 
 # --- Kinds of work that leave little or no code.
