@@ -10,7 +10,11 @@ from pytest_driftgate.mutation.compare.describe import SurvivorExemptions, descr
 from pytest_driftgate.mutation.compare.earlier_push import EarlierPush
 from pytest_driftgate.mutation.compare.families import without_extras
 from pytest_driftgate.mutation.compare.schedule import Schedule
-from pytest_driftgate.mutation.compare.value_targets import add_values_under_weaker_tests, add_written_values
+from pytest_driftgate.mutation.compare.value_targets import (
+    add_declarations_under_weaker_tests,
+    add_values_under_weaker_tests,
+    add_written_values,
+)
 from pytest_driftgate.mutation.compare.widened import Weakened
 from pytest_driftgate.mutation.context import FloorContext
 from pytest_driftgate.mutation.exempt.table import Exemptions
@@ -126,12 +130,14 @@ def _add_values(scope: Scope, values: ValueChanges, weakened: Weakened) -> Weake
     add_written_values(scope, values)
     if not weakened.tests:
         return weakened
-    added = add_values_under_weaker_tests(scope, {key.partition("::")[0] for key in weakened.tests})
+    test_files = {key.partition("::")[0] for key in weakened.tests}
+    added = add_values_under_weaker_tests(scope, test_files) + add_declarations_under_weaker_tests(scope, test_files)
     return replace(weakened, functions={*weakened.functions, *added})
 
 
 def _trace(scope: Scope, values: ValueChanges) -> Origins:
-    targets = [target for target in scope.targets.values() if target.post not in scope.effects]
+    untraced = {*scope.effects, *scope.declared}
+    targets = [target for target in scope.targets.values() if target.post not in untraced]
     formers: dict[Function, Function | None] = {target.post: target.pre for target in targets}
     formers.update(values.written.items())
     return trace_origins(scope.sides.changed_sources, scope.sides.current, formers, values.lost)

@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pytest_driftgate.mutation.compare import extras
@@ -69,8 +69,11 @@ class Candidates:
         self._origins = origins
         self._unrun = unrun
 
-    def of(self, target: Target) -> tuple[list[Mutant], list[Candidate]]:
-        """The mutants of its former self, and its own. Raises `CannotMutate`."""
+    def of(self, target: Target, declared: Sequence[int] = ()) -> tuple[list[Mutant], list[Candidate]]:
+        """The mutants of its former self, and its own. Raises `CannotMutate`. `declared` is that of the scope."""
+        if declared and target.pre and not self._generator.is_off_limits(target.post, target.post.first_line):
+            before, after = (extras.without_each_part(side, declared) for side in (target.pre, target.post))
+            return before, [Candidate(mutant, is_extra=True) for mutant in after]
         if isinstance(target.post, Value):
             return self._of_value(target)
         made = self._generator.mutants(target.post)
@@ -95,13 +98,18 @@ class Candidates:
 
     def _extras(self, pre: Function, post: Function, candidates: list[Candidate]) -> tuple[list[Mutant], list[Mutant]]:
         """On both sides, ours for old code. Its check may be gone."""
-        kept = [node for node in post.inner_statements if self._origins.is_kept(node)]
+        kept = [node for node in post.inner_statements if self._is_kept_but_for_wording(node)]
         kept = [node for node in kept if not self._generator.is_off_limits(post, node.lineno)]
         mutated = {candidate.mutant.statement for candidate in candidates if not candidate.mutant.cosmetic}
         before, after = extras.of_kept_code(
             self._origins, pre, post, kept, mutated, only_tests_changed=self._only_tests_changed(post)
         )
         return _others(before, candidates), _others(after, candidates)
+
+    def _is_kept_but_for_wording(self, statement: ast.stmt) -> bool:
+        """A `raise` that differs in more has no mutant in common with the base."""
+        is_an_old_raise = isinstance(statement, ast.Raise) and bool(self._origins.of(statement))
+        return is_an_old_raise or self._origins.is_kept(statement)
 
     def _undone_edits(self, pre: Function, post: Function, candidates: list[Candidate]) -> list[Candidate]:
         mutants = _others(extras.with_each_small_edit_undone(self._origins, pre, post), candidates)

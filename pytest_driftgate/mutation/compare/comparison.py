@@ -46,6 +46,7 @@ class Comparison:
         self.passed_over: set[Family] = set()
         """Not run at all, as they cannot block."""
         self._targets = list(scope.targets.values())
+        self._declared = scope.declared
         self._generator = generator
         self._tests_are_intact = weakened.is_ruled_out
         unreached = (partial(self._unreached, side) for side in (Side.POST, Side.PRE))
@@ -64,7 +65,7 @@ class Comparison:
         chosen = {}
         for target in self._targets:
             try:
-                chosen[target] = self._candidates.of(target)
+                chosen[target] = self._candidates.of(target, self._declared.get(target.post, ()))
             except CannotMutate as error:
                 self.refused[target] = str(error)
             else:

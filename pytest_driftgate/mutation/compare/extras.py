@@ -1,14 +1,16 @@
 """Mutants of ours that are reported only if they show a lost kill, or an edit that no test needs."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from pytest_driftgate.mutation.generate import own_edits
 from pytest_driftgate.mutation.generate.alternatives import alternatives
-from pytest_driftgate.mutation.generate.mutants import Mutant, own_mutants
+from pytest_driftgate.mutation.generate.mutants import Mutant, identify, own_mutants
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.match.small_edits import new_guards, small_edits
+from pytest_driftgate.mutation.scope.declarations import parts
 from pytest_driftgate.mutation.source import Function, children
+from pytest_driftgate.results.mutation import Origin
 
 _JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
@@ -18,6 +20,12 @@ def with_each_small_edit_undone(origins: Origins, pre: Function, post: Function)
     edits = [own_edits.without_guard(post, guard) for guard in new_guards(origins, pre, post)]
     edits += [own_edits.as_before(post, edit.new, pre, edit.old) for edit in small_edits(origins, pre, post)]
     return own_mutants(post, edits)
+
+
+def without_each_part(declaration: Function, positions: Sequence[int]) -> list[Mutant]:
+    found = parts(declaration)
+    edits = [own_edits.without_part(declaration, found[position]) for position in positions]
+    return list(identify(declaration, edits, Origin.DRIFTGATE))
 
 
 def of_kept_code(
@@ -48,6 +56,8 @@ def _dropped_parts(function: Function, statement: ast.stmt, *, is_bare: bool) ->
     # A test that only checks that a call is made kills no mutant of its arguments.
     if isinstance(statement, ast.Expr) or (is_bare and not children(statement)):
         yield from own_edits.edits_of(function, statement)
+    if isinstance(statement, ast.Raise) and isinstance(statement.exc, ast.Call):
+        yield from own_edits.of_wider_types(function, statement.exc)
     for alternative in alternatives(statement):
         yield own_edits.dropped(function, alternative)
 
@@ -60,5 +70,3 @@ def _dropped_precautions(function: Function, statement: ast.stmt) -> Iterator[ow
         case ast.Try(handlers=handlers):
             for caught in (handler.type for handler in handlers if isinstance(handler.type, ast.Tuple)):
                 yield from own_edits.without_each_type(function, caught)
-        case ast.Raise(exc=ast.Call() as error):
-            yield own_edits.of_any_type(function, error)

@@ -9,8 +9,7 @@ from pytest_driftgate.mutation.compare.comparison import Comparison
 from pytest_driftgate.mutation.compare.confirmation import WITHOUT_FLAKY_TESTS, Confirmation
 from pytest_driftgate.mutation.compare.describe import SurvivorExemptions
 from pytest_driftgate.mutation.compare.families import Family, without_extras
-from pytest_driftgate.mutation.compare.masked import can_at_most_be_masked
-from pytest_driftgate.mutation.compare.old_survivors import is_slow, old_survivors
+from pytest_driftgate.mutation.compare.old_survivors import is_slow, missed_on_both_sides, old_survivors
 from pytest_driftgate.mutation.compare.widened import Weakened, WidenedScope
 from pytest_driftgate.mutation.floor import Policy, needs_the_changed_functions, needs_the_edited_score
 from pytest_driftgate.mutation.scope.targets import Target
@@ -158,7 +157,6 @@ class Schedule:
             of_removed_code = [family for family in families if not family.candidates]
             families = self._without(families, of_removed_code)
             families = self._without(families, self._widened.never_reached(families))
-            families = self._without(families, list(filter(self._is_slow_and_cannot_block, families)))
         required = [family for family in families if family.is_required]
         # Values that the change wrote come before the code that it did not touch.
         values = [family for family in families if not family.is_required and family.is_edited]
@@ -190,6 +188,8 @@ class Schedule:
             if screen:
                 batch = self._without(batch, list(filter(self._cannot_count, batch)))
                 batch = self._without(batch, self._widened.never_killed(label, batch))
+                if self._weakened.is_ruled_out:
+                    batch = self._without(batch, missed_on_both_sides(self._cached, label, batch))
                 alive_at_base = old_survivors(self._cached, label, batch, self._weakened)
                 self.alive_at_base += without_extras(alive_at_base)
                 batch = self._without(batch, alive_at_base)
@@ -219,10 +219,6 @@ class Schedule:
         if findings.count(Finding.LOST_KILL) >= _ENOUGH_LOST_KILLS:
             self._confirmation.confirm(self.policy_for_a_part)
         return self.is_blocked()
-
-    def _is_slow_and_cannot_block(self, family: Family) -> bool:
-        """Each old survivor would face every test that reaches it, and these are most of a long function's mutants."""
-        return self._weakened.is_ruled_out and can_at_most_be_masked(family) and is_slow(self._cached, family)
 
     def _cannot_count(self, family: Family) -> bool:
         return not family.is_unrun and all(map(self._exemptions.cover_in_any_case, family.on(Side.POST)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
+from pytest_driftgate.mutation.scope.declarations import declarations_at_risk
 from pytest_driftgate.mutation.scope.targets import Scope, Target
 from pytest_driftgate.mutation.scope.values import ValueChanges, has_logic, is_a_number, values_of
 from pytest_driftgate.mutation.source import Value
@@ -54,6 +55,17 @@ def add_values_under_weaker_tests(scope: Scope, test_files: Collection[str]) -> 
         reason = f"it holds {'logic' if has_logic(value) else 'a number'} that an edited test may have checked"
         scope.targets[value] = Target(former, value, changed=False, required=False, reason=reason)
     return [value for _, value in (*logic, *numbers)]
+
+
+def add_declarations_under_weaker_tests(scope: Scope, test_files: Collection[str]) -> list[Value]:
+    in_scope = {(function.file.path, function.name) for function in scope.targets}
+    found = declarations_at_risk(scope.sides, test_files, scope.targets)
+    found = [one for one in found if (one.value.file.path, one.value.name) not in in_scope]
+    for one in found:
+        reason = "it declares what an edited test may have checked"
+        scope.targets[one.value] = Target(one.former, one.value, changed=False, required=False, reason=reason)
+        scope.declared[one.value] = one.positions
+    return [one.value for one in found]
 
 
 def _words(texts: Iterable[str]) -> set[str]:

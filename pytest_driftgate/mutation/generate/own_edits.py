@@ -4,7 +4,7 @@ import ast
 import builtins
 import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pytest_driftgate.mutation.generate.alternatives import Alternative
 from pytest_driftgate.mutation.generate.mutmut_adapter import edit_between
@@ -14,6 +14,7 @@ Edit = tuple[int, int, list[str]]
 """The first line within the function, from 0, the number of lines removed, and the new lines."""
 _MARKER = "raise AssertionError"
 _NEEDS_NO_BRACKETS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant, ast.JoinedStr)
+_COMMA = re.compile(r"^\s*, ?")
 _COMMENT_OR_OPERATOR = re.compile(r"#.*|(?:and|or)\s*")
 
 
@@ -48,8 +49,22 @@ def without_each_type(function: Function, caught: ast.Tuple) -> Iterator[Edit]:
         yield dropped(function, Alternative(kind, caught, [other for other in caught.elts if other is not kind]))
 
 
-def of_any_type(function: Function, error: ast.Call) -> Edit:
-    return _replace(function, error, "Exception()")
+def of_wider_types(function: Function, error: ast.Call) -> Iterator[Edit]:
+    """Any error at all, and for one that is not Python's own, the class that it derives from."""
+    yield _replace(function, error, "Exception()")
+    name = ast.unparse(error.func).rpartition(".")[2]
+    if name[:1].isupper() and name.isidentifier() and not hasattr(builtins, name):
+        yield _replace(function, error.func, f"{_text(function, error.func)}.__base__")
+
+
+def without_part(function: Function, part: Sequence[ast.expr | ast.keyword]) -> Edit:
+    """A keyword of a call, or a key with its value."""
+    span = copy.copy(part[0])
+    span.end_lineno, span.end_col_offset = part[-1].end_lineno, part[-1].end_col_offset
+    before, after = _around(function, span)
+    start, removed, _ = _replace(function, span, "")
+    rest = _COMMA.sub("", after)
+    return start, removed, [before + rest if rest != after else before.rstrip(", ") + after]
 
 
 def marker(function: Function, statement: ast.stmt) -> Edit:
@@ -133,13 +148,13 @@ def _text(function: Function, node: ast.stmt | ast.expr) -> str:
     return lines[len(before) : len(lines) - len(after)]
 
 
-def _replace(function: Function, node: ast.stmt | ast.expr, text: str) -> Edit:
+def _replace(function: Function, node: ast.stmt | ast.expr | ast.keyword, text: str) -> Edit:
     before, after = _around(function, node)
     removed = (node.end_lineno or node.lineno) - node.lineno + 1
     return node.lineno - function.first_line, removed, f"{before}{text}{after}".split("\n")
 
 
-def _around(function: Function, node: ast.stmt | ast.expr) -> tuple[str, str]:
+def _around(function: Function, node: ast.stmt | ast.expr | ast.keyword) -> tuple[str, str]:
     """What stands before it on its first line, and after it on its last. Columns count UTF-8 bytes."""
     lines = function.file.lines
     first, last = lines[node.lineno - 1].encode(), lines[(node.end_lineno or node.lineno) - 1].encode()

@@ -118,10 +118,10 @@ class RunnerPool:
                     runner.start_over(mutants)
 
     def try_likely_killers(
-        self, label: str, runner: SideRunner, mutants: Mapping[Mutant, float], also: Collection[str]
+        self, label: str, runner: SideRunner, mutants: Mapping[Mutant, float], also: Collection[str], at_least: int
     ) -> None:
         """Each for so many seconds. Those that they let live stay unjudged."""
-        tasks = [partial(runner.try_likely_killers, mutant, seconds, also) for mutant, seconds in mutants.items()]
+        tasks = [partial(runner.try_likely_killers, one, seconds, also, at_least) for one, seconds in mutants.items()]
         self.run(label, [Queue(tasks, runner.useful_workers(list(mutants)))])
         self._complete_unmutated_run(runner)
         self.run(label, [Queue(runner.audits())])

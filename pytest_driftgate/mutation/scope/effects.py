@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pytest_driftgate.mutation.scope.same_code import plain_code_of
 from pytest_driftgate.mutation.scope.values import has_logic, starts_its_line
 from pytest_driftgate.mutation.source import Decorator, Effect, Function, Loose, SourceFile, is_a_sentence
+from pytest_driftgate.repo.python import FunctionNode
 
 # These are for type checkers, for speed, or for how a method is called. No test need notice them.
 _LEAVE_RESULTS_ALONE = frozenset(
@@ -47,18 +48,19 @@ def with_formers(added: Sequence[Effect], removed: Sequence[Effect]) -> dict[Eff
 
 def changed_decorators(former: Function, function: Function) -> dict[Effect, Effect | None]:
     """Those that the change put on an old function, or edited in more than their wording."""
-    before, after = ({one: _without_sentences(one) for one in _decorators(side)} for side in (former, function))
+    on_each_side = (decorators(side.file, side.name, side.node) for side in (former, function))
+    before, after = ({one: _without_sentences(one) for one in some} for some in on_each_side)
     added = [one for one, code in after.items() if code not in before.values()]
     removed = [one for one, code in before.items() if code not in after.values()]
     return with_formers(added, removed)
 
 
-def _decorators(function: Function) -> Iterator[Effect]:
-    for node in function.node.decorator_list:
+def decorators(file: SourceFile, owner: str, decorated: FunctionNode | ast.ClassDef) -> Iterator[Effect]:
+    for node in decorated.decorator_list:
         name = _dotted_name(node)
-        follows_its_sign = function.file.lines[node.lineno - 1][: node.col_offset].strip() == "@"
+        follows_its_sign = file.lines[node.lineno - 1][: node.col_offset].strip() == "@"
         if name and follows_its_sign and name.rpartition(".")[2] not in _LEAVE_RESULTS_ALONE:
-            yield Decorator.of(function.file, f"{function.name}.{name}", ast.copy_location(ast.Expr(node), node))
+            yield Decorator.of(file, f"{owner}.{name}", ast.copy_location(ast.Expr(node), node))
 
 
 def _without_sentences(decorator: Effect) -> str:

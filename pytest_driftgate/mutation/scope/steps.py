@@ -6,7 +6,7 @@ import copy
 from pytest_driftgate.mutation.scope.names import mentions
 from pytest_driftgate.mutation.scope.same_code import plain_code_of
 from pytest_driftgate.mutation.scope.type_hints import without_types
-from pytest_driftgate.mutation.source import Function, does_nothing, statements
+from pytest_driftgate.mutation.source import Function, code_of, does_nothing, statements
 from pytest_driftgate.repo.python import FunctionNode
 
 _ACTING = (ast.Await, ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.comprehension, ast.Starred)
@@ -29,11 +29,11 @@ def keeps_its_steps(old: Function, new: Function) -> bool:
     """What is appended runs after all of the old checks, so only what stands between them matters."""
     old, new = without_types(old), without_types(new)
     waiting = [_code(statement) for statement in old.node.body if not does_nothing(statement)]
-    checked = {callee for statement in old.node.body if _is_a_check(old, statement) for callee in _callees(statement)}
+    checks = [statement for statement in old.node.body if _is_a_check(old, statement)]
     for statement in new.node.body:
         if waiting and _code(statement) == waiting[0]:
             del waiting[0]
-        elif waiting and not (does_nothing(statement) or _only_looks(new, statement, checked)):
+        elif waiting and not (does_nothing(statement) or _only_looks(new, statement, checks)):
             return False
     return not waiting
 
@@ -42,14 +42,17 @@ def _code(statement: ast.stmt) -> str:
     return plain_code_of(ast.Module([statement], []))
 
 
-def _only_looks(test: Function, statement: ast.stmt, checked: set[str]) -> bool:
+def _only_looks(test: Function, statement: ast.stmt, checks: list[ast.stmt]) -> bool:
     """A check that calls nothing, or a further case of what the old checks call, on none of the test's own objects."""
     if not _is_a_check(test, statement) or any(isinstance(part, _ACTING) for part in ast.walk(statement)):
         return False
-    callees = _callees(statement)
+    calls, old_calls = _calls(statement), [call for check in checks for call in _calls(check)]
+    has_old_callees = {code_of(call.func) for call in calls} <= {code_of(call.func) for call in old_calls}
+    # The same call again may fill a cache, which the old check then reads.
+    repeats_a_call = not set(map(code_of, calls)).isdisjoint(map(code_of, old_calls))
     uses_self = any(map(_is_state_of_self, ast.walk(statement)))
     uses_its_objects = uses_self or not mentions(statement).isdisjoint(test.local_names - {"self"})
-    return not callees or (callees <= checked and not uses_its_objects)
+    return not calls or (has_old_callees and not repeats_a_call and not uses_its_objects)
 
 
 def _is_state_of_self(node: ast.AST) -> bool:
@@ -73,7 +76,7 @@ def _local_checks(test: Function) -> set[str]:
     return {node.name for node in nested if any(isinstance(inner, ast.Assert) for inner in statements(node))}
 
 
-def _callees(statement: ast.stmt) -> set[str]:
-    """Less the `assert…` methods themselves."""
-    spellings = (ast.unparse(part.func) for part in ast.walk(statement) if isinstance(part, ast.Call))
-    return {spelling for spelling in spellings if not spelling.startswith("self.assert")}
+def _calls(statement: ast.stmt) -> list[ast.Call]:
+    """Less those that do the checking."""
+    calls = (part for part in ast.walk(statement) if isinstance(part, ast.Call))
+    return [call for call in calls if not ast.unparse(call.func).startswith(("self.assert", "pytest."))]

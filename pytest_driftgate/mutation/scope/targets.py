@@ -40,6 +40,8 @@ class Scope:
     unmeasured: list[Unmeasured] = field(default_factory=list)
     effects: dict[Effect, Effect | None] = field(default_factory=dict)
     """Those that the change wrote, each with its former self. They become targets along with the values."""
+    declared: dict[Function, tuple[int, ...]] = field(default_factory=dict)
+    """Unchanged declarations, each with the positions of the parts that a weakened test may have checked."""
     is_chosen: bool = False
     """The user named it, so it does not claim to cover the change."""
     altered: set[Function] = field(default_factory=set)

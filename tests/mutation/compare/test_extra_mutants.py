@@ -105,15 +105,68 @@ def test_the_only_check_of_a_skipped_branch_a_call_or_a_caught_type_is_a_lost_ki
     assert lost == ["if True:", "except (OSError,):", "pass"]
 
 
-@pytest.mark.parametrize("edits_other_code", [False, True])
-def test_a_check_that_takes_any_error_loses_a_kill(shop, edits_other_code):
+@pytest.mark.parametrize("edits_the_function", [False, True])
+def test_a_check_that_takes_any_error_loses_a_kill(shop, edits_the_function):
     test = "import pytest\nfrom shop.find import find\n\ndef test_find():\n    pytest.raises(LookupError, find)\n"
     shop.start({"shop/find.py": "def find():\n    raise LookupError('none')\n", "tests/test_find.py": test})
     shop.repo.edit("tests/test_find.py", "LookupError", "Exception")
-    if edits_other_code:
-        shop.touch()
+    if edits_the_function:
+        shop.repo.edit("shop/find.py", "none", "there is none")
     lost = [mutant["diff"].split("\n")[1] for mutant in shop.floor()["mutants"] if mutant["blocks"]]
     assert lost == ["+    raise Exception()"]
+
+
+def test_a_check_that_takes_the_base_class_loses_a_kill(shop):
+    errors = "class ShopError(Exception): pass\nclass SoldOut(ShopError): pass\n"
+    test = "import pytest\nfrom shop.find import *\n\ndef test_find():\n    pytest.raises(SoldOut, find)\n"
+    shop.start({"shop/find.py": errors + "def find():\n    raise SoldOut('none')\n", "tests/test_find.py": test})
+    shop.repo.edit("tests/test_find.py", "SoldOut", "ShopError")
+    lost = [mutant["diff"].split("\n")[1] for mutant in shop.floor()["mutants"] if mutant["blocks"]]
+    assert lost == ["+    raise SoldOut.__base__('none')"]
+
+
+def test_a_skipped_branch_loses_its_kill_beside_an_edit_that_its_tests_never_meet(shop):
+    shop.start({"shop/users.py": SIGN_UP, "tests/test_users.py": TEST_SIGN_UP})
+    shop.repo.edit("tests/test_users.py", '    sign_up(names, "a", mailer)\n', "")
+    shop.touch()
+    assert [one["diff"].split("\n")[1] for one in shop.floor()["mutants"] if one["blocks"]] == ["+    if True:"]
+
+
+DECLARED = """
+from dataclasses import dataclass, field
+from shop.web import route
+
+RATES = {
+    "EUR": 1,
+    "GBP": 2,
+}
+
+@dataclass(frozen=True)
+class Order:
+    note: str = field(default="", compare=False)
+
+@route("/admin", guarded=True, summary="For the staff")
+@route("/cash", guarded=True)
+def admin():
+    pass
+"""
+WEB = "ROUTES = {}\ndef route(path, guarded=False, summary=''):\n    ROUTES[path] = guarded\n    return id\n"
+CHECKS = {
+    'assert ROUTES["/admin"]': '@route("/admin", summary="For the staff")',
+    'assert RATES["GBP"] == 2': "",
+    'assert Order(note="a") == Order(note="b")': 'note: str = field(default="")',
+    'assert hash(Order(note="")) is not None': "@dataclass()",
+}
+
+
+def test_a_declaration_loses_a_kill_with_the_check_that_names_it(shop):
+    head = "from shop.api import *\nfrom shop.web import ROUTES\n\ndef test_api():\n"
+    head += "    assert RATES['EUR'] and ROUTES['/cash']\n"
+    tests = head + "".join(f"    {check}\n" for check in CHECKS)
+    shop.start({"shop/api.py": DECLARED, "shop/web.py": WEB, "tests/test_api.py": tests})
+    shop.repo.write({"tests/test_api.py": head})
+    lost = [one for one in shop.floor()["mutants"] if one["blocks"]]
+    assert {one["diff"].partition("\n")[2].strip("+ ") for one in lost} == set(CHECKS.values())
 
 
 def test_a_precaution_that_mended_data_makes_needless_loses_no_kill(shop):

@@ -60,15 +60,16 @@ def test_old_survivors_of_slow_tests_face_them_at_the_base_alone(shop):
     assert 2 not in {mutant["line"] for mutant in result["mutants"] if mutant["side"] == "post"}
 
 
-@pytest.mark.parametrize("are_slow", [True, False])
-def test_under_the_same_slow_tests_only_an_old_mutant_that_could_block_is_run(shop, are_slow):
-    code = TABLE.replace(":\n", ":\n    result = n + 1\n", 1).replace("return n + 1", "return result")
-    shop.start({"conftest.py": LOWERS_THE_BAR + ALL_ARE_SLOW * are_slow, "shop/core.py": code})
-    shop.start({"tests/test_core.py": TEST_TABLE})
-    shop.repo.edit("shop/core.py", "return result", "return abs(n) + 1")
+def test_under_the_same_tests_an_old_survivor_faces_only_likely_killers_and_hides_no_masked_kill(shop):
+    weak = TABLE.replace(":\n", ":\n    rate.last = n + 1\n", 1)
+    tries_few = "from pytest_driftgate.mutation.compare import old_survivors\nold_survivors.LIKELIEST = 2\n"
+    shop.start({"conftest.py": LOWERS_THE_BAR + tries_few, "shop/core.py": weak, "tests/test_core.py": TEST_TABLE})
+    # The last line now does the work of the last row too, so no test notices if that is never taken.
+    shop.repo.edit("shop/core.py", "return n + 1", f"return max(n + 1, {2 * ROWS[-1]})")
     result = shop.floor()
-    on_that_line = [one["finding"] for one in result["mutants"] if (one["side"], one["line"]) == ("post", 2)]
-    assert on_that_line == (["lost_kill"] if are_slow else ["lost_kill", "new_survivor", "new_survivor"])
+    assert (2 * len(ROWS) + 1, "new_survivor") in findings(result)
+    on_that_line = [one["diff"] for one in result["mutants"] if (one["side"], one["line"]) == ("post", 2)]
+    assert (len(on_that_line), "= None" in on_that_line[0], result["passed_over"], result["band"]) == (1, True, 2, None)
 
 
 @pytest.mark.parametrize(("check", "passed_over"), [("tip(10) == 5", 7), ("tip(10)", 0)], ids=["well", "weakly"])
