@@ -130,8 +130,8 @@ def _add_values(scope: Scope, values: ValueChanges, weakened: Weakened) -> Weake
     add_written_values(scope, values)
     if not weakened.tests:
         return weakened
-    test_files = {key.partition("::")[0] for key in weakened.tests}
-    added = add_values_under_weaker_tests(scope, test_files) + add_declarations_under_weaker_tests(scope, test_files)
+    added = add_values_under_weaker_tests(scope, {key.partition("::")[0] for key in weakened.tests})
+    added += add_declarations_under_weaker_tests(scope)
     return replace(weakened, functions={*weakened.functions, *added})
 
 

@@ -4,6 +4,7 @@ import ast
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pytest_driftgate.mutation.compare import extras
 from pytest_driftgate.mutation.compare.replaced import replaced_by
@@ -16,6 +17,7 @@ from pytest_driftgate.mutation.generate.mutants import Mutant, identify, own_mut
 from pytest_driftgate.mutation.match.alteration import Alteration, alteration
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.match.small_edits import reworded_texts
+from pytest_driftgate.mutation.scope.declarations import parts
 from pytest_driftgate.mutation.scope.targets import Target
 from pytest_driftgate.mutation.scope.values import has_logic, is_a_number
 from pytest_driftgate.mutation.source import Effect, Function, Value, children
@@ -62,18 +64,19 @@ class Candidates:
         *,
         tests_are_weakened: bool = False,
         only_tests_changed: Callable[[Function], bool] = lambda function: False,
+        catches_otherwise: bool = False,
     ) -> None:
         self._tests_are_weakened = tests_are_weakened
         self._only_tests_changed = only_tests_changed
+        self._catches_otherwise = catches_otherwise
         self._generator = generator
         self._origins = origins
         self._unrun = unrun
 
     def of(self, target: Target, declared: Sequence[int] = ()) -> tuple[list[Mutant], list[Candidate]]:
         """The mutants of its former self, and its own. Raises `CannotMutate`. `declared` is that of the scope."""
-        if declared and target.pre and not self._generator.is_off_limits(target.post, target.post.first_line):
-            before, after = (extras.without_each_part(side, declared) for side in (target.pre, target.post))
-            return before, [Candidate(mutant, is_extra=True) for mutant in after]
+        if declared and target.pre:
+            return self._of_declaration(target.pre, target.post, declared)
         if isinstance(target.post, Value):
             return self._of_value(target)
         made = self._generator.mutants(target.post)
@@ -98,16 +101,22 @@ class Candidates:
 
     def _extras(self, pre: Function, post: Function, candidates: list[Candidate]) -> tuple[list[Mutant], list[Mutant]]:
         """On both sides, ours for old code. Its check may be gone."""
-        kept = [node for node in post.inner_statements if self._is_kept_but_for_wording(node)]
+        kept = [node for node in post.inner_statements if self._may_have_extras(node)]
         kept = [node for node in kept if not self._generator.is_off_limits(post, node.lineno)]
         mutated = {candidate.mutant.statement for candidate in candidates if not candidate.mutant.cosmetic}
         before, after = extras.of_kept_code(
-            self._origins, pre, post, kept, mutated, only_tests_changed=self._only_tests_changed(post)
+            self._origins,
+            pre,
+            post,
+            kept,
+            mutated,
+            only_tests_changed=self._only_tests_changed(post),
+            catches_otherwise=self._catches_otherwise,
         )
         return _others(before, candidates), _others(after, candidates)
 
-    def _is_kept_but_for_wording(self, statement: ast.stmt) -> bool:
-        """A `raise` that differs in more has no mutant in common with the base."""
+    def _may_have_extras(self, statement: ast.stmt) -> bool:
+        """A `raise` may be reworded. One that differs in more has no mutant in common with the base."""
         is_an_old_raise = isinstance(statement, ast.Raise) and bool(self._origins.of(statement))
         return is_an_old_raise or self._origins.is_kept(statement)
 
@@ -218,6 +227,16 @@ class Candidates:
             if not mutant.cosmetic or isinstance(stretch.holder, ast.ExceptHandler):
                 return replace(mutant, cosmetic=False)
         return None
+
+    def _of_declaration(
+        self, pre: Function, post: Function, positions: Sequence[int]
+    ) -> tuple[list[Mutant], list[Candidate]]:
+        """Only the base's pragmas count, as a new one hides no lost kill."""
+        lines = [part[0].lineno for part in parts(pre)]
+        is_off_limits = partial(self._generator.is_off_limits, pre)
+        allowed = [one for one in positions if not is_off_limits(pre.first_line) and not is_off_limits(lines[one])]
+        before, after = (extras.without_each_part(side, allowed) for side in (pre, post))
+        return before, [Candidate(mutant, is_extra=True) for mutant in after]
 
     def _of_value(self, target: Target) -> tuple[list[Mutant], list[Candidate]]:
         value = target.post

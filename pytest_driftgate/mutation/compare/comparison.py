@@ -47,13 +47,18 @@ class Comparison:
         """Not run at all, as they cannot block."""
         self._targets = list(scope.targets.values())
         self._declared = scope.declared
+        self._tests_apart_from_changes = scope.tests_apart_from_changes
         self._generator = generator
         self._tests_are_intact = weakened.is_ruled_out
         unreached = (partial(self._unreached, side) for side in (Side.POST, Side.PRE))
         unrun = UnrunCode(origins, list(scope.targets), *unreached, tests_are_intact=self._tests_are_intact)
-        only_tests_changed = scope.only_tests_changed
         self._candidates = Candidates(
-            generator, origins, unrun, tests_are_weakened=bool(weakened.tests), only_tests_changed=only_tests_changed
+            generator,
+            origins,
+            unrun,
+            tests_are_weakened=bool(weakened.tests),
+            only_tests_changed=scope.only_tests_changed,
+            catches_otherwise=bool(weakened.tests) and scope.catches_otherwise,
         )
 
     def prepare(self) -> None:
@@ -118,6 +123,8 @@ class Comparison:
                 pairs.append(Pair(counterparts.get(judged.mutant), judged, target.changed, candidate))
         if self._tests_are_intact:
             pairs = [as_new_if_masked(pair) if pair.in_changed_code else pair for pair in pairs]
+        if any(target.post in self._declared for target in family.targets):
+            pairs = [pair for pair in pairs if pair.pre and pair.pre.entry.killed_by in self._tests_apart_from_changes]
         if family.is_extra:
             return [pair for pair in pairs if pair.fate.finding in (Finding.LOST_KILL, Finding.UNPINNED_EDIT)]
         pairs = pair_expressions(pairs, base, tests_are_intact=self._tests_are_intact)

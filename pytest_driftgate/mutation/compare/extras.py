@@ -36,6 +36,7 @@ def of_kept_code(
     mutated: Collection[ast.stmt],
     *,
     only_tests_changed: bool,
+    catches_otherwise: bool,
 ) -> tuple[list[Mutant], list[Mutant]]:
     """On both sides, the faults that mutmut does not make. `mutated` are the statements of which it makes any."""
 
@@ -43,6 +44,9 @@ def of_kept_code(
         yield from _dropped_parts(function, statement, is_bare=today not in mutated)
         if only_tests_changed:
             yield from _dropped_precautions(function, statement)
+        error = statement.exc if isinstance(statement, ast.Raise) else None
+        if isinstance(error, ast.Call) and (only_tests_changed or not catches_otherwise):
+            yield from own_edits.of_wider_types(function, error)
 
     heirs = {origin: statement for statement in kept for origin in origins.of(statement)}
     formers = [old for old in pre.inner_statements if old in heirs]
@@ -56,8 +60,6 @@ def _dropped_parts(function: Function, statement: ast.stmt, *, is_bare: bool) ->
     # A test that only checks that a call is made kills no mutant of its arguments.
     if isinstance(statement, ast.Expr) or (is_bare and not children(statement)):
         yield from own_edits.edits_of(function, statement)
-    if isinstance(statement, ast.Raise) and isinstance(statement.exc, ast.Call):
-        yield from own_edits.of_wider_types(function, statement.exc)
     for alternative in alternatives(statement):
         yield own_edits.dropped(function, alternative)
 

@@ -57,10 +57,9 @@ def add_values_under_weaker_tests(scope: Scope, test_files: Collection[str]) -> 
     return [value for _, value in (*logic, *numbers)]
 
 
-def add_declarations_under_weaker_tests(scope: Scope, test_files: Collection[str]) -> list[Value]:
-    in_scope = {(function.file.path, function.name) for function in scope.targets}
-    found = declarations_at_risk(scope.sides, test_files, scope.targets)
-    found = [one for one in found if (one.value.file.path, one.value.name) not in in_scope]
+def add_declarations_under_weaker_tests(scope: Scope) -> list[Value]:
+    test_files = {node_id.partition("::")[0] for node_id in scope.tests_apart_from_changes}
+    found = declarations_at_risk(scope.sides, test_files, scope.targets) if test_files else []
     for one in found:
         reason = "it declares what an edited test may have checked"
         scope.targets[one.value] = Target(one.former, one.value, changed=False, required=False, reason=reason)

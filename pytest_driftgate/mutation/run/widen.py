@@ -65,7 +65,7 @@ def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideT
     for function, test, verb in _run_by(base, run, tests, sides):
         if current := sides.current(function):
             scope.add_unedited(current, f"{test.node_id} {verb} it at the base, and {what_happened[test.key]}")
-    scope.apart_from_changes = _apart_from_changes(scope, base, run)
+    _note_what_meets_no_change(scope, base, run, tests)
     edited = {file.old_path for file in sides.files}
     for path in base.collection_errors:
         if path in edited:
@@ -74,7 +74,8 @@ def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideT
     return {test.key for test in tests}
 
 
-def _apart_from_changes(scope: Scope, base: SideTests, run: UnmutatedRun) -> set[Function]:
+def _note_what_meets_no_change(scope: Scope, base: SideTests, run: UnmutatedRun, tests: list[CollectedTest]) -> None:
+    """Where a test ran altered or removed code, an edit to it may only follow the program."""
     meeting_a_change: set[str] = set()
     running: dict[Function, set[str]] = {}
     for function in base.probes.functions:
@@ -83,10 +84,11 @@ def _apart_from_changes(scope: Scope, base: SideTests, run: UnmutatedRun) -> set
         if current and current not in scope.altered:
             running[current] = run.tests_reaching(probes)
         elif base.runs_at_import(probes):
-            return set()
+            return
         else:
             meeting_a_change |= run.tests_reaching(probes)
-    return {function for function, tests in running.items() if tests and tests.isdisjoint(meeting_a_change)}
+    scope.apart_from_changes = {one for one, keys in running.items() if keys and keys.isdisjoint(meeting_a_change)}
+    scope.tests_apart_from_changes = {test.node_id for test in tests if test.key not in meeting_a_change}
 
 
 def _edit_to(test: CollectedTest, cause: str, sides: Sides) -> str:

@@ -18,6 +18,7 @@ from pytest_driftgate.mutation.source import Function, SourceFile, Value, is_a_s
 
 _MOST_PARTS = 8
 _MOST_FILES = 30
+_STEPS_FROM_THE_TESTS = 2
 _WORD = re.compile(r"\w{2,}")
 
 
@@ -42,12 +43,14 @@ def parts(value: Function) -> list[tuple[ast.expr | ast.keyword, ...]]:
 def declarations_at_risk(sides: Sides, test_files: Collection[str], ran: Collection[Function]) -> list[Declaration]:
     """`ran` holds the functions in scope. Only what the change leaves as it was is taken."""
     lost = _words_lost_by_the_tests(sides)
+    taken = {(value.file.path, value.first_line) for value in ran if isinstance(value, Value)}
     weighed = []
     for file in _files_near(sides, test_files, ran):
         before = sides.pre.get(file.path)
         formers = {(value.name, value.code): value for value, _ in _declared(before)} if before else {}
         for value, decorated in _declared(file):
-            if former := formers.get((value.name, value.code)):
+            former = formers.get((value.name, value.code))
+            if former and (file.path, value.first_line) not in taken:
                 weights = _weights(value, lost, is_run=decorated in ran)
                 weighed += [(weight, former, value, position) for position, weight in enumerate(weights) if weight]
     chosen: dict[tuple[Value, Value], list[int]] = {}
@@ -64,7 +67,9 @@ def _weights(value: Value, lost: set[str], *, is_run: bool) -> list[int]:
     # A route's path, an option's name, a field's name, or the class that is decorated.
     names = " ".join([value.name, *(text for argument in call.args for text in strings(argument))])
     of_the_whole = len(lost & _words(names)) + is_run
-    return [of_the_whole and of_the_whole + 2 * len(lost & _words(ast.unparse(part))) for (part,) in parts(value)]
+    if not of_the_whole:
+        return []
+    return [of_the_whole + 2 * len(lost & _words(ast.unparse(part))) for (part,) in parts(value)]
 
 
 def _declared(file: SourceFile) -> Iterator[tuple[Value, Function | None]]:
@@ -91,7 +96,7 @@ def _files_near(sides: Sides, test_files: Collection[str], ran: Collection[Funct
     """Those of the scope and those that the tests name, and then those that any of these name."""
     paths = dict.fromkeys(function.file.path for function in ran)
     texts = [sides.pre.content(path) for path in test_files]
-    for _ in ("named by the tests", "named by those"):
+    for _ in range(_STEPS_FROM_THE_TESTS):
         words = _words(b"\n".join(texts).decode(errors="replace"))
         paths |= dict.fromkeys(path for path in sides.current_sources if module_name(path) in words)
         texts = [sides.post.content(path) for path in islice(paths, _MOST_FILES)]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pytest_driftgate.mutation.scope.case_tables import keeps_its_cases
 from pytest_driftgate.mutation.scope.same_code import is_same_code
-from pytest_driftgate.mutation.scope.steps import keeps_its_steps, without_wording
+from pytest_driftgate.mutation.scope.steps import keeps_its_steps, without_messages
 from pytest_driftgate.mutation.scope.this_python import on_this_python
 from pytest_driftgate.mutation.source import Function, SourceFile, code_of, statements
 
@@ -20,7 +20,7 @@ _FIXTURES_FOR_ALL = re.compile(rb"^[ \t]*usefixtures\s*[=:](.*(?:\n[ \t]+.*)*)",
 def is_kept(old: list[Function], new: list[Function]) -> bool:
     if len(old) == len(new) and all(map(Function.has_code_of, old, new)):
         return True
-    old, new = ([without_wording(on_this_python(function)) for function in some] for some in (old, new))
+    old, new = ([without_messages(on_this_python(function)) for function in some] for some in (old, new))
     if len(old) == len(new) and all(map(is_same_code, old, new)):
         return True
     if len(old) != 1 or len(new) != 1 or not old[0].node.name.startswith("test") or is_fixture(old[0]):

@@ -12,7 +12,7 @@ from pytest_driftgate.repo.python import FunctionNode
 _ACTING = (ast.Await, ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.comprehension, ast.Starred)
 
 
-def without_wording(function: Function) -> Function:
+def without_messages(function: Function) -> Function:
     """For comparing only: less the messages of its asserts, and the text around what it prints."""
     node = copy.deepcopy(function.node)
     for statement in list(statements(node)):
@@ -20,9 +20,21 @@ def without_wording(function: Function) -> Function:
             case ast.Assert():
                 statement.msg = None
             case ast.Expr(value=ast.Call(func=ast.Name(id="print"), keywords=[]) as call):
-                shown = mentions(call) - {"print", "format"}
-                call.args = [ast.Name(name, ast.Load()) for name in sorted(shown)]
+                call.args = [value for argument in call.args for value in _values_shown(argument)]
     return Function(function.file, function.name, node)
+
+
+def _values_shown(text: ast.expr) -> list[ast.expr]:
+    match text:
+        case ast.Constant(value=str()):
+            return []
+        case ast.JoinedStr(values=pieces):
+            return [piece.value for piece in pieces if isinstance(piece, ast.FormattedValue)]
+        case ast.BinOp(left=ast.Constant(value=str()), op=ast.Mod(), right=values):
+            return values.elts if isinstance(values, ast.Tuple) else [values]
+        case ast.Call(func=ast.Attribute(value=ast.Constant(), attr="format"), args=arguments, keywords=[]):
+            return arguments
+    return [text]
 
 
 def keeps_its_steps(old: Function, new: Function) -> bool:

@@ -1,8 +1,10 @@
 """The functions to mutate, as far as the sources alone can tell."""
 
+import ast
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.mutation.generate.mutmut_config import read_mutmut_config
@@ -16,7 +18,7 @@ from pytest_driftgate.mutation.scope.layout import Layout
 from pytest_driftgate.mutation.scope.leaks import replaced_functions
 from pytest_driftgate.mutation.scope.same_code import is_same_code
 from pytest_driftgate.mutation.scope.sides import Sides
-from pytest_driftgate.mutation.source import Effect, Function
+from pytest_driftgate.mutation.source import Effect, Function, SourceFile, code_of
 from pytest_driftgate.repo.paths import is_code_path
 from pytest_driftgate.results.mutation import Unmeasured
 
@@ -48,6 +50,13 @@ class Scope:
     """Those that may act otherwise than at the base, or have lost a caller."""
     apart_from_changes: set[Function] = field(default_factory=set)
     """Those that weakened tests ran, of which none ran altered or removed code."""
+    tests_apart_from_changes: set[str] = field(default_factory=set)
+    """The node ids of the weakened tests that ran no such code."""
+
+    @cached_property
+    def catches_otherwise(self) -> bool:
+        """A new or edited handler may hide the type of an error from every test."""
+        return any(_handlers(after) - _handlers(before) for before, after in self.sides.changed_sources)
 
     def only_tests_changed(self, function: Function) -> bool:
         """No edit to the program can be why its tests notice less."""
@@ -112,6 +121,17 @@ def find_scope(sides: Sides, breadth: str) -> Scope:
                 scope.add(function, "the scope is 'all'")
     scope.unmeasured += [*_new_pragmas(sides), *_out_of_reach(sides)]
     return scope
+
+
+def _handlers(file: SourceFile) -> Counter[str]:
+    caught = Counter[str]()
+    for node in ast.walk(file.module):
+        match node:
+            case ast.ExceptHandler(type=types):
+                caught[code_of(types)] += 1
+            case ast.Call(func=ast.Name(id="suppress") | ast.Attribute(attr="suppress")):
+                caught[code_of(node)] += 1
+    return caught
 
 
 def _is_edited(sides: Sides, function: Function) -> bool:

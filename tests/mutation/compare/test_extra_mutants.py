@@ -165,8 +165,30 @@ def test_a_declaration_loses_a_kill_with_the_check_that_names_it(shop):
     tests = head + "".join(f"    {check}\n" for check in CHECKS)
     shop.start({"shop/api.py": DECLARED, "shop/web.py": WEB, "tests/test_api.py": tests})
     shop.repo.write({"tests/test_api.py": head})
+    shop.repo.edit("shop/api.py", "RATES = {", "RATES = {  # pragma: no mutate")
     lost = [one for one in shop.floor()["mutants"] if one["blocks"]]
     assert {one["diff"].partition("\n")[2].strip("+ ") for one in lost} == set(CHECKS.values())
+
+
+def test_a_declaration_loses_no_kill_where_its_test_follows_the_program(shop):
+    code = "CODES = {'missing': 404, 'gone': 410}\n\ndef refuse():\n    return CODES['missing']\n"
+    test = "from shop.api import refuse\n\ndef test_refuse():\n    assert refuse() == 404, 'missing'\n"
+    other = "from shop.api import *\n\ndef test_codes():\n    assert len(CODES) > 0\n"
+    shop.start({"shop/api.py": code, "tests/test_api.py": test, "tests/test_codes.py": other})
+    shop.repo.edit("shop/api.py", "CODES['missing']", "CODES['gone']")
+    shop.repo.edit("tests/test_api.py", "404, 'missing'", "410")
+    shop.repo.edit("tests/test_codes.py", "> 0", ">= 1")
+    result = shop.floor()
+    assert ("CODES" in {entry["function"] for entry in result["scope"]}, result["verdict"]) == (True, "PASS")
+
+
+def test_an_error_loses_no_kill_to_a_wider_handler(shop):
+    code = "def find():\n    raise KeyError('none')\n\ndef ask():\n    try:\n        find()\n"
+    test = "import pytest\nfrom shop.find import ask\n\ndef test_ask():\n    pytest.raises(KeyError, ask)\n"
+    shop.start({"shop/find.py": code + "    except OSError:\n        return 1\n", "tests/test_find.py": test})
+    shop.repo.edit("shop/find.py", "OSError", "Exception")
+    shop.repo.edit("tests/test_find.py", "pytest.raises(KeyError, ask)", "assert ask() == 1")
+    assert shop.floor()["verdict"] == "PASS"
 
 
 def test_a_precaution_that_mended_data_makes_needless_loses_no_kill(shop):

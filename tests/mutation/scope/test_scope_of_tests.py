@@ -296,6 +296,7 @@ def test_it(self):
         (("== text", "== text, f'{text} differs'"), False),
         (('"first: %r" % FIRST', 'f"The first: {FIRST!r}"'), False),
         (('"first: %r" % FIRST', '"first"'), True),
+        (("% FIRST", "% FIRST[0]"), True),
     ],
 )
 def test_a_further_case_or_another_wording_leaves_a_test_as_strong(suspects_of, edit, is_suspect):
