@@ -30,8 +30,9 @@ BASE = {
     "CHANGELOG": "1.0\n",
     "shop/settings.py": "class Settings:\n    debug = False\n",
     "orders.json": "[]\n",
+    "shop/fares.py": "class Fare:\n    rate = 1\n\nclass Toll:\n    gate = 2\n",
     "compose.yml": "services:\n  mail:\n    retries: 3\n",
-    "app.toml": "[mail]\nretries = 3\nport = 1\n",
+    "app.toml": "[mail]\nretries = 3\nport = 1\n[db]\nport = -2\n",
 }
 WORK = {
     "shop/cart.py": CLASSES.format("    def wrap(self):\n        return 1", ", country", 6),
@@ -46,7 +47,7 @@ WORK = {
     "tests/test_tax.py": "def test_vat():\n    assert 1\n",
     "shop/settings.py": "class Settings:\n    debug = False\n    smtp_port = 25\n",
     ".env.example": "SLA_HOURS=24\n",
-    "app.toml": "[mail]\nretries = 3\nport = 2\nversion = '3.10'\n",
+    "app.toml": "[mail]\nretries = 3\nport = 2\nversion = '3.10'\n[db]\nport = -2\n",
 }
 STEP = (
     "## Task 1: A\n\n- Test: `tests/test_cart.py`\n\n- [x] Write it{}\n\n  ```python\n  def {}(): ...\n  ```\n- [x] Run"
@@ -142,6 +143,9 @@ TASKS = {
     "Add a `COUNTRY` constant": ["COUNTRY"],
     "Remove `vats()` from `shop/tax.py`": ["shop/tax.py"],
     "Set `mail.version` to `3.10` in `app.toml`": [],
+    "Set `db.port` to 2 in `app.toml`": ["db.port"],
+    "Add a `rate` field to `Toll`": ["Toll"],
+    "Add a `rate` field to `Fare`": [],
     "Add each order to `orders.json`": [],
     "Add `vat()` to `shop/tax.py`": [],
     "Add `vat()` to `shop/pay.py`": ["shop/pay.py", "vat()"],

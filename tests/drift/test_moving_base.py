@@ -3,6 +3,8 @@
 import pytest
 from sample_shop import CART, SHOP
 
+from pytest_driftgate.approvals import Approval, Approvals
+
 LONG_AGO = {"GIT_AUTHOR_DATE": "2020-01-01T00:00:00Z", "GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"}
 RENAMED = {"shop/cart.py": CART.replace("check_size", "check_length")}
 MOVED = {"shop/cart.py": None, "shop/basket.py": CART}
@@ -66,6 +68,12 @@ def test_a_ticked_task_follows_the_file_that_main_moves(branch, drift, how):
     # After a rebase the line may be an amendment that orders a new file.
     fixes = ["- [x] Implement `cart_tax()` in `shop/basket.py`"] if how == "merge" else []
     assert [fix.new for fix in drift.result.fixes] == fixes
+
+
+def test_a_ticked_task_that_keeps_its_moved_path_is_still_owed(branch, drift):
+    branch("- [x] Implement a tax in `shop/cart.py`\n", MOVED)
+    Approvals(drift.repo.root).record(Approval(drift.only.fingerprint, "keep-original", "it is made anew"))
+    assert (drift.again(stage="auto", base="main"), drift.result.blocked) == ({"shop/cart.py": "gap"}, True)
 
 
 def test_a_move_that_is_older_than_the_plan_does_not_excuse_a_task(drift):

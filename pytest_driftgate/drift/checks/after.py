@@ -43,7 +43,9 @@ class Delivery:
         """Since the line was written. git has then merged the work into the new file."""
         if not isinstance(claim, PathClaim) or at_base.category is not Category.WRONG_FILE:
             return False
-        return self._context.locate(claim).then is not None and not decision_on(self._context, claim, gap)
+        # Whoever keeps the original path still owes the work there.
+        is_decided = any(decision_on(self._context, claim, finding) for finding in (at_base, gap))
+        return self._context.locate(claim).then is not None and not is_decided
 
     def deliverable(self, claim: Claim) -> Outcome | None:
         """None where the plan orders nothing that can be seen."""
@@ -62,14 +64,15 @@ class Delivery:
         inside = [name for name in ordered if name.action is not ClaimedAction.MODIFY]
         if not is_a_holder or place.action.removes or not any(name.home is place for name in inside):
             return False
-        return all(self._is_as_ordered(name, path) for name in inside)
+        owner = None if isinstance(place, PathClaim) else place.name
+        return all(self._is_as_ordered(name, path, owner) for name in inside)
 
-    def _is_as_ordered(self, name: NameClaim, path: str) -> bool:
+    def _is_as_ordered(self, name: NameClaim, path: str, owner: str | None) -> bool:
         if name.action is ClaimedAction.DELETE:
             is_gone = name.is_firm and path.endswith(".py") and path not in self._work.holders(name.name)
             return is_gone and self._context.history.ever_held(path, name.name, self._base)
         is_wanted_as_it_is = name.asserts_creation and name.value is None
-        definitions = self._work.find(path, name.name) if is_wanted_as_it_is else []
+        definitions = self._work.find(path, name.name, owner) if is_wanted_as_it_is else []
         return any(not substance.is_stub(self._work, path, definition) for definition in definitions)
 
     def _is_only_for_a_while(self, creation: Claim) -> bool:

@@ -2,9 +2,9 @@
 
 import ast
 import json
-import re
 import tomllib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import yaml
 
@@ -27,7 +27,6 @@ from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
 
 _UNKNOWN = object()  # None is a value like any other
-_QUOTES = "\"'"
 _READERS: dict[str, Callable[[str], object]] = {
     "toml": tomllib.loads,
     "json": json.loads,
@@ -68,10 +67,16 @@ def configured_value(context: CheckContext, claim: NameClaim, tree: Tree) -> tup
     if len(values) != 1 or not isinstance(values[0], str | int | float) or "$" in str(values[0]):
         return None
     goal = (claim.value.goal or "") if claim.value else ""
-    # The file's own language may read 3.10, 0644 or `on` otherwise than Python does.
-    as_written = re.compile(rf"""\b{re.escape(claim.name)}\W+{re.escape(goal.strip(_QUOTES))}(?![\w.])""")
-    is_spelled = any(map(as_written.search, tree.lines(paths[0])))
-    return goal if is_spelled else repr(values[0]), tree.occurrence(claim.name, paths[0]) or Place(paths[0], 1)
+    value = goal if _may_be_spelled(values[0], goal) else repr(values[0])
+    return value, tree.occurrence(claim.name, paths[0]) or Place(paths[0], 1)
+
+
+def _may_be_spelled(value: object, text: str) -> bool:
+    """A config file reads 3.10, 0644 or `on` otherwise than Python does."""
+    bare = text.strip("\"'")
+    with suppress(ValueError, yaml.YAMLError):
+        return value in (bare, parse_yaml(bare))
+    return value == bare
 
 
 def value_now(tree: Tree, symbol: Symbol, place: Place) -> str | None:

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 
 from pytest_driftgate.mutation.scope.names import mentions
 from pytest_driftgate.mutation.scope.same_code import plain_code_of
@@ -9,6 +10,7 @@ from pytest_driftgate.mutation.scope.type_hints import without_types
 from pytest_driftgate.mutation.source import Function, code_of, does_nothing, statements
 from pytest_driftgate.repo.python import FunctionNode
 
+_ONLY_CHECKS = re.compile(r"self\.assert[A-Z]\w*|pytest\.(raises|approx)")
 _ACTING = (ast.Await, ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.comprehension, ast.Starred)
 
 
@@ -91,4 +93,4 @@ def _local_checks(test: Function) -> set[str]:
 def _calls(statement: ast.stmt) -> list[ast.Call]:
     """Less those that do the checking."""
     calls = (part for part in ast.walk(statement) if isinstance(part, ast.Call))
-    return [call for call in calls if not ast.unparse(call.func).startswith(("self.assert", "pytest."))]
+    return [call for call in calls if not _ONLY_CHECKS.fullmatch(ast.unparse(call.func))]

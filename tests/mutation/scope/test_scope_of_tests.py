@@ -292,6 +292,8 @@ def test_it(self):
         (("cart = Cart()", "cart = Cart()\n    assert total(cart) == 0"), True),
         (("cart = Cart()", "cart = Cart()\n    assert total(self.cart) == 0"), True),
         (("cart = Cart()", "cart = Cart()\n    parse('2')"), True),
+        (("cart = Cart()", "cart = Cart()\n    assert pytest.importorskip('gone')"), True),
+        (("cart = Cart()", "cart = Cart()\n    self.assert_ready()"), True),
         (("cart = Cart()", "cart = Cart()\n    assert price('tea') > 0"), True),
         (("== text", "== text, f'{text} differs'"), False),
         (('"first: %r" % FIRST', 'f"The first: {FIRST!r}"'), False),
