@@ -20,10 +20,10 @@ _PATHS_IN_ONE_CALL = 200
 
 
 class Rebase(NamedTuple):
-    """The branch that a commit was rebased onto, when that commit was written and when it was rebased."""
+    """The tip of the branch that a commit was rebased onto, when that commit was written and when it was rebased."""
 
-    before: Tree
-    after: Tree
+    before: str
+    after: str
 
 
 class History:
@@ -80,7 +80,7 @@ class History:
         ancestors = [line.split() for line in (log or "").splitlines()[1:]]
         after = next((name for name, written, _ in ancestors if int(written) > written_at), None)
         before = next((name for name, _, committed in ancestors if int(committed) <= written_at), None)
-        return Rebase(self.tree(before), self.tree(after)) if before and after else None
+        return Rebase(before, after) if before and after else None
 
     def ever_held(self, path: str, word: str, now: Tree) -> bool:
         tip = now.commit or self.git.head

@@ -119,7 +119,11 @@ class PlanCheck:
                 yield Checked(claim, claim.subject, outcome)
 
     def _is_named_by_a_part(self, path: str | None) -> bool:
-        return path is not None and any(path in PlannedFiles(part.views.today) for part in self._parts)
+        return path is not None and any(path in files for files in self._files_of_parts)
+
+    @cached_property
+    def _files_of_parts(self) -> list[PlannedFiles]:
+        return [PlannedFiles(part.views.today) for part in self._parts]
 
     def _strays(self, plans_of_the_run: Sequence["PlanCheck"]) -> Iterator[Checked]:
         plans = [other for other in plans_of_the_run if not other.plan.is_document]

@@ -66,15 +66,15 @@ class CheckContext:
         rebase = self.plan_commits.rebase(claim.line)
         # An amended line keeps its date too, so the date is trusted only for what has gone since.
         if rebase and self._went_with(rebase, claim):
-            return rebase.before
+            return self.history.tree(rebase.before)
         return self.plan_commits.at(claim.line)
 
     def is_dated_by_its_author(self, claim: Claim) -> bool:
         return self.then(claim) is not self.plan_commits.at(claim.line)
 
     def _went_with(self, rebase: Rebase, claim: Claim) -> bool:
-        is_gone = not self._holds(self.now, claim) and not self._holds(rebase.after, claim)
-        return is_gone and self._holds(rebase.before, claim)
+        is_gone = not self._holds(self.now, claim) and not self._holds(self.history.tree(rebase.after), claim)
+        return is_gone and self._holds(self.history.tree(rebase.before), claim)
 
     def _holds(self, tree: Tree, claim: Claim) -> bool:
         if isinstance(claim, ImportClaim) and not resolve.module_file(claim.module, tree):

@@ -9,7 +9,7 @@ from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, PathClaim
 
 _COMPANION = re.compile(r"(?:\.module)?\.s?css$|\.(?:html|pyi|(?:d|types|stories)\.[jt]sx?)$")
-# A number or a date at the start of a file's name, which is known only when the file is made.
+# A placeholder at the start of a name, mostly for a number or a date that is known only when the file is made.
 _TO_BE_FILLED_IN = re.compile(r"(?:^|(?<=/))(?:<[^<>/]*>|\{[^{},/]*\}|[XNYMDHSx_-]*[XNYMDHSx]{2})(?=[_-])")
 
 

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pytest_driftgate.mutation.scope.edits import is_autouse, is_fixture
-from pytest_driftgate.mutation.scope.names import mentions, strings
+from pytest_driftgate.mutation.scope.names import TABLES, mentions, strings
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function
 
 _AROUND_EACH_TEST = re.compile(r"(async)?(set_?up|tear_?down)(_method|_function)?", re.IGNORECASE)
-_MAKE_A_VALUE = (ast.Call, ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp)
+_MAKE_A_VALUE = (ast.Call, *TABLES)
 _IMPLICIT, _ON_REQUEST = "(for every test)", "(for the tests that ask)"
 
 Step = tuple[str, str]

@@ -12,7 +12,7 @@ from pytest_driftgate.mutation.source import Function, Loose, SourceFile, childr
 
 Name = tuple[str, str]
 """The classes around a binding, with dots, and the name that it binds."""
-_TABLES = (ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp)
+TABLES = (ast.List, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp)
 
 
 def module_name(path: str) -> str:
@@ -96,7 +96,7 @@ def _is_a_table(file: SourceFile, name: str) -> bool:
     """The file itself spells it out, so a call such as `CASES.append(row)` alters nothing else."""
     sources = [loose.node for loose in file.loose if name in bound(loose)]
     values = [getattr(node, "value", None) for node in sources]
-    return bool(values) and all(isinstance(value, _TABLES) for value in values)
+    return bool(values) and all(isinstance(value, TABLES) for value in values)
 
 
 def bindings(file: SourceFile) -> dict[Name, list[str]]:

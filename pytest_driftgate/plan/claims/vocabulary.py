@@ -202,8 +202,8 @@ EXISTING_BEFORE = pattern(
     r"(?: (?:functions|methods|classes|helpers|modules|files|tests))? $"
 )
 FOUND_AT_RUN_TIME = pattern(r"\b(?:detect|(?:check|look) for|skip|overwrite|returns)(?: an| any)? existing $")
-# After a name, these show that no definition is meant: "the existing `orders` table".
 AFTER_THE_WORD_BRANCH = pattern(r"\bbranch:? $")
+# After a name, these show that no definition is meant: "the existing `orders` table".
 NO_DEFINITION = pattern(
     " "
     + any_of(
