@@ -146,3 +146,10 @@ def test_a_long_range_is_wrong_once_its_definition_has_moved_far_into_it(drift, 
         drift("See `add_fees` at `shop/fees.py:1-100`.", {"shop/fees.py": code}, later)["shop/fees.py:1-100"]
         == category
     )
+
+
+def test_a_name_that_has_come_near_a_rough_range_does_not_hide_that_its_code_moved(drift):
+    old = "".join(f"RATE_{number} = {number}\n" for number in range(12))
+    new = "state_dir = None\n" * 20 + old
+    found = drift("Fix `shop/rates.py:~8-9` to use `state_dir`.", {"shop/rates.py": old}, {"shop/rates.py": new})
+    assert found["shop/rates.py:~8-9"] == "drift-line-ref"

@@ -130,6 +130,14 @@ PAIRS = [
         "In `shop/cart.lark`, change `line_total` to take a rate.",
         "In `shop/cart.lark`, change `cart_total` to take a rate.",
     ),
+    (
+        "It gets:\n\n- `cart_total(a) -> int` and `cart_totals(a) -> list`",
+        "Consumes: `cart_total(a) -> int` and `cart_totals(a) -> list`",
+    ),
+    (
+        "Create `shop/fee.py`.\n\nThe rate; plus `cart_fee_total()`.",
+        "Create `shop/fee.py`.\n\nThe rate, via `cart_fee_total()`.",
+    ),
     ("Call `mcp__shop__get_cart()`.", "Call `get_cart()`."),
     ("Call `_drain(a)`.\n\n`_drain(a)`: stop each idle cart.", "Call `_drain(a)`.\n\nIt stops each idle cart."),
     (
@@ -213,3 +221,9 @@ def test_of_many_plans_next_door_the_one_pointed_to_is_read_first(drift):
     plans["specs/base/tasks.md"] = "- [ ] Create `shop/coupon.py`"
     plans["specs/tax/tasks.md"] = "Edit `shop/coupon.py`. This follows `../base/tasks.md`."
     assert drift("", plans, specs=["specs/tax/tasks.md"])["shop/coupon.py"] == "unverified"
+
+
+@pytest.mark.parametrize(("required", "category"), [("attrs", "unverified"), ("click", "gap")])
+def test_a_path_may_lie_in_a_dependency_that_a_folder_is_named_after(drift, required, category):
+    files = {"requirements.txt": f"{required}\n", "shop/attrs/__init__.py": ""}
+    assert drift("Read `attrs/core/make.py:9`.", files)["attrs/core/make.py:9"] == category

@@ -46,6 +46,8 @@ def summary(claim):
         ("Get rid of `f_x`.", "delete f_x"),
         ("- **`f_x`** (~line 7): Remove — it is unused", "delete? f_x, exists"),
         ("Delete `f_x` and `g_x`.", "delete f_x, delete g_x"),
+        ("Delete `a.py`, plus `b.py`.", "delete a.py, delete b.py"),
+        ("Add `async f_x(a: int) -> None`.", "create f_x"),
         ("Rename `f_x` to `g_x`.", "rename f_x, create g_x"),
         ("Move `f_x` to `a.py`.", "rename f_x, touch? a.py"),
         ("Replace `f_x` with `g_x`.", "delete? f_x, create? g_x"),

@@ -180,10 +180,20 @@ def _is_meant_as_ours(lookup: NameLookup) -> bool:
         return True
     if claim.role is Role.PLACE and context.intends.starts_from(claim) and claim.is_distinctive:
         return True
+    # New code is described too, and is often named after the old.
+    if _is_content_of_new_files(lookup):
+        return False
     if is_among_existing(context, claim):
         return True
-    # New code is described too, and is often named after the old.
     return claim.role is not Role.SUBJECT and symbols.has_a_twin(lookup.now, lookup.name)
+
+
+def _is_content_of_new_files(lookup: NameLookup) -> bool:
+    """It is named, and not put to use, where all the work is in files that are yet to be written."""
+    if lookup.claim.is_put_to_use or lookup.claim.says_today or lookup.claim.role is Role.PLACE:
+        return False
+    files = [file for file in lookup.around.paths_meant if not is_test_path(file.target)]
+    return bool(files) and not any(lookup.context.locate(file).is_found for file in files)
 
 
 def _is_spelled_as_a_definition(claim: NameClaim) -> bool:

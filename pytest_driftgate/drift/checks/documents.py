@@ -12,7 +12,13 @@ from pytest_driftgate.drift.checks.imports import check_import
 from pytest_driftgate.drift.checks.lines import check_lines
 from pytest_driftgate.drift.checks.names import check_name
 from pytest_driftgate.drift.checks.outcome import Outcome, confirmed, unverified
-from pytest_driftgate.drift.checks.paths import file_gone, is_elsewhere_in_repository, may_be_a_product, never_there
+from pytest_driftgate.drift.checks.paths import (
+    file_gone,
+    is_elsewhere_in_repository,
+    is_in_a_dependency,
+    may_be_a_product,
+    never_there,
+)
 from pytest_driftgate.drift.lookup import resolve, symbols
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.moves import new_home
@@ -144,6 +150,8 @@ def _why_it_may_not_be_ours(context: CheckContext, claim: PathClaim, path: str, 
         return None if is_leant_on else "with no folder, it may be a file of the reader's"
     if claim.target.startswith("/") or top.startswith(".") or not context.now.ending_in(top):
         return "it does not look like a path in this project"
+    if is_in_a_dependency(context.now, path):
+        return "it may be a file of a package that the project depends on"
     if _stands_for_several(context.now, path):
         return "one of its folders may stand for any of several"
     is_a_folder = claim.target.endswith("/")

@@ -80,7 +80,8 @@ class _SpanCheck:
         if then is not None and old_path is not None and then.lines(old_path) != now.lines(path):
             # History decides, unless the citation was wrong from the start and a name can put it right.
             was_right = self._fits(then, old_path)
-            if was_right or not (fits_now or placed):
+            is_put_right = placed or (fits_now and not self._claim.is_approximate)  # a wide range fits by chance
+            if was_right or not is_put_right:
                 return self._by_history(then, old_path)
         if fits_now:
             return self._confirmed()

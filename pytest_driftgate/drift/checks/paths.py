@@ -22,7 +22,7 @@ from pytest_driftgate.drift.lookup.context import CheckContext, Located, when
 from pytest_driftgate.drift.lookup.moves import behind_shim, new_home
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, PathClaim, Role
 from pytest_driftgate.repo.paths import is_code_path, is_test_path
-from pytest_driftgate.repo.requirements import canonical
+from pytest_driftgate.repo.requirements import canonical, distributions_built
 from pytest_driftgate.repo.tree import Place, Tree
 from pytest_driftgate.results.spec import Category
 
@@ -235,6 +235,8 @@ def _doubt_from_project(context: CheckContext, claim: PathClaim, path: str) -> s
         return "it does not look like a path in this project"
     if path.startswith("..") or context.crosses_a_link(path) or is_elsewhere_in_repository(context, path):
         return "it lies outside the project"
+    if is_in_a_dependency(context.now, path):
+        return "it may be a file of a package that the project depends on"
     if path in context.ignored:
         return "git ignores it, so a clone cannot tell"
     if longer := _page_with_a_longer_name(context.now, path):
@@ -248,6 +250,14 @@ def _doubt_from_project(context: CheckContext, claim: PathClaim, path: str) -> s
         if not claim.is_firm and intends.introduces(name):
             return f"it is absent, and {plan} may create it"
     return None
+
+
+def is_in_a_dependency(tree: Tree, path: str) -> bool:
+    """A project often has a folder that is named after a library, for its own code around it."""
+    if not _lacks_its_folder(tree, path):
+        return False
+    package = canonical(path.partition("/")[0])
+    return package in requirements_of(tree) and package not in distributions_built(tree)
 
 
 def _page_with_a_longer_name(tree: Tree, path: str) -> str | None:

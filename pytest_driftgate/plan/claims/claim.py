@@ -156,6 +156,7 @@ class NameClaim(Claim):
     says_today: bool = False  # its clause has "currently" or the like
     is_left_alone: bool = False  # "`x` stays as it is"
     is_to_be_called: bool = False  # "call `x()`"
+    is_put_to_use: bool = False  # "via `x`", "a subclass of `x`"
     is_only_used: bool = False  # its home is where it is used, and need not define it
     is_taken_from_home: bool = False  # "use `x` from `a.py`"
     is_bracketed: bool = False  # "`a.py` (`x`)"

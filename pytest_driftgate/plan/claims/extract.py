@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.blocks import read_block
-from pytest_driftgate.plan.claims.claim import Claim, Claims, PathClaim, QuoteClaim, Surroundings
+from pytest_driftgate.plan.claims.claim import Claim, Claims, PathClaim, QuoteClaim, Role, Surroundings
 from pytest_driftgate.plan.claims.documents import read_as_document
 from pytest_driftgate.plan.claims.fences import (
     definitions_by_task,
@@ -17,12 +17,13 @@ from pytest_driftgate.plan.claims.fences import (
 from pytest_driftgate.plan.claims.freeze import freeze
 from pytest_driftgate.plan.claims.granted import read_roles
 from pytest_driftgate.plan.claims.language import is_in_english, stands_in_another_script
-from pytest_driftgate.plan.claims.mention import Mention
+from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.claims.series import find_fellows
 from pytest_driftgate.plan.claims.spellings import Spellings
 from pytest_driftgate.plan.model import Block, BlockKind, Plan, Section
 
 _MOST_NEAR = 40
+_RETURN_TYPE = re.compile(r"\) ?(?:->|→) ")
 
 
 def extract_claims(plan: Plan) -> Claims:
@@ -46,6 +47,8 @@ def extract_claims(plan: Plan) -> Claims:
         if not is_quote and (names := _names_sketched_in(block)):
             sketched.update(dict.fromkeys(names - sketched.keys(), block.line))
             tasks_with_code.add(block.section.task)
+        if not plan.is_document:
+            sketched.update(dict.fromkeys(_names_declared(mentions) - sketched.keys(), block.line))
         if sketch is not None:
             sketched.update(dict.fromkeys(_stand_ins(sketch, mentions) - sketched.keys(), sketch.line))
         sketch = block if block.kind is BlockKind.FENCE and not is_quote else None
@@ -81,6 +84,12 @@ def _names_sketched_in(block: Block) -> set[str]:
     if block.kind is BlockKind.FENCE:
         return names_defined_in(block)
     return set() if block.marker else names_declared_in(block)
+
+
+def _names_declared(mentions: Iterable[Mention]) -> set[str]:
+    """An entry such as "- `f(a) -> int`: the fee" is a sketch of one line."""
+    entries = (one for one in mentions if one.kind is Kind.NAME and one.role in (Role.NEW, Role.LISTED))
+    return {entry.name for entry in entries if _RETURN_TYPE.search(entry.subject)}
 
 
 def _stand_ins(sketch: Block, mentions: Iterable[Mention]) -> set[str]:

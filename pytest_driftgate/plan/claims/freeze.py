@@ -132,6 +132,7 @@ def _name(mention: Mention, shared: Shared) -> Claim:
         says_today=bool(words.PRESENT_TIME.search(before + words.EXISTING_THING.sub("", after))),
         is_left_alone=not mention.action.is_work and bool(stays),
         is_to_be_called=bool(words.ORDERS_A_CALL.search(before)),
+        is_put_to_use=bool(words.IS_PUT_TO_USE.search(before) or words.ORDERS_A_USE.search(before)),
         is_only_used=bool(words.ORDERS_A_USE.search(before)),
         is_taken_from_home=mention.home is not None and bool(words.FROM_A_FILE.match(after)),
         is_bracketed=before.endswith("§ (") and after == ")",

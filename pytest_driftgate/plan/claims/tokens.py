@@ -33,7 +33,7 @@ _PATH = re.compile(
     rf"(?:(?::|#(?=L)| (?=L\d)) ?(?P<ranges>{_RANGES})(?::\d+)?)?(?:::?(?P<member>[^\W\d][\w.:]*)(?:\(\)|\[.*\])?)?"
 )
 _NAME = re.compile(
-    rf"(?:@|(?:async )?def |class |await )?\.?(?P<name>{_DOTTED})(?:\((?P<arguments>.*)\))?(?: ?(?:->|→) .+)?:?"
+    rf"(?:@|(?:async )?def |async |class |await )?\.?(?P<name>{_DOTTED})(?:\((?P<arguments>.*)\))?(?: ?(?:->|→) .+)?:?"
 )
 _ASSIGNMENT = re.compile(r"(?P<name>[^\W\d][\w.-]*)(?:: ?[^=]+?(?= ?= ))? ?(?P<sign>=(?!=)|: ) ?(?P<value>.+)")
 _REQUIREMENT = rf"(?P<package>[A-Za-z][\w.-]{{0,60}})(?:\[[\w, -]+\])?\s?(?P<versions>{_VERSIONS}(?:, ?{_VERSIONS})*)"
