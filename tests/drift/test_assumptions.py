@@ -3,7 +3,7 @@
 import pytest
 from sample_shop import CART, SHOP
 
-TAX = "TAX_RATES = []\nTAX_BANDS = []\n\n\ndef round_tax_down(tax):\n    return tax\n"
+TAX = "TAX_RATES = []\nTAX_BANDS = []\nclass Till: ...\n\ndef round_tax_down(tax):\n    return tax\n"
 FILES = {"requirements.txt": "httpx\n", ".gitignore": "shop/_version.py\n", "shop/tax.py": TAX}
 OLD_ENTRIES = "- `line_total`: one line\n- `cart_total`: all\n- `check_size`: the limit\n"
 SKETCH = "```python\ndef apply_fees(total): ...\n```"
@@ -11,6 +11,9 @@ GAPS = {
     "Write `export_cart()` using `cart_total_cents()`.": "cart_total_cents()",
     "Replace the loop with a call to `line_totals()`.": "line_totals()",
     "Cap it at `MAX_ITEMS_ALLOWED`.": "MAX_ITEMS_ALLOWED",
+    "Wrap `charge_card()` in a retry loop.": "charge_card()",
+    "Speed up `find_items()` with a cache.": "find_items()",
+    "Hook the fee into `Till.open_drawer()`.": "Till.open_drawer()",
     "Use `PAGE_SIZE` from `shop/cart.py`.": "PAGE_SIZE",
     "Time the sums (`line_total`, `apply_fees`).": "apply_fees",
     f"{OLD_ENTRIES}- `apply_fees`: the fees": "apply_fees",
@@ -25,6 +28,8 @@ GAPS = {
 SOUND = [
     "Write `export_cart()` using `raise_for_status()`.",
     "Add a call to `raise_for_status()`.",
+    "Factor the check out of `check_size()` into `_ensure_small()`.\n\nCall `_ensure_small()` first.",
+    "Wrap the sum in `safe_total()`.",
     "Read `MAX_ITEMS_ALLOWED` from the environment.",
     "Return `total_cents`, and log `cart_size`.",
     "Write `shop/sums.py` with `line_total` and `apply_fees`.",

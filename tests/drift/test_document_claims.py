@@ -28,6 +28,7 @@ GAPS = [
 SOUND = [
     "The package grew out of `shop/fees.py`.",
     "Create `shop/mine.py`. Then `shop/mine.py` is loaded.",
+    "Before 0.2, fees lived in `shop/fees.py`.",
     "Run `server.py`.",
     "**Files to create/modify**:\n\n- `shop/coupon.py` - the codes",
     "## Naming conventions\n\nPrivate names start with an underscore (`_private_name`).",

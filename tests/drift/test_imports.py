@@ -30,6 +30,8 @@ def drifted(result):
         ("from shop.cart import line_totals", [("line_totals", "gap")]),
         ("from shop.cart import render_invoice", [("render_invoice", "drift-wrong-file")]),
         ("from shop.coupon import parse, Coupon", [("shop.coupon", "gap")]),
+        ("# shop/fee.py\nfrom .cart import line_total, line_totals", [("line_totals", "gap")]),
+        ("# src/shop/api/fee.py\nfrom ..cart import line_total", []),
         ("import shop.coupon", [("shop.coupon", "gap")]),
         ("from shop.tax import tax_table", [("tax_table", "gap")]),
     ],
@@ -40,7 +42,9 @@ def test_an_import_from_the_project_is_checked(row, text, expected):
     assert drifted(result) == expected
 
 
-@pytest.mark.parametrize("text", ["from alembic import op", "from attrs import define", "import json"])
+@pytest.mark.parametrize(
+    "text", ["from alembic import op", "from attrs import define", "import json", "from .a import b"]
+)
 def test_an_import_from_another_package_is_no_claim(row, text):
     assert row(block("{}"), FILES).categories == {}
 

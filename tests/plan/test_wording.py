@@ -302,6 +302,8 @@ def test_what_a_code_block_imports(block, imported):
     [
         ("## Acceptance\n- Update the schema.", ["schema"]),
         ("## Acceptance\n- The Schema file is updated.", ["schema"]),
+        ("## Acceptance\n- Add a table to the schema.", ["schema"]),
+        ("## Acceptance\n- The schema includes a table.", ["schema"]),
         ("## Acceptance\n- Update the schema of orders.", []),
         ("## Acceptance\n- Update the schema, `a.sql`.", []),
         ("## Notes\n- Update the schema.", []),

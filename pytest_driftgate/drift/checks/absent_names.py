@@ -208,6 +208,8 @@ def may_come_from_a_library(lookup: NameLookup) -> bool:
     name, now = lookup.name, lookup.now
     if name.startswith("_") or lookup.home is not None or not requirements_of(now).keys() - {"python"}:
         return False
+    if lookup.symbol.owner and now.definers(lookup.symbol.owner) and lookup.is_missing_member():
+        return False
     return not symbols.has_a_twin(now, name)
 
 

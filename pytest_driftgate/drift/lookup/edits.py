@@ -16,9 +16,9 @@ class Edits:
         self._work = work
 
     def is_worked_on(self, claim: Claim, path: str) -> bool:
-        if path in self._differing:
+        if path in self.may_differ:
             return self._has_new_code(claim, path)
-        inside = (name for name in self._differing if name.startswith(f"{path}/"))
+        inside = (name for name in self.may_differ if name.startswith(f"{path}/"))
         return any(self._has_new_code(claim, name) for name in inside)
 
     def _has_new_code(self, claim: Claim, path: str) -> bool:
@@ -54,8 +54,8 @@ class Edits:
         return {name for file in change.files for name in file.names} if change else set()
 
     @cached_property
-    def _differing(self) -> set[str]:
-        """The files that may differ. An uncommitted file has an id of its own, whatever it holds."""
+    def may_differ(self) -> set[str]:
+        """An uncommitted file has an id of its own, whatever it holds."""
         return {path for path, _ in self._base.ids.items() ^ self._work.ids.items()} | self._listed
 
     def successor(self, path: str) -> str | None:

@@ -101,6 +101,8 @@ def _is_called_existing(mention: Mention) -> bool:
 def _by_description(mention: Mention, titles: list[str]) -> Reading:
     """What is left: statements about the token, which give no order."""
     reading = _by_passive(mention) or _by_present_tense(mention, titles) or _by_word_of_change(mention.before)
+    if reading is None and not mention.is_path and words.TAKES_IN_CODE.match(mention.before):
+        return Reading(ClaimedAction.CREATE, firm=False)
     return reading or Reading(ClaimedAction.MENTION, firm=False)
 
 

@@ -52,6 +52,14 @@ class Role(Enum):
         return self not in (Role.NEW, Role.LISTED, Role.ASIDE)
 
 
+@dataclass(frozen=True)
+class Step:
+    """A check box whose words order an edit, and no check or reading."""
+
+    line: int
+    is_about_tests: bool
+
+
 # Claims compare by identity, since a plan may say the same thing twice.
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Claim:
@@ -74,6 +82,7 @@ class Claim:
     keeps_users_working: bool = False  # "keep an alias"
     is_left_for_old_users: bool = False  # its sentence makes it an alias, a shim or a wrapper
     is_where_work_lands: bool = False  # "register x in a.py", "call f() from g()"
+    step: Step | None = None  # the one that it stands in or under
     is_about_comments: bool = False  # its task's work is comments or layout
     allows_stub: bool = False  # its task asks for something hollow, such as a skeleton
     ranges: tuple[Span, ...] = ()  # the lines of code that it cites

@@ -40,6 +40,7 @@ def _role(mention: Mention) -> Role:
 def role_in_clause(mention: Mention) -> Role:
     """For a thing that is taken for granted."""
     is_worked_on = mention.action is ClaimedAction.MODIFY and not words.AFTER_A_SOURCE.search(mention.before)
+    is_worked_on |= mention.arguments is not None and bool(words.IS_WORKED_ON.match(mention.before))
     if is_worked_on or _is_a_place(mention) or words.IS_KEPT.search(mention.before):
         return Role.PLACE
     return Role.SUBJECT if _is_a_subject(mention) else Role.OBJECT
@@ -118,7 +119,7 @@ def _is_of_this_code_today(mention: Mention) -> bool:
 
 def _may_be_a_new_place(mention: Mention) -> bool:
     """As in "put the rounding in `f()`", or a task with no verb: "Coupon model in `a.py`"."""
-    if mention.is_firm or words.MAKES.search(mention.before):
+    if mention.is_firm or words.MAKES.search(mention.before) or words.IS_WORKED_ON.match(mention.before):
         return False
     if mention.is_path and mention.action is ClaimedAction.MENTION:
         return not words.SOMETHING_KNOWN.search(mention.before)

@@ -13,9 +13,10 @@ _RUNS_PYTHON = re.compile(r"\bpython[\d.]* (?:-c|(?:- ?)?<<)")
 _MODULE = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
 _IMPORT = re.compile(
     rf"^[ \t]*(?:>>> )?(?:import (?P<whole>{_MODULE})(?: as \w+)?[ \t]*(?:#.*)?$"
-    rf"|from (?P<module>{_MODULE}) import (?P<names>\((?:[\w\s,.]|#.*\n){{0,4000}}+\)|[\w \t,*]+(?=$|[#;])))",
+    rf"|from (?P<module>\.*{_MODULE}) import (?P<names>\((?:[\w\s,.]|#.*\n){{0,4000}}+\)|[\w \t,*]+(?=$|[#;])))",
     re.MULTILINE,
 )
+_FILE_COMMENT = re.compile(r"\s*# ?(?:(?i:file|path): )?(?:src/)?(?P<folder>[\w/]+)/\w+\.py\b")
 _NAME_OR_COMMENT = re.compile(r"#.*|(?P<name>[^\W\d]\w*)(?:\s+as\s+\w+)?")
 
 
@@ -35,7 +36,9 @@ def import_mentions(block: Block) -> Iterator[Mention]:
         return
     for statement in _IMPORT.finditer(block.text):
         group = "whole" if statement["whole"] else "module"
-        module = statement[group]
+        module = _absolute(statement[group], block)
+        if module is None:
+            continue
         sentence = " ".join(statement[0].split())[:200]
         yield Mention(Kind.IMPORT, module, module, block, *statement.span(group), value=module, sentence=sentence)
         if statement["whole"]:
@@ -44,3 +47,14 @@ def import_mentions(block: Block) -> Iterator[Mention]:
             if name := found["name"]:
                 target = f"{module}.{name}"
                 yield Mention(Kind.IMPORT, name, target, block, *found.span("name"), value=module, sentence=sentence)
+
+
+def _absolute(module: str, block: Block) -> str | None:
+    """A relative import can be followed only where the block's first line is a comment that names its file."""
+    name = module.lstrip(".")
+    if name == module:
+        return module
+    file = _FILE_COMMENT.match(block.text)
+    folders = file["folder"].split("/") if file else []
+    depth = len(folders) - (len(module) - len(name) - 1)
+    return ".".join([*folders[:depth], name]) if depth > 0 else None

@@ -177,6 +177,23 @@ ENDS_IN_ANOTHER_THING = pattern(r" (?:from|to|of|by|on|for|around|with|using|via
 ENDS_IN_A_CALLER = pattern(r" (?:from|in|inside) ¤$")
 GOES_ON_TO_ANOTHER_PLACE = pattern(r" (?:in|into|to|with|from|as|and)\b")
 ORDER_AFTER_A_FILE = pattern(rf"(?: ?[,:—–]| -) ?(?:{CREATE}|{MODIFY}|{DELETE}|{_WORKS_IN}) ")  # "`a.py`: add a guard"
+_LOOKS_OR_RUNS = any_of(
+    "verify check confirm ensure validate test retest run rerun read review inspect audit investigate examine study "
+    "analy[sz]e understand identify find locate search grep look see note count measure profile benchmark compare "
+    "trace reproduce explore research assess evaluate determine decide consider keep leave preserve retain maintain "
+    "assert prove commit push stage list map catalog inventory scan execute observe record capture skip lint format "
+    "typecheck watch try debug diagnose pass perform conduct launch start open deploy ask discuss plan design smoke"
+)
+_NO_VERB = any_of(
+    "the an? all each every both only no not none zero do existing current this that it if when once manual "
+    rf"{PREPOSITION.pattern}"
+)
+# In a whole step. An imperative has no ending, and may follow the file that it is about: "a.py: pad the cents".
+MAY_ORDER_AN_EDIT = pattern(
+    rf"(?:\S+\.\w+(?:[,:]| [—–-]) )?(?!(?:{_LOOKS_OR_RUNS}|{_NO_VERB}|make sure)\b)"
+    r"[a-z]+(?<![^s]s)(?<![^e]ed)(?<!ing)(?<![^p]ly) (?!(?:is|are|was|has|pass\w*|\w+ed)\b)"
+)
+POINTS_AT_A_MODEL = phrase(r"like, as in, as is, same, similar\w*, patterns?, follow\w*, mirror\w*, match(?:es|ing)?")
 ANOTHER_CLAUSE = phrase("so because since when while unless")
 PATCHES = pattern(r"\bpatch (?:the )?$")
 SPEAKS_OF_TESTS = pattern(r"\b(?:tests?|test_\w+|assert|\w*mock)\b", re.IGNORECASE)  # in a whole block
@@ -303,6 +320,14 @@ BEFORE_A_PLACE = pattern(
 )
 IS_TESTED = pattern(rf"\btests? (?:for|of) {_LISTED_BEFORE}")
 IS_TO_BE_FITTED = pattern(rf"\b(?:adapt|adjust|substitute) {FILLER}{_EARLIER_OBJECTS}$")
+IS_WORKED_ON = pattern(
+    r"^(?:speed up|clean up|tidy(?: up)?|tune|shorten|memoi[sz]e|instrument|decorate|guard|wrap|teach|cap|profile) "
+    + _LISTED_BEFORE
+)
+TAKES_IN_CODE = pattern(
+    r"(?:pull|factor|lift|hoist|break|carve|separate|isolate|gather|collect|group|centrali[sz]e|unify|combine) .* into "
+    + _LISTED_BEFORE
+)
 IS_KEPT = pattern(rf"(?:^(?:retain|preserve)|\bstill (?:calls|uses)) {_LISTED_BEFORE}")
 _PUTS_TO_USE = any_of(
     r"via, through, by, from, using, (?:re)?uses?, reusing, calls?(?: to)?, calling, invokes?, consumes:?, mock, "
@@ -326,9 +351,10 @@ A_POSITION = pattern(r"\bafter the (?:existing|current|last)\b")  # and no time
 PURPOSE = pattern(r"\b(?:so that|so it|such that|in order to)\b")
 # "Update the schema", "the schema is updated". This one matches the text as it is written.
 CHANGES_THE_TOPIC = pattern(
-    rf"\b{MODIFY} the (?P<object>[a-z]{{3,30}})(?: file| module| class)?(?=$|[.,;:]| (?:to|so|with|and)\b)"
-    r"|\bthe (?P<subject>[a-z]{3,30})(?: file| module| class)? (?:is|has been|(?:must|should|shall) be) "
-    r"(?:updated|changed|extended|modified|migrated|fixed)\b",
+    rf"\b(?:{MODIFY}|add [^.;:]{{1,60}} to|{DELETE} [^.;:]{{1,60}} from) the "
+    r"(?P<object>[a-z]{3,30})(?: file| module| class)?(?=$|[.,;:]| (?:to|so|with|and)\b)"
+    r"|\bthe (?P<subject>[a-z]{3,30})(?: file| module| class)? (?:(?:is|has been|(?:must|should|shall) be) "
+    r"(?:updated|changed|extended|modified|migrated|fixed)|(?:now )?(?:includes|gains|declares|defines))\b",
     re.IGNORECASE,
 )
 
@@ -339,7 +365,7 @@ ANOTHER_TIME = phrase(
     r"old(?:er)?, legacy, deprecated, obsolete, removed, deleted, dropped, retired, renamed, replace[sd], "
     r"^fixed, ^added, superseded, moved, merged, migrat\w+, grew out of, came from, began as, started as, "
     r"will, would, planned, future, not yet, coming, upcoming, todo, proposed, never, don't, do not, avoid, "
-    r"forbidden, banned"
+    r"forbidden, banned, lived, resided, prior to, (?:before|up to) (?:version |release |v)?\d+\.\d[\w.]*"
 )
 TITLE_OF_ANOTHER_TIME = phrase(
     r"change ?log, changes, history, release notes, what's new, migrat\w+, upgrad\w+, deprecat\w+, legacy, removed, "
