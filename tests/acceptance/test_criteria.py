@@ -66,6 +66,8 @@ def test_criteria_that_share_a_checkpoint_are_sentences(tmp_path):
     ("text", "bug", "criteria"),
     [
         ("# Fee\n\n## Bug statement\nIt is charged\ntwice.\n", "It is charged twice.", []),
+        ("# Fee\n\n## Repro steps\nPay twice.\n", "Pay twice.", []),
+        ("# Bugfix Requirements\n", "Bugfix Requirements.", []),
         ("# Bug: two fees\n\n## Done when\n- A\n- B\n- C\n", "Bug: two fees.", ["A.", "B. C."]),
         (templates.bug_plan("two-fees", templates.SIGNATURE, "t.py", lean=True), "two-fees.", []),
     ],

@@ -14,8 +14,11 @@ _HEADING = re.compile(rf"[\W\d]*{_TITLE}(?:\b|_)")
 _LABEL = re.compile(rf"[*_]*{_TITLE}(?: criteria| scenarios| tests)?[*_]*(?::[*_]*|$)\s*", re.IGNORECASE)
 _SCENARIO = re.compile(r"^\s*(?:Given|When|Then)\b", re.MULTILINE)
 _CHECKBOX = re.compile(r"^\[[ xX~/-]] ")
-_BUG_HEADING = r"(?:the )?bug(?: (?:statement|description|report|summary))?$|symptoms?$|steps to reproduce|reproduction"
-_BUG_TITLE = re.compile(r"\W*(?:bug(?: ?fix)?|hotfix)\b\s*(?:plan\s*)?[:—–-]", re.IGNORECASE)
+_BUG_HEADING = (
+    r"(?:the )?bug(?: (?:statement|description|report|summary))?$|symptoms?$|current behaviou?r \(defect\)"
+    r"|(?:steps|how) to reproduce|reproduction|repro\b"
+)
+_BUG_TITLE = re.compile(r"\W*(?:bug\b\s*(?:plan\s*)?[:—–-]|(?:bug ?|hot)fix\b)", re.IGNORECASE)
 _LONGEST_STATEMENT = 600
 _UNFILLED = "<fill-in: "  # what `driftgate new` leaves for the author
 _TOOLS = "pytest|unittest|tox|nox|ruff|mypy|flake8|pylint|pyright|eslint|jest|vitest|rspec|rubocop|bats|xcodebuild|grep"

@@ -147,7 +147,8 @@ def _intents(clause: _Clause) -> list[_Intent]:
         for word in pattern.finditer(text):
             before = text[max(word.start() - _NEGATION_REACH, 0) : word.start()]
             is_negated = bool(words.ENDS_NEGATED.search(before))
-            is_doubted = result == "pass" and (clause.is_question or bool(words.DOUBT.search(before)))
+            is_open = clause.is_question or words.DOUBT.search(before) or words.NOT_YET_TRIED.search(text, word.end())
+            is_doubted = result == "pass" and bool(is_open)
             intents.append(_Intent(result, is_negated, is_doubted, word.start()))
     if not intents and _only_approves(text):
         intents.append(_Intent("pass", is_doubted=clause.is_question, is_implied=True))

@@ -38,7 +38,7 @@ SEVERITIES = {"critical": _any_of(_CRITICAL), "major": _any_of(_MAJOR), "minor":
 
 _DEFECT = (
     rf"{_CRITICAL}|{_MAJOR}|{_MINOR}"
-    r"|regressions?|problems?|(?:an|one|another) issue|hangs|freezes|nothing happen(?:s|ed)"
+    r"|regressions?|problems?|(?:an|one|another) issue|hangs|hung|freezes|froze|nothing happen(?:s|ed)"
 )
 _CARRIES_ON = (
     "works|working|fine|good|correct|properly|functioning|functions|responsive|loads|launches|runs|running|ok|okay"
@@ -51,8 +51,10 @@ DEFECT = _any_of(_DEFECT, rf"still(?! (?:looks |is |all )?(?:{_CARRIES_ON})\b)")
 SYMPTOM = _any_of(
     r"twice|double[ds]?|duplicate[ds]?|blank|slow(?:ly|er)?|stuck|overlaps?|overlapping|cut off|gr[ae]yed out",
     r"instead of|too \w+|off by|lost|loses|(?:disappear|vanish)(?:e?s|ed)?|flickers?|times? out|timed out",
+    r"at first|empties|bad|50[0-4](?= on| error)",
     r"(?:a|an|http) (?:40[34]|50\d)|does nothing|can(?:'?t|not)|won'?t|unable",
 )
+NOT_YET_TRIED = _any_of(r"let me (?:check|try|test|see|look)|(?:hold|hang) on|one (?:moment|sec(?:ond)?)")
 LIMIT = _any_of(r"only|if|until|sometimes|not (?:on|in|for|with|when|after)")  # "works only on desktop"
 
 # What is right
@@ -63,25 +65,29 @@ NO_DEFECT = _any_of(
     rf"(?: (?:or|nor) (?:{_DEFECT}))*",
     rf"(?:{_DEFECT}|issue)(?: is| are| was| were|'s)? (?:now )?(?:gone|fixed|resolved)",
     rf"still no (?:{_DEFECT})",
+    r"error (?:message |page )?(?:shows(?: up)?|appears|is shown) as (?:it should|expected|intended)",
     rf"(?:{_DEFECT})[ -]free",
     r"(?:can(?:'?t|not)|can no longer|could(?:n't| not)) (?:reproduce|repro)",
 )
 CARRIES_ON = re.compile(rf"\bstill (?:{_CARRIES_ON})\W*$")
-IDIOM = _any_of(r"not (?:too )?bad", r"can(?:'?t|not) complain")
+IDIOM = _any_of(r"not (?:too )?bad", "checks out", r"can(?:'?t|not) complain")
 
 # These pass wherever they stand.
-PASS = _any_of(r"pass(?:ed|es)?|works|correct|confirmed|yes|good|fine|ok(?:ay)?|lgtm|y[eu]p|yeah")
+PASS = _any_of(
+    r"pass(?:ed|es)?|works|confirmed|yes|good|fine|ok(?:ay)?|lgtm|y[eu]p|yeah",
+    r"(?<!^)(?<!the )(?<!a )correct|correct(?! \w)",  # "the correct password" only describes a thing
+)
 # These pass only in a clause that says nothing else: "y", but not "the y axis".
 APPROVAL = re.compile(
     r"\b(?:y|ya|yea|aye|k|sure|great|perfect(?:ly)?|excellent|nice|right|alright|verified|approved?|accept(?:ed)?"
-    r"|fixed|solved|resolved|work(?:ed|ing)|success|ship it|spot on|all set|matches"
+    r"|fixed|solved|resolved|work(?:ed|ing)|success|ship it|spot on|it does|correct|all set|matches"
     r"|(?:as|what (?:i|we)) (?:expected|described|intended|specified|wanted|asked for))\b"
     r"|\+1\b|[👍👌✅✓✔]"
 )
 FILLER = _any_of(
     r"i|it(?:'?s)?|this|that(?:'?s)?|the|is|was|are|does|did|all|everything|now|here|there|too|so|to|for|me|us|and|at",
     r"looks?|seems?|very|really|exactly|just|any ?more|again|indeed|honestly|please|thanks|thank you|thx|cheers",
-    r"think|suppose|believe|on|next|one|found|seen|done|either",
+    r"think|suppose|believe|on|next|one|found|seen|done|either|can (?:see|tell)",
 )
 
 # Neither
@@ -96,10 +102,12 @@ DEFERS = _any_of(
     r"skip(?:ping)? (?:this|it|for now)",
     rf"(?:can(?:'?t|not| not)|could(?:n'?t| not)|unable to|(?:have|did)(?:n'?t| not)|not(?: yet)?) (?:{_TRY})(?! out)",
     rf"(?:will|i'll) (?:{_TRY})",
-    r"untested",
+    r"untested|no access|(?:did|have)(?:n'?t| not) (?:get|got|gotten) (?:a?round )?to (?:it|this)",
+    r"^not (?:right )?now\W*$|^(?:let'?s |i'?ll )?(?:come back to|leave) (?:this|it)",
+    r"(?:do(?:n'?t| not) have|no) (?:\w+ ){1,3}to (?:test|try|check)",
 )
 DOUBT = _any_of(
-    r"maybe|perhaps|probably|possibly|might|should|supposed to|hopefully|i guess|unsure|not sure|dunno",
+    r"maybe|perhaps|probably|possibly|might|should|supposed to|hopefully|i guess|unsure|not sure|dunno|assuming",
     r"almost|nearly|mostly|partly|partially|half|kind of|kinda|sort of|sorta|more or less|used to",
 )
 NO = re.compile(r"\W*(?:n|no|nope|nah|issue|bad)\W*|\s*(?:-1|[👎❌✗✘])\W*")  # the whole of a clause
