@@ -16,6 +16,7 @@ CONSTRAINT = "Recommend a contract test"
         "- **Files modified**:\n  - `shop\\shipping.py:2` (not `shop/tax.py`)\n  - tests/test_limit.py",
         "FILES MODIFIED: [shipping](shop/shipping.py) — leave shop/tax.py alone",
         "- Files modified: `shipping.py`",
+        "- Files modified: `shop/shipping.py`, `CHANGELOG.md`",
     ],
 )
 def test_the_declaration_may_be_spelled_in_any_usual_way(rules, spelling):

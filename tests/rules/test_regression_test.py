@@ -41,6 +41,14 @@ def test_reading_the_test_finds_faults_but_never_makes_it_clean(fix, rules, test
     assert (words or "not run") in result.reasons[0]
 
 
+@pytest.mark.parametrize(("symptom", "is_vague"), [("assert not True", False), ("assert not 5", True)])
+def test_the_truth_of_a_predicate_is_specific(fix, rules, symptom, is_vague):
+    fix.write({"tests/test_limit.py": f"{HEAD}def test_it():\n    assert not fee(100), 0\n"})
+    signature = STATE["bug_signature"] | {"actual_output": symptom}
+    result = rules(("`assert 5 == 0`", f"`{symptom}`"), state={"bug_signature": signature})[15]
+    assert any("asserts nothing specific" in reason for reason in result.reasons) == is_vague
+
+
 @pytest.mark.parametrize(
     ("edit", "state", "words"),
     [

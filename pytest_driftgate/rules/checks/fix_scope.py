@@ -13,6 +13,7 @@ from pytest_driftgate.rules.rule import Case, Unchecked
 _ACCEPTED = re.compile(
     r"(?<!not )(?<!not yet )(?<!if )(?<!when )(?<!once )(?<!be )\baccepted\b(?!\?|: ?(?:no|false|pending))"
 )
+_CHANGELOG = re.compile(r"(?:^|/)(?:CHANGE(?:LOG|S)|HISTORY|NEWS|changelog)(?:\.md|\.rst|\.txt)?$")
 _TYPE_CONSTRAINT = re.compile(r"type[ -]constraint")
 
 
@@ -38,7 +39,7 @@ def _declared_outside(case: Case) -> Iterator[str]:
             yield case.at(fix.line, "T-fix names no file under 'Files modified:'.")
             continue
         for path in paths:
-            if not (case.project.is_test(path) or _is_implicated(case, path)):
+            if not (case.project.is_test(path) or _CHANGELOG.search(path) or _is_implicated(case, path)):
                 yield case.at(declared.line, f"T-fix modifies {path}, which no confirmed hypothesis implicates.")
 
 

@@ -14,6 +14,7 @@ from pytest_driftgate.rules.rule import Case
 from pytest_driftgate.rules.state import SIGNATURE_KEYS
 
 _VAGUE_CALLS = ("assertTrue", "assertFalse", "assertIsNotNone", "assert_")
+_A_BOOLEAN = re.compile(r"\b(?:assert (?:not True|False)|True is not false|False is not true)\b|^\W*(?:True|False)\W*$")
 _CHECKS_A_VALUE = re.compile(r"assert|raises|warns|verify|expect|check_|deprecated_call")
 _COMPARES = re.compile(
     r"isinstance|issubclass|startswith|endswith|is(?:sub|super)set|isdisjoint|all|any"
@@ -62,7 +63,10 @@ def check_test_text(case: Case, tests: Sequence[tuple[str, str]]) -> Iterator[st
         missing = sorted(repr(literal) for literal in stated if not is_among(literal, used_literals))
         if missing:
             yield f"{where} does not use {', '.join(missing)} from the signature's {key}. Test the bug's own values."
-    if not any(_is_specific(node) for body in bodies for node in ast.walk(body)):
+    # The truth of a predicate is its whole value.
+    is_of_a_predicate = _A_BOOLEAN.search(case.state.signature.get("actual_output", "")) is not None
+    nodes = [node for body in bodies for node in ast.walk(body)]
+    if not any(map(_is_specific, nodes)) and not (is_of_a_predicate and any(map(_asserts_truth, nodes))):
         yield f"{where} asserts nothing specific. Compare with the right value, as in '== 0' or 'is True'."
 
 
@@ -135,6 +139,12 @@ def _is_specific(node: ast.AST) -> bool:
     if callee in _VAGUE_CALLS:
         return callee != "assertIsNotNone" and any(map(_compares, node.args[:1]))
     return _CHECKS_A_VALUE.match(callee) is not None and bool(node.args or callee.startswith("assert_"))
+
+
+def _asserts_truth(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return ast.unparse(node.func).endswith(("assertTrue", "assertFalse"))
+    return isinstance(node, ast.Assert) and not isinstance(node.test, ast.Constant | ast.Compare)
 
 
 def _compares(test: ast.expr) -> bool:
