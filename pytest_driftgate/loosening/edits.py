@@ -1,6 +1,7 @@
 """Finds the edits to approvals, commands, hooks and settings that relax a gate."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -147,10 +148,15 @@ def _added_approvals(edit: _Edit) -> Iterator[Loosening]:
         earlier = _decisions(edit.before)
     except Unreadable:  # it approved nothing, so each decision is new
         earlier = {}
+    # To approve a function is one decision for a reviewer, however many mutants it has.
+    fingerprints: defaultdict[tuple[str, str, str], list[str]] = defaultdict(list)
     for (fingerprint, decision), entry in _decisions(edit.after).items():
         if (fingerprint, decision) not in earlier:
-            about = " ".join(f"{fingerprint} {entry.get('path', '')} {entry.get('subject', '')}".split())
-            yield edit.at(fingerprint, f"adds the decision '{decision}' on {about}, because: {entry.get('reason')}")
+            subject = f"{entry.get('path', '')} {entry.get('subject', '')}"
+            fingerprints[decision, subject, str(entry.get("reason"))].append(fingerprint)
+    for (decision, subject, reason), some in fingerprints.items():
+        about = " ".join([", ".join(some), *subject.split()])
+        yield edit.at(some[0], f"adds the decision '{decision}' on {about}, because: {reason}")
 
 
 def _decisions(text: str) -> dict[tuple[str, str], dict[str, Any]]:

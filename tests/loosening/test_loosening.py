@@ -92,8 +92,9 @@ def test_the_values_in_effect_are_compared(shop):
 def test_only_an_added_approval_is_named_with_its_reason(shop):
     old = "version: 1\napprovals:\n- {fingerprint: aaaa1111, reason: old}\n"
     new = old + "- {fingerprint: bbbb2222, reason: trust me, subject: fee}\n"
+    new += "- {fingerprint: cccc3333, reason: trust me, subject: fee}\n"
     said = loosened(shop, "driftgate-approvals.yaml", old, new)
-    assert said == ["adds the decision 'approved' on bbbb2222 fee, because: trust me"]
+    assert said == ["adds the decision 'approved' on bbbb2222, cccc3333 fee, because: trust me"]
     run = shop.check("plans/sound.md")
     assert (run.code, said[0] in run.output, run.report["loosened"][0]["line"]) == (0, True, 4)
 

@@ -25,7 +25,7 @@ def test_untested_branch_blocks_until_its_survivors_are_approved(shop):
     assert "Reached by tests/test_core.py::test_fee" in shop.outcome.output
 
     assert all(mutant["fingerprint"] in shop.outcome.output for mutant in new)
-    assert "# or all in shop/core.py::fee" in shop.outcome.output
+    assert "Or accept: driftgate approve " in shop.outcome.output
     assert shop.repo.driftgate("approve", "shop/core.py::fee", "--reason", "never negative").code == 0
     renamed = re.sub(r"\bn\b", "count", shop.repo.read("shop/core.py"))
     shop.repo.write({"shop/core.py": f"\ufeff# Fees.\n{renamed}".replace("\n", "\r\n").encode()})

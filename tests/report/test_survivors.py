@@ -91,7 +91,7 @@ Mutation floor: BLOCK
 
   Next: add tests that fail on each mutant and reach the lines that no test runs.
   Or have them written: driftgate suggest --write
-  Or accept: driftgate approve {GUARD[0].fingerprint} --reason "..."  # or all in shop/fee.py::fee
+  Or accept: driftgate approve {" ".join(one.fingerprint for one in GUARD)} --reason "..."
   Warnings, which do not block:
     shop/fee.py:21 in tax: {WARNED.fingerprint}  return rate * 2  ->  return rate / 2
   Not shown: 1 old survivor, 1 approved survivor, 1 exempt mutant; -v shows all.
@@ -251,3 +251,9 @@ def test_clean_rules_are_a_count():
     report = Report(rules=RulesResult("s.json", "p.md", "standard", Status.DRIFT, True, tuple(results)))
     assert re.findall(r"Rule \d|\d CLEAN", shown(report)) == ["Rule 2", "2 CLEAN"]
     assert re.findall(r"Rule \d|\d CLEAN", shown(report, verbose=True)) == ["Rule 1", "Rule 2", "Rule 3"]
+
+
+def test_the_command_that_accepts_names_the_function_where_fingerprints_are_many():
+    stretch = [unrun(5, "fee = 0", f"fee = {number}") for number in range(1, 8)]
+    assert 'driftgate approve shop/fee.py::fee --reason "..."\n' in shown(report_of(*stretch))
+    assert "# or all in shop/fee.py::fee" in shown(report_of(STRICT, SHIFTED))

@@ -24,6 +24,7 @@ CHECK_EACH_VALUE = "A test records what the code does now, and that may be the b
 APPROVED = "approved"
 _WIDEST_TEST, _WIDEST_CASE = 200, 40  # an id may hold all of its test's data
 _MOST_RANGES = 6
+_MOST_FINGERPRINTS = 5
 
 
 def counted(number: int, noun: str) -> str:
@@ -111,10 +112,13 @@ def can_be_suggested(mutants: Sequence[MutantResult]) -> bool:
 
 
 def approve_line(group: FunctionGroup, mutant: MutantResult) -> str:
-    """The command for one survivor, with the name that stands for all of the function's."""
-    if len(group.mutants) == 1:
-        return mutant.approve_command
-    return f"{mutant.approve_command}  # or all in {shlex.quote(function_name(mutant))}"
+    """The command that clears one row: a stretch that no test runs, or a survivor."""
+    stretch = next((place.mutants for place in group.places if place.is_unrun and mutant in place.mutants), [mutant])
+    function = shlex.quote(function_name(mutant))
+    if len(stretch) > _MOST_FINGERPRINTS:
+        return mutant.approve_command.replace(mutant.fingerprint, function)
+    command = mutant.approve_command.replace(mutant.fingerprint, " ".join(one.fingerprint for one in stretch))
+    return command if is_unrun(mutant) or len(group.mutants) == 1 else f"{command}  # or all in {function}"
 
 
 def scores(floor: MutationResult, post: Score) -> str:
@@ -145,7 +149,7 @@ def other_counts(floor: MutationResult) -> str:
         sentences.append(f"Edited code: {floor.edited.show()}.")
     if floor.passed_over:
         alive = f" ({floor.alive_at_base} survived at the base)" if floor.alive_at_base else ""
-        sentences.append(f"Not scored: {counted(floor.passed_over, 'mutant')} that cannot block{alive}.")
+        sentences.append(f"Not scored: {counted(floor.passed_over, 'mutant')} that cannot change the verdict{alive}.")
     if floor.reused:
         sentences.append(f"Reused {floor.reused} of {len(floor.mutants)} verdicts.")
     return " ".join(sentences)
