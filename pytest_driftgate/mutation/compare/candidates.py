@@ -91,8 +91,9 @@ class Candidates:
             candidates += self._our_own(target, candidates)
             candidates += self._without_added_alternatives(target.post)
         candidates = self._with_unrun_code(target, candidates)
-        if target.changed and target.pre:
+        if target.changed:
             candidates = self._with_replaced(target.pre, target.post, former, candidates)
+        if target.changed and target.pre:
             candidates += self._undone_edits(target.pre, target.post, candidates)
         if target.pre and self._tests_are_weakened:
             before, after = self._extras(target.pre, target.post, candidates)
@@ -126,10 +127,10 @@ class Candidates:
         return [Candidate(mutant, written=True, is_extra=True, undoes_an_edit=True) for mutant in mutants]
 
     def _with_replaced(
-        self, pre: Function, post: Function, former: list[Mutant], candidates: list[Candidate]
+        self, pre: Function | None, post: Function, former: list[Mutant], candidates: list[Candidate]
     ) -> list[Candidate]:
-        reworded = reworded_texts(self._origins, pre, post)
-        said_again = restated(self._unrun, pre, post)
+        reworded = reworded_texts(self._origins, pre, post) if pre else {}
+        said_again = restated(self._unrun, self._origins, pre, post)
 
         def with_replaced(one: Candidate) -> Candidate:
             replaces = replaced_by(one.mutant, self._origins, former, reworded)

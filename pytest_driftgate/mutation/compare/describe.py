@@ -100,7 +100,7 @@ class SurvivorExemptions:
     def _of_unrun(self, pair: Pair, exemption: Exemption | None) -> Exemption | None:
         # A mutant that no test could kill still shows that no test runs its branch.
         carries_a_finding = pair.candidate is not None and pair.candidate.unrun is not None
-        if exemption and exemption.kind is Kind.EQUIVALENT and carries_a_finding:
+        if exemption and carries_a_finding and not exemption.covers_its_statement:
             exemption = None
         exemption = exemption or self._table.of_unrun(pair.latest.function, pair.latest.statement)
         if exemption is None and pair.fate.finding and self._elsewhere() is not Elsewhere.NONE:

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from pytest_driftgate.mutation.compare.unrun import UnrunCode
-from pytest_driftgate.mutation.scope.names import imported_names, name_of
+from pytest_driftgate.mutation.match.origins import Origins
+from pytest_driftgate.mutation.scope.names import imported_names, mentions, name_of
 from pytest_driftgate.mutation.source import Function, code_of, header
 
 _OF_PYTHON = frozenset(dir(builtins)) | {name for kind in (str, bytes, list, dict, set) for name in dir(kind)}
@@ -16,17 +17,27 @@ _EFFECTS = (ast.Expr, ast.Raise)
 _SAID_OTHERWISE: dict[type, ast.AST] = {ast.In: ast.Eq(), ast.NotIn: ast.NotEq(), ast.Not: ast.Constant(False)}
 
 
-def restated(unrun: UnrunCode, pre: Function, post: Function) -> set[ast.stmt]:
-    return {*_in_code_that_never_ran(unrun, pre, post), *_declared_attributes(pre, post)}
+def restated(unrun: UnrunCode, origins: Origins, pre: Function | None, post: Function) -> set[ast.stmt]:
+    placeholders = _declared_attributes(pre, post) if pre else ()
+    return {*_in_code_that_never_ran(unrun, origins, pre, post), *placeholders}
 
 
-def _in_code_that_never_ran(unrun: UnrunCode, pre: Function, post: Function) -> Iterator[ast.stmt]:
-    """As after a linter's fix: no branch or effect is added, and the statement has no new name, literal or operator."""
-    before, after = unrun.at_the_base(pre), unrun.as_at_the_base(post)
-    if not before or not after or _size(after) > _size(before):
+def _in_code_that_never_ran(
+    unrun: UnrunCode, origins: Origins, pre: Function | None, post: Function
+) -> Iterator[ast.stmt]:
+    """No branch or effect is added, and the statement has no new name, literal or operator.
+
+    So it is after a linter's fix, and where a helper was inlined or extracted.
+    """
+    after = unrun.as_at_the_base(post)
+    formers = dict.fromkeys(filter(None, [pre, *origins.homes(post)])) if after else {}
+    before = {statement: former for former in formers for statement in unrun.at_the_base(former)}
+    if not before or _size(after) > _size(before):
         return
-    known = {word for statement in before for word in _words(pre, statement)}
-    known |= {node.id for node in ast.walk(pre.node) if isinstance(node, ast.Name)}
+    known = {word for statement, former in before.items() for word in _words(former, statement)}
+    known |= {node.id for former in formers for node in ast.walk(former.node) if isinstance(node, ast.Name)}
+    if pre:
+        known |= {word for helper in formers if helper is not pre for word in _words_handed_to(helper, pre)}
     branches = {code_of(statement.body) for statement in before if isinstance(statement, ast.If)}
     for statement in after:
         new = set(_words(post, statement)) - known
@@ -36,6 +47,14 @@ def _in_code_that_never_ran(unrun: UnrunCode, pre: Function, post: Function) -> 
             new -= _formatted_texts(statement)
         if not new:
             yield statement
+
+
+def _words_handed_to(helper: Function, caller: Function) -> Iterator[str]:
+    """Its defaults and its arguments, which stand for its parameters once it is inlined."""
+    yield from _words(helper, helper.node)
+    for statement in caller.inner_statements:
+        if helper.node.name in mentions(header(statement)):
+            yield from _words(caller, statement)
 
 
 def _formatted_texts(statement: ast.stmt) -> set[str]:

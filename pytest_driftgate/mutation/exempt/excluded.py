@@ -76,10 +76,25 @@ def shows_only_in_another_environment(change: Change) -> bool:
             return True
         if is_decided(old) and truth(old) is taken(new):
             return True
+        if isinstance(old, ast.BoolOp) and same(_deciding_here(change, old, old), _deciding_here(change, new, old)):
+            return True
     # `WIN = None`, where it was False.
     is_flag = isinstance(change.statement, ast.Assign | ast.AnnAssign) and change.before is change.statement.value
     is_none = isinstance(change.after, ast.Constant) and change.after.value is None
     return is_flag and is_none and is_decided(change.before) and truth(change.before) is False
+
+
+def _deciding_here(change: Change, node: ast.AST, like: ast.BoolOp) -> list[ast.AST]:
+    """The operands of a chain such as `like`, less those that never end it here: `a`, of `a or WIN`."""
+    if not isinstance(node, ast.BoolOp) or type(node.op) is not type(like.op):
+        return [node]
+    goes_on = isinstance(like.op, ast.And)
+    idle = [value for value in node.values if _truth(change, value, change.statement) is goes_on]
+    return [value for value in node.values if value not in idle or not _is_one_test(value)]
+
+
+def _is_one_test(node: ast.AST) -> bool:
+    return not any(isinstance(part, ast.BoolOp) for part in ast.walk(node))
 
 
 def _calls_nothing(node: ast.AST) -> bool:

@@ -26,6 +26,11 @@ class Exemption:
     kind: Kind
     reason: str
 
+    @property
+    def covers_its_statement(self) -> bool:
+        """No test need even run it. A guard needs one, whatever its error says."""
+        return self.kind is Kind.EXCLUDED or self.reason in (_WORDING, _DIAGNOSTIC_OUTPUT)
+
 
 class Asked(StrEnum):
     """What a rule is asked about."""
@@ -49,6 +54,8 @@ _COSMETIC, _EQUIVALENT, _EXCLUDED = Kind
 
 FOR_ANOTHER_ENVIRONMENT = "for another platform, Python or entry point"
 FOR_A_FAILED_IMPORT = "a fallback for a failed import"
+_WORDING = "a message, a log line or a cast"
+_DIAGNOSTIC_OUTPUT = "diagnostic output"
 
 # The first rule that holds gives the reason.
 RULES = (
@@ -77,12 +84,12 @@ RULES = (
     Rule(_EQUIVALENT, _SURVIVOR, control.is_overwritten_before_use, "the value is overwritten before it is read"),
     Rule(_EQUIVALENT, _SURVIVOR, control.jumps_to_the_same_place, "the loop or function goes on in the same place"),
     Rule(_EQUIVALENT, _SURVIVOR, control.moves_the_edge_of_a_clamp, "equal values give the same result"),
-    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_wording, "a message, a log line or a cast"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_wording, _WORDING),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_named_message, "a text that is used only as a message"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_what_an_error_quotes, "what an exception quotes"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_what_an_own_error_says, "what an exception says"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_cause, "an exception's cause"),
-    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_diagnostic_output, "diagnostic output"),
+    Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_diagnostic_output, _DIAGNOSTIC_OUTPUT),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_a_stacklevel, "the line that a warning points at"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_help, "a help text"),
     Rule(_COSMETIC, _SURVIVOR, diagnostic.changes_an_indent, "the layout of JSON"),

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from pytest_driftgate.mutation.generate.alternatives import Alternative
 from pytest_driftgate.mutation.generate.mutmut_adapter import edit_between
+from pytest_driftgate.mutation.generate.refinements import Refinement
 from pytest_driftgate.mutation.source import Decorator, Effect, Function, is_prose, parse
 
 Edit = tuple[int, int, list[str]]
@@ -55,6 +56,20 @@ def of_wider_types(function: Function, error: ast.Call) -> Iterator[Edit]:
     name = ast.unparse(error.func).rpartition(".")[2]
     if name[:1].isupper() and name.isidentifier() and not hasattr(builtins, name):
         yield _replace(function, error.func, f"{_text(function, error.func)}.__base__")
+
+
+def unrefined(function: Function, refinement: Refinement) -> Edit:
+    plain = refinement.without
+    text = ast.unparse(plain) if isinstance(plain, _NEEDS_NO_BRACKETS) else f"({ast.unparse(plain)})"
+    return _replace(function, refinement.node, text)
+
+
+def without_cleanup_after_errors(function: Function, attempt: ast.Try) -> Iterator[Edit]:
+    """Its `finally` becomes an `else`, which needs a handler before it."""
+    indent = function.file.lines[attempt.lineno - 1][: attempt.col_offset]
+    for line in range(attempt.lineno, attempt.finalbody[0].lineno) if attempt.finalbody else ():
+        if function.file.lines[line - 1].startswith(f"{indent}finally:"):
+            yield line - function.first_line, 1, [f"{indent}except (): pass", f"{indent}else:"]
 
 
 def without_part(function: Function, part: Sequence[ast.expr | ast.keyword]) -> Edit:

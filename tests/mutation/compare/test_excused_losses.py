@@ -9,7 +9,7 @@ from pytest_driftgate.mutation.exempt.table import Exemptions
 from pytest_driftgate.mutation.generate.mutants import identify
 from pytest_driftgate.mutation.source import SourceFile
 from pytest_driftgate.mutation.store.outcomes import Entry
-from pytest_driftgate.results.mutation import MutantStatus
+from pytest_driftgate.results.mutation import Finding, MutantStatus
 
 OLD_PYTHON = "if sys.version_info < (3, 8):"
 
@@ -44,3 +44,15 @@ def test_code_that_becomes_the_fallback_for_an_import_has_lost_no_test(shop):
     result = shop.floor()
     assert result["verdict"] == "PASS"
     assert "a fallback for a failed import" in [mutant["exempt"] for mutant in result["mutants"]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_excused"),
+    [("raise KeyError(n)", "raise KeyError(None)", False), ("sys.stderr.write(n)", "sys.stderr.write(None)", True)],
+)
+def test_a_new_guard_needs_a_test_whatever_its_error_quotes(tmp_path, old, new, is_excused):
+    [function] = SourceFile("shop.py", f"import sys\ndef fee(n):\n    if n:\n        {old}\n".encode()).functions
+    [mutant] = identify(function, [(2, 1, [f"        {new}"])])
+    unrun = Judged(mutant, Entry(MutantStatus.NO_TESTS))
+    pair = Pair(None, unrun, in_changed_code=True, candidate=Candidate(mutant, unrun=Finding.NEVER_RUN))
+    assert SurvivorExemptions(lambda _: False, Exemptions(tmp_path), strict=False).cover(pair) == is_excused

@@ -105,6 +105,46 @@ def test_the_only_check_of_a_skipped_branch_a_call_or_a_caught_type_is_a_lost_ki
     assert lost == ["if True:", "except (OSError,):", "pass"]
 
 
+TAGS = """
+def tags(file, mark):
+    try:
+        made = [f"{mark}:{line.strip()}" for line in sorted(file)]
+    finally:
+        file.clear()
+    return made
+"""
+TEST_TAGS = """
+from contextlib import suppress
+
+from shop.tags import tags
+
+
+def test_tags():
+    file = ["a"]
+    assert tags(file, "x")[0].startswith("x:")
+    assert not file
+
+
+def test_the_rest():
+    assert tags(["b ", "a"], "x") == ["x:a", "x:b"]
+    file = [1]
+    with suppress(AttributeError):
+        tags(file, "x")
+    assert not file
+"""
+
+
+def test_the_only_check_of_an_order_a_text_or_a_cleanup_is_a_lost_kill(shop):
+    shop.start({"shop/tags.py": TAGS, "tests/test_tags.py": TEST_TAGS})
+    shop.repo.write({"tests/test_tags.py": TEST_TAGS.partition("def test_the_rest")[0]})
+    lost = {mutant["diff"].split("\n")[1].strip("+ ") for mutant in shop.floor()["mutants"] if mutant["blocks"]}
+    assert lost == {
+        "made = [f'{mark}:XX' for line in sorted(file)]",
+        'made = [f"{mark}:{line.strip()}" for line in list(file)]',
+        "except (): pass",
+    }
+
+
 @pytest.mark.parametrize("edits_the_function", [False, True])
 def test_a_check_that_takes_any_error_loses_a_kill(shop, edits_the_function):
     test = "import pytest\nfrom shop.find import find\n\ndef test_find():\n    pytest.raises(LookupError, find)\n"

@@ -309,6 +309,29 @@ def test_code_that_never_ran_may_be_respelled_but_not_altered(findings, before, 
     assert bool(found - {"unpinned_edit"}) is blocks
 
 
+CUT = "def _cut(a, width):\n    if len(a) > width:\n        return a[: width - 3]  # unrun\n    return a\n"
+FAIL = "def _fail(text, code=1):\n    tell(text, file=ERRORS)  # unrun\n    return code{}  # unrun\n"
+TELL = one("if b:", "    tell('none', file=ERRORS)  # unrun", "    return 1  # unrun")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "blocks"),
+    [
+        (CUT + one("return _cut(a, 40)"), one("if len(a) > 40:", "    a = a[: 40 - 3]  # unrun", "return a"), False),
+        (CUT + one("return _cut(a, 40)"), one("if len(a) > 40:", "    a = a[: 40 - 4]  # unrun", "return a"), True),
+        (
+            CUT.replace("width):", "width=40):") + one("return _cut(a)"),
+            one("if len(a) > 40:", "    a = a[: 40 - 3]  # unrun", "return a"),
+            False,
+        ),
+        (TELL, FAIL.format("") + one("if b:", "    return _fail('none')  # unrun"), False),
+        (TELL, FAIL.format(" + 1") + one("if b:", "    return _fail('none')  # unrun"), True),
+    ],
+)
+def test_code_that_never_ran_may_be_inlined_or_extracted(findings, before, after, blocks):
+    assert bool(set(findings(before, after).values()) - {"unpinned_edit"}) is blocks
+
+
 @pytest.mark.parametrize(
     ("added", "finding"),
     [("self.began: float = 0.0", "unpinned_edit"), ("self.began = 5", "new_survivor"), ("self.n = 0", "new_survivor")],
