@@ -74,13 +74,17 @@ class SideRunner:
     ) -> None:
         """One fork of so many tests or as many as take `seconds`, and `also` these. Only a kill is a verdict."""
         reaching = self.tests.reaching(mutant) - self.tests.left_out
-        if reaching and self.tests.way_for(mutant) is Way.FORK:
-            likely_first = self._order.best_first(mutant, reaching)
-            keys = max(likely_first[:at_least], self._within(seconds, likely_first), key=len)
-            keys += [key for key in likely_first[len(keys) :] if key in also]
-            verdict = self._decide(mutant, keys, Way.FORK)
-            if verdict and verdict.status.is_kill:
-                self._enter(mutant, verdict)
+        likely_first = self._order.best_first(mutant, reaching)
+        keys = max(likely_first[:at_least], self._within(seconds, likely_first), key=len)
+        keys += [key for key in likely_first[len(keys) :] if key in also]
+        way = self.tests.way_for(mutant)
+        verdict = None
+        if keys and way is Way.FORK:
+            verdict = self._decide(mutant, keys, way)
+        elif way is Way.ALL_FILES and (scout := self._scout(mutant, keys)) and scout.culprit:
+            verdict = self._kill_with_import(mutant, [scout.culprit], scout)
+        if verdict and verdict.status.is_kill:
+            self._enter(mutant, verdict)
 
     def confirm(self, mutant: Mutant, keys: list[str] | None = None) -> None:
         """Try a survivor from disk, with the project imported anew, against these tests or the whole suite."""
@@ -188,12 +192,13 @@ class SideRunner:
         suspect = scout.culprit if scout else None
         untried = [key for key in reaching if not scout or key not in scout.results]
         keys = [suspect] if suspect else self._order.best_few(mutant, untried)
-        if not keys:
-            return None
+        return self._kill_with_import(mutant, keys, scout) if keys else None
+
+    def _kill_with_import(self, mutant: Mutant, keys: list[str], scout: Run | None) -> Verdict | None:
         run = self.tests.run(mutant, keys, Way.OWN_FILES, patience=1)
         if run.culprit is None:
             return None
-        is_repeat = scout is not None and scout.rechecked and suspect == run.culprit
+        is_repeat = scout is not None and scout.rechecked and scout.culprit == run.culprit
         result = self._proven_kill(mutant, run, run.culprit, patience=1, is_repeat=is_repeat)
         return _kill(run.culprit, result) if result and result.is_red else None
 

@@ -8,6 +8,7 @@ from pytest_driftgate.mutation.scope.references import called_as, resolve, uses_
 from pytest_driftgate.mutation.scope.same_code import is_same_code
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.source import Function, header
+from pytest_driftgate.repo.python import FunctionNode
 
 
 def lost_callees(sides: Sides) -> Iterator[tuple[Function, str]]:
@@ -18,7 +19,7 @@ def lost_callees(sides: Sides) -> Iterator[tuple[Function, str]]:
         current = sides.current(function)
         if current is None and function.node.name in called:
             continue  # it may have been inlined, which its callers show
-        kept = _names_through(current, new) if current else set()
+        kept = _names_through(current, new) if current else _names_in_its_heirs(function, new)
         for callee in _callees_through(sides, function, old):
             yield from _if_lost(sides, callee, kept, function.name, set())
     for before, after in sides.changed_sources:
@@ -60,6 +61,16 @@ def _names_in(function: Function) -> set[str]:
 
 def _names_through(function: Function, changed: list[Function]) -> set[str]:
     return set().union(*map(_names_in, _with_helpers(function, changed)))
+
+
+def _names_in_its_heirs(deleted: Function, changed: list[Function]) -> set[str]:
+    """It may have moved into a function, as a class does that is now made on demand."""
+    names = set()
+    for function in changed:
+        nested = (node.name for node in function.inner_statements if isinstance(node, FunctionNode))
+        if deleted.node.name in nested:
+            names |= _names_in(function)
+    return names
 
 
 def _callees_through(sides: Sides, function: Function, changed: list[Function]) -> Iterator[Function]:

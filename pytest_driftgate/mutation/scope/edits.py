@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from pytest_driftgate.mutation.scope.case_tables import keeps_its_cases
 from pytest_driftgate.mutation.scope.same_code import is_same_code
@@ -20,7 +21,7 @@ _FIXTURES_FOR_ALL = re.compile(rb"^[ \t]*usefixtures\s*[=:](.*(?:\n[ \t]+.*)*)",
 def is_kept(old: list[Function], new: list[Function]) -> bool:
     if len(old) == len(new) and all(map(Function.has_code_of, old, new)):
         return True
-    old, new = ([without_messages(on_this_python(function)) for function in some] for some in (old, new))
+    old, new = (list(map(_what_can_fail, some)) for some in (old, new))
     if len(old) == len(new) and all(map(is_same_code, old, new)):
         return True
     if len(old) != 1 or len(new) != 1 or not old[0].node.name.startswith("test") or is_fixture(old[0]):
@@ -33,6 +34,11 @@ def is_kept(old: list[Function], new: list[Function]) -> bool:
         and len(was.decorator_list) == len(now.decorator_list)
         and all(map(keeps_its_cases, was.decorator_list, now.decorator_list))
     )
+
+
+@lru_cache(maxsize=1024)  # each removed test is compared with each added one
+def _what_can_fail(test: Function) -> Function:
+    return without_messages(on_this_python(test))
 
 
 def is_fixture(function: Function) -> bool:

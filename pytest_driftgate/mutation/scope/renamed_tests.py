@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 from pytest_driftgate.mutation.scope.edits import is_fixture, is_kept
 from pytest_driftgate.mutation.scope.names import Name, functions_by_name
@@ -11,7 +12,8 @@ from pytest_driftgate.mutation.source import SourceFile
 _FUNCTION_IN_AN_ID = re.compile(r"\w+(?=[#\[]|$)")
 
 
-def renamed_in(old: SourceFile, new: SourceFile) -> dict[Name, str]:
+@lru_cache(maxsize=64)
+def renamed_in(old: SourceFile, new: SourceFile) -> Mapping[Name, str]:
     """The new name of each. Whether pytest still runs it under that name is another question."""
     before, after = functions_by_name(old), functions_by_name(new)
     gone = [name for name in before if name not in after and name[1].startswith("test")]

@@ -36,6 +36,7 @@ class _Respell(ast.NodeTransformer):
         return as_f_string(node) or node
 
 
+@lru_cache(maxsize=1024)
 def _plain_code(function: Function) -> str:
     """A parameter keeps its name, by which a caller passes it and pytest finds a fixture."""
     node = _respelled(function.node)
@@ -51,7 +52,16 @@ def _plain_code(function: Function) -> str:
             part.id = _UNREAD
         elif isinstance(part, ast.ExceptHandler) and part.name in unread:
             part.name = None
+        elif isinstance(part, ast.Call) and _is_a_plain_super(part, function):
+            part.args = []
     return type(node).__name__ + code_of([*node.decorator_list, node.args, *node.body], variables - {_UNREAD})
+
+
+def _is_a_plain_super(call: ast.Call, method: Function) -> bool:
+    """`super(Cart, self)` in a method of `Cart` is `super()`."""
+    owner = method.name.split(".")[-2:-1]
+    receiver = [parameter.arg for parameter in method.node.args.args[:1]]
+    return code_of(call.func) == "super" and list(map(code_of, call.args)) == [*owner, *receiver]
 
 
 def _seen_from_outside(parts: list[ast.AST]) -> set[str]:

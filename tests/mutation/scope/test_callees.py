@@ -57,6 +57,12 @@ def test_call_that_moves_into_a_function_with_an_alias_is_not_lost(sides_of):
     assert unedited(sides_of(before, edits)) == set()
 
 
+def test_call_in_a_class_that_moves_into_a_function_is_not_lost(sides_of):
+    before = FEE + "class Tax:\n def due(self):\n  return fee(1)\n"
+    after = FEE + "def make():\n class _Tax:\n  def due(self):\n   return fee(1)\n return _Tax\n"
+    assert unedited(sides_of({"a.py": before}, {"a.py": after})) == set()
+
+
 def test_class_that_moves_whole_brings_no_reader_of_its_attributes(sides_of):
     cart = "class Cart:\n    rate = 2\n    def price(self):\n        return self.rate\n"
     assert unedited(sides_of({"a.py": FEE + cart}, {"a.py": FEE, "b.py": cart})) == set()

@@ -63,3 +63,10 @@ def test_a_linters_fix_leaves_nothing_to_measure(sides_of):
     sides = sides_of({"a.py": before}, {"a.py": after})
     scope = find_scope(sides, "changed")
     assert (scope.targets, scope.unmeasured, value_changes(sides.changed_sources).written) == ({}, [], {})
+
+
+@pytest.mark.parametrize(("arguments", "is_same"), [("Cart, self", True), ("Base, self", False), ("Cart, b", False)])
+def test_super_may_lose_the_arguments_that_python_fills_in(arguments, is_same):
+    code = "class Cart:\n    def f(self, b):\n        return super({}).f()\n"
+    old, new = (SourceFile("a.py", code.format(text).encode()).functions[0] for text in (arguments, ""))
+    assert is_same_code(old, new) == is_same
