@@ -51,6 +51,10 @@ from pytest_driftgate.acceptance.uat.uat_file import Checkpoint, Uat
         ("no access to staging", "skip", None),
         ("I don't have a phone to test on", "skip", None),
         ("checks out", "pass", None),
+        ("shows the correct total", "pass", None),
+        ("pass, bad input is rejected", "pass", None),
+        ("pass, no access for guests as expected", "pass", None),
+        ("yes the values hold on reload", "pass", None),
         ("the total is correct", "pass", None),
         ("yes, the error message shows up as it should", "pass", None),
         ("looks fine at first, then the list empties", "pass", "major"),
@@ -95,6 +99,9 @@ def test_a_pass_or_skip_and_what_was_noticed_beside_it(reply, result, discovered
         ("correct password gets rejected", "major"),
         ("ok let me check", "major"),
         ("assuming it works", "major"),
+        ("there is no way to check out", "major"),
+        ("checks out without charging", "major"),
+        ("it does this again", "major"),
     ],
 )
 def test_an_issue_keeps_the_words_and_takes_the_highest_severity(reply, severity):

@@ -169,6 +169,8 @@ WRONG += (
     "Remove `cart_total()`.\n\nAdd a note on `cart_total()` to the compatibility table.",
     "- Modify: `shop/carts.py`（修复取整）",
     "The reason is at `guide.md:1`.",
+    "Existing helpers:\n\n- `cart_totals(a) -> int`\n\nUpdate `cart_totals()` in `shop/cart.py`.",
+    "Create `shop/refund.py`. It multiplies `cart_totals()` by the rate.",
 )
 
 

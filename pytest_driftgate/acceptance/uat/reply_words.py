@@ -51,10 +51,10 @@ DEFECT = _any_of(_DEFECT, rf"still(?! (?:looks |is |all )?(?:{_CARRIES_ON})\b)")
 SYMPTOM = _any_of(
     r"twice|double[ds]?|duplicate[ds]?|blank|slow(?:ly|er)?|stuck|overlaps?|overlapping|cut off|gr[ae]yed out",
     r"instead of|too \w+|off by|lost|loses|(?:disappear|vanish)(?:e?s|ed)?|flickers?|times? out|timed out",
-    r"at first|empties|bad|50[0-4](?= on| error)",
+    r"at first(?! glance| sight)|50[0-4](?= on| error)",
     r"(?:a|an|http) (?:40[34]|50\d)|does nothing|can(?:'?t|not)|won'?t|unable",
 )
-NOT_YET_TRIED = _any_of(r"let me (?:check|try|test|see|look)|(?:hold|hang) on|one (?:moment|sec(?:ond)?)")
+NOT_YET_TRIED = _any_of(r"(?:let me (?:check|try|test|see|look)(?: it)?|(?:hold|hang) on)(?=\W*$)")
 LIMIT = _any_of(r"only|if|until|sometimes|not (?:on|in|for|with|when|after)")  # "works only on desktop"
 
 # What is right
@@ -70,17 +70,17 @@ NO_DEFECT = _any_of(
     r"(?:can(?:'?t|not)|can no longer|could(?:n't| not)) (?:reproduce|repro)",
 )
 CARRIES_ON = re.compile(rf"\bstill (?:{_CARRIES_ON})\W*$")
-IDIOM = _any_of(r"not (?:too )?bad", "checks out", r"can(?:'?t|not) complain")
+IDIOM = _any_of(r"not (?:too )?bad", r"checks out(?=\W*$)", r"can(?:'?t|not) complain")
 
 # These pass wherever they stand.
 PASS = _any_of(
     r"pass(?:ed|es)?|works|confirmed|yes|good|fine|ok(?:ay)?|lgtm|y[eu]p|yeah",
-    r"(?<!^)(?<!the )(?<!a )correct|correct(?! \w)",  # "the correct password" only describes a thing
+    r"correct(?! \w+ (?:is|are|was|gets?) \w+ed\b)",  # "the correct password gets rejected"
 )
 # These pass only in a clause that says nothing else: "y", but not "the y axis".
 APPROVAL = re.compile(
     r"\b(?:y|ya|yea|aye|k|sure|great|perfect(?:ly)?|excellent|nice|right|alright|verified|approved?|accept(?:ed)?"
-    r"|fixed|solved|resolved|work(?:ed|ing)|success|ship it|spot on|it does|correct|all set|matches"
+    r"|fixed|solved|resolved|work(?:ed|ing)|success|ship it|spot on|it does(?=\W*$)|all set|matches"
     r"|(?:as|what (?:i|we)) (?:expected|described|intended|specified|wanted|asked for))\b"
     r"|\+1\b|[👍👌✅✓✔]"
 )
@@ -102,9 +102,9 @@ DEFERS = _any_of(
     r"skip(?:ping)? (?:this|it|for now)",
     rf"(?:can(?:'?t|not| not)|could(?:n'?t| not)|unable to|(?:have|did)(?:n'?t| not)|not(?: yet)?) (?:{_TRY})(?! out)",
     rf"(?:will|i'll) (?:{_TRY})",
-    r"untested|no access|(?:did|have)(?:n'?t| not) (?:get|got|gotten) (?:a?round )?to (?:it|this)",
-    r"^not (?:right )?now\W*$|^(?:let'?s |i'?ll )?(?:come back to|leave) (?:this|it)",
-    r"(?:do(?:n'?t| not) have|no) (?:\w+ ){1,3}to (?:test|try|check)",
+    r"untested|^no access|(?:did|have)(?:n'?t| not) (?:get|got|gotten) (?:a?round )?to (?:it|this)",
+    r"^not (?:right )?now\W*$|^(?:let'?s |i'?ll )?(?:come back to (?:this|it)|leave (?:this|it) for)",
+    r"(?:do(?:n'?t| not) have|no) (?:\w+ ){1,3}to (?:test|try)",
 )
 DOUBT = _any_of(
     r"maybe|perhaps|probably|possibly|might|should|supposed to|hopefully|i guess|unsure|not sure|dunno|assuming",

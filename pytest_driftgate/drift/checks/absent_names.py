@@ -192,6 +192,8 @@ def _is_content_of_new_files(lookup: NameLookup) -> bool:
     """It is named, and not put to use, where all the work is in files that are yet to be written."""
     if lookup.claim.is_put_to_use or lookup.claim.says_today or lookup.claim.role is Role.PLACE:
         return False
+    if symbols.is_a_misspelling(lookup.now, lookup.name):
+        return False
     files = [file for file in lookup.around.paths_meant if not is_test_path(file.target)]
     return bool(files) and not any(lookup.context.locate(file).is_found for file in files)
 

@@ -190,7 +190,7 @@ class AutoStage:
         today = self._views.today
         exists = today.now.definers(claim.name) if isinstance(claim, NameClaim) else today.locate(claim).now
         is_an_edit = claim.action in (ClaimedAction.MODIFY, ClaimedAction.TOUCH) or claim.is_where_work_lands
-        return bool(exists) and (is_an_edit or (claim.step is not None and not claim.is_firm))
+        return bool(exists) and (is_an_edit or claim.is_edited_by_its_step)
 
     def _is_explained_by_an_earlier_task(self, claim: Claim) -> bool:
         """Where another task has changed the same file before, that change is no sign of this task's work."""

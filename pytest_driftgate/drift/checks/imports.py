@@ -54,7 +54,7 @@ def _absent_module(context: CheckContext, claim: ImportClaim) -> Outcome:
     stem = dotted.replace(".", "/")
     if importable.may_be_module(now, dotted) or _may_be_made_by_its_package(context, dotted):
         return unverified("only running the import could tell")
-    if _may_make_module(context.intends, stem):
+    if _may_make_module(context.intends, stem) or dotted in context.claims.modules_shown:
         return unverified("it is absent, and the plan may create it")
     if _was_there_just_before(context, claim):
         return unverified("the commit that wrote this line removed it")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pytest_driftgate.drift.checks.after import Delivery
 from pytest_driftgate.drift.checks.fingerprint import decision_on
 from pytest_driftgate.drift.checks.moved_files import one_finding_per_move
-from pytest_driftgate.drift.checks.traces import with_traceless_steps
+from pytest_driftgate.drift.checks.traces import with_traceless_edits
 from pytest_driftgate.drift.checks.verify import Checked, check_claim, is_ignored
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.plan.claims.claim import Claim
@@ -31,7 +31,7 @@ def judge_after(context: CheckContext, claims: Iterable[Claim]) -> list[Checked]
             checked.append(entry)
             continue
         checked += [replace(entry, outcome=outcome) for outcome in delivery.check(entry.claim, entry.outcome)]
-    return with_traceless_steps(context, checked)
+    return with_traceless_edits(context, checked)
 
 
 def _retargets(context: CheckContext, checked: list[Checked]) -> dict[Claim, str]:

@@ -1,87 +1,69 @@
-"""Work leaves a trace, whatever its verb: a changed file that the step names, or that spells a name from the step."""
+"""An edit of some code leaves a trace: in its file, in one that uses it, or in one that it uses."""
 
 import posixpath
-import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pytest_driftgate.drift.checks.outcome import not_done
-from pytest_driftgate.drift.checks.verify import Checked, is_ignored
+from pytest_driftgate.drift.checks.outcome import Outcome, not_done
+from pytest_driftgate.drift.checks.verify import Checked
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.edits import Edits
-from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim, PathClaim, Step
-from pytest_driftgate.repo.paths import is_code_path, is_test_path
-from pytest_driftgate.results.spec import Severity
+from pytest_driftgate.plan.claims.claim import Claim, NameClaim, PathClaim
+from pytest_driftgate.repo.paths import is_code_path
+from pytest_driftgate.results.spec import Category, Severity
 
 
-def with_traceless_steps(context: CheckContext, checked: list[Checked]) -> list[Checked]:
-    """Each such step gets one finding, on the first piece of the project's code that it names."""
-    due = {entry.claim.step for entry in checked if entry.claim}
-    due -= {entry.claim.step for entry in checked if entry.claim and entry.outcome.severity is Severity.HIGH}
-    steps: defaultdict[Step, list[Claim]] = defaultdict(list)
-    for claim in context.claims.all:
-        if claim.step and claim.step in due:
-            steps[claim.step].append(claim)
+def with_traceless_edits(context: CheckContext, checked: list[Checked]) -> list[Checked]:
+    """For the steps whose words do not say what shows them to be done. Each gets one finding at most."""
     edits = Edits(context, context.history.work)
-    undone = set()
-    for step, claims in steps.items():
-        subject = _subject(context, claims)
-        if subject and not _has_a_trace(context, edits, step, claims):
-            undone.add(subject)
-    return [_as_undone(entry) if entry.claim in undone else entry for entry in checked]
+    reported = {entry.line for entry in checked if entry.outcome.severity is Severity.HIGH}
+    result = []
+    for entry in checked:
+        undone = None if entry.line in reported else _undone(context, edits, entry)
+        if undone:
+            reported.add(entry.line)
+        result.append(replace(entry, outcome=undone or entry.outcome))
+    return result
 
 
-def _subject(context: CheckContext, claims: list[Claim]) -> Claim | None:
-    """None where the step's own words say what shows it to be done."""
-    if any(claim.action.is_work and claim.is_firm for claim in claims):
+def _undone(context: CheckContext, edits: Edits, entry: Checked) -> Outcome | None:
+    claim, path = entry.claim, entry.outcome.path
+    if claim is None or path is None or entry.outcome.category is not Category.CONFIRMED:
         return None
-    if any(claim.is_where_work_lands or claim.action is ClaimedAction.TOUCH for claim in claims):
+    if not _is_edited_code(context, claim, path):
         return None
-    return next((claim for claim in claims if _is_the_projects_code(context, claim)), None)
+    if any(edits.is_worked_on(claim, file) for file in set(_files_that_may_show_it(context, edits, claim))):
+        return None
+    return not_done(
+        f"{path} {edits.why_not_worked_on(path)}. No code that it uses, or that uses it, has changed.", path
+    )
 
 
-def _is_the_projects_code(context: CheckContext, claim: Claim) -> bool:
-    if claim.action is ClaimedAction.DISOWNED or claim.is_afterwards or is_ignored(context.project.settings, claim):
+def _is_edited_code(context: CheckContext, claim: Claim, path: str) -> bool:
+    if not claim.is_edited_by_its_step or not is_code_path(path) or path not in context.now.ids:
         return False
-    if isinstance(claim, PathClaim):
-        return is_code_path(claim.target) and context.locate(claim).now is not None
-    if not isinstance(claim, NameClaim) or not claim.is_written_as_code:
-        return False
-    is_specific = claim.is_distinctive or claim.signature is not None or claim.name.istitle()
-    return is_specific and bool(context.now.definers(claim.name))
+    if isinstance(claim, NameClaim):
+        return claim.is_written_as_code and path in context.now.definers(claim.name)
+    return isinstance(claim, PathClaim)
 
 
-def _has_a_trace(context: CheckContext, edits: Edits, step: Step, claims: list[Claim]) -> bool:
-    first = claims[0]
-    named = {path for claim in claims if isinstance(claim, PathClaim) for path in _files(context, claim)}
-    if any(edits.is_worked_on(first, path) for path in named):
-        return True
-    spelling = re.compile(rf"\b(?:{'|'.join(map(re.escape, _words(claims)))})\b")
-    for path in edits.may_differ:
-        if path.endswith(".md") and (not first.is_about_comments or path == context.claims.plan.path):
-            continue  # plans and logs of progress spell every name
-        is_its_test = step.is_about_tests and is_test_path(path)
-        text = "\n".join([*context.now.lines(path), *context.history.work.lines(path)])
-        if (is_its_test or spelling.search(text)) and edits.is_worked_on(first, path):
-            return True
-    return False
+def _files_that_may_show_it(context: CheckContext, edits: Edits, claim: Claim) -> Iterator[str]:
+    trees = context.now, context.history.work
+    around = context.around(claim)
+    own_files = set()
+    for named in (claim, *around.neighbours):
+        if isinstance(named, NameClaim):
+            own_files.update(context.now.definers(named.name))
+            yield from (path for tree in trees for path in tree.holders(named.name))
+        elif isinstance(named, PathClaim):
+            own_files.update(path for tree in trees for path in context.candidates(named, tree))
+            yield from (path for tree in trees for path in tree.holders(_module_name(named.target)))
+    yield from own_files
+    yield from (path for path in edits.may_differ if not own_files.isdisjoint(context.now.holders(_module_name(path))))
+    # Only a list of files that stands apart is the whole task's. The other steps of a section have their own.
+    listed = [file for file in around.task_files if file.is_listed]
+    yield from (path for file in listed for tree in trees for path in context.candidates(file, tree))
 
 
-def _files(context: CheckContext, claim: PathClaim) -> list[str]:
-    return [*context.candidates(claim, context.now), *context.candidates(claim, context.history.work)]
-
-
-def _words(claims: list[Claim]) -> Iterator[str]:
-    """A file is known to its users by its module's name."""
-    for claim in claims:
-        if isinstance(claim, NameClaim):
-            yield claim.name
-        elif isinstance(claim, PathClaim):
-            module = posixpath.splitext(claim.target.rstrip("/"))[0].removesuffix("/__init__")
-            yield posixpath.basename(module)
-
-
-def _as_undone(entry: Checked) -> Checked:
-    state = f"No file that holds or uses `{entry.subject}` has changed since the base."
-    return replace(entry, outcome=not_done(state, entry.outcome.path))
+def _module_name(path: str) -> str:
+    return posixpath.basename(posixpath.splitext(path.rstrip("/"))[0].removesuffix("/__init__"))

@@ -130,6 +130,13 @@ def has_a_twin(tree: Tree, name: str) -> bool:
     return any(_are_twins(name, other) and _is_declared(tree, other) for other in alike)
 
 
+def is_a_misspelling(tree: Tree, name: str) -> bool:
+    """Whether the project defines the same name but for a letter. New code is not named so."""
+    nearest = nearest_name(tree, name)
+    is_as_long = nearest is not None and abs(len(nearest) - len(name)) <= 1
+    return is_as_long and SequenceMatcher(None, name, nearest or "").ratio() >= _A_SLIP
+
+
 def _shortens(name: str, other: str) -> bool:
     return set(_WORD.findall(name)) < set(_WORD.findall(other))
 

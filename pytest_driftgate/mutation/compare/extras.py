@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 from pytest_driftgate.mutation.generate import own_edits
 from pytest_driftgate.mutation.generate.alternatives import alternatives
 from pytest_driftgate.mutation.generate.mutants import Mutant, identify, own_mutants
-from pytest_driftgate.mutation.generate.refinements import refinements
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.match.small_edits import new_guards, small_edits
 from pytest_driftgate.mutation.scope.declarations import parts
@@ -67,7 +66,8 @@ def _dropped_parts(function: Function, statement: ast.stmt, *, is_bare: bool) ->
 
 def _dropped_precautions(function: Function, statement: ast.stmt) -> Iterator[own_edits.Edit]:
     """A fix in a caller often makes one of these needless, and then no test is to blame."""
-    yield from (own_edits.unrefined(function, one) for one in refinements(statement))
+    if function.node.name != "__repr__":  # its exact text is for debugging
+        yield from own_edits.without_each_refinement(function, statement)
     match statement:
         case ast.If(body=[*_, last], orelse=[]) if not isinstance(last, _JUMPS):  # no statement shows the other path
             yield own_edits.without_guard(function, statement)

@@ -13,6 +13,7 @@ from pytest_driftgate.mutation.source import Function, code_of, header
 _OF_PYTHON = frozenset(dir(builtins)) | {name for kind in (str, bytes, list, dict, set) for name in dir(kind)}
 _OF_PYTHON -= {"True", "False"}
 _BRANCHES = (ast.If, ast.IfExp, ast.While, ast.For, ast.AsyncFor, ast.ExceptHandler, ast.match_case)
+_COMPUTATIONS = (ast.Call, ast.BinOp, ast.BoolOp, ast.UnaryOp, ast.Compare, ast.Subscript)
 _EFFECTS = (ast.Expr, ast.Raise)
 _SAID_OTHERWISE: dict[type, ast.AST] = {ast.In: ast.Eq(), ast.NotIn: ast.NotEq(), ast.Not: ast.Constant(False)}
 
@@ -45,8 +46,14 @@ def _in_code_that_never_ran(
             new -= {_word_for(ast.Not())}  # it was turned round with its branches
         if all(any(part in word for word in known) for part in new & _formatted_texts(statement)):
             new -= _formatted_texts(statement)
-        if not new:
+        if not new and (pre or _only_hands_on(origins, statement)):
             yield statement
+
+
+def _only_hands_on(origins: Origins, statement: ast.stmt) -> bool:
+    """In a new function, a statement may say again what was there, but computes nothing of its own."""
+    parts = (part for part in origins.parts(statement) if isinstance(part, _COMPUTATIONS))
+    return all(map(origins.of, parts))
 
 
 def _words_handed_to(helper: Function, caller: Function) -> Iterator[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from pytest_driftgate.mutation.generate.alternatives import Alternative
 from pytest_driftgate.mutation.generate.mutmut_adapter import edit_between
-from pytest_driftgate.mutation.generate.refinements import Refinement
+from pytest_driftgate.mutation.generate.refinements import refinements
 from pytest_driftgate.mutation.source import Decorator, Effect, Function, is_prose, parse
 
 Edit = tuple[int, int, list[str]]
@@ -58,10 +58,14 @@ def of_wider_types(function: Function, error: ast.Call) -> Iterator[Edit]:
         yield _replace(function, error.func, f"{_text(function, error.func)}.__base__")
 
 
-def unrefined(function: Function, refinement: Refinement) -> Edit:
-    plain = refinement.without
-    text = ast.unparse(plain) if isinstance(plain, _NEEDS_NO_BRACKETS) else f"({ast.unparse(plain)})"
-    return _replace(function, refinement.node, text)
+def without_each_refinement(function: Function, statement: ast.stmt) -> Iterator[Edit]:
+    for refinement in refinements(statement):
+        try:
+            text = ast.unparse(refinement.without)
+        except ValueError:  # before Python 3.12, a field of an f-string cannot hold an escape
+            continue
+        needs_brackets = not isinstance(refinement.without, _NEEDS_NO_BRACKETS)
+        yield _replace(function, refinement.node, f"({text})" if needs_brackets else text)
 
 
 def without_cleanup_after_errors(function: Function, attempt: ast.Try) -> Iterator[Edit]:

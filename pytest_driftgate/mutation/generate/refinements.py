@@ -9,7 +9,11 @@ from pytest_driftgate.mutation.source import header
 
 # What they give could stand where what they take does, so only a check of the result misses them.
 _METHODS = frozenset({"strip", "lstrip", "rstrip", "lower", "upper", "casefold", "title", "capitalize", "copy"})
-_FUNCTIONS = frozenset({"abs", "round", "copy", "deepcopy", "dict", "escape", "quote"})
+_FUNCTIONS = frozenset(
+    {"abs", "round", "dict", "deepcopy", "copy.copy", "copy.deepcopy", "html.escape", "re.escape", "shlex.quote"}
+)
+_MOST_DIGITS = 4
+"""To round to more only hides the noise of floats, which `pytest.approx` does as well."""
 _ORDERINGS = frozenset({"sorted", "reversed"})
 _OTHER_TEXT = "XX"
 
@@ -39,7 +43,11 @@ def _unrefined(call: ast.Call) -> ast.expr | None:
             return value
         case ast.Call(args=[ast.Starred(), *_]):
             return None
-        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=[value, *_]) if name in _FUNCTIONS:
+        case ast.Call(func=ast.Name(id="round"), args=[_, ast.Constant(value=int(digits))]) if digits > _MOST_DIGITS:
+            return None
+        case ast.Call(func=ast.Name(id=name), args=[value, *_]) if name in _FUNCTIONS:
+            return value
+        case ast.Call(func=ast.Attribute(ast.Name(id=module), name), args=[value]) if f"{module}.{name}" in _FUNCTIONS:
             return value
         case ast.Call(func=ast.Name(id=name), args=[value]) if name in _ORDERINGS:
             return ast.Call(ast.Name("list"), [value], [])

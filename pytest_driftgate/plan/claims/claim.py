@@ -52,14 +52,6 @@ class Role(Enum):
         return self not in (Role.NEW, Role.LISTED, Role.ASIDE)
 
 
-@dataclass(frozen=True)
-class Step:
-    """A check box whose words order an edit, and no check or reading."""
-
-    line: int
-    is_about_tests: bool
-
-
 # Claims compare by identity, since a plan may say the same thing twice.
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Claim:
@@ -82,7 +74,7 @@ class Claim:
     keeps_users_working: bool = False  # "keep an alias"
     is_left_for_old_users: bool = False  # its sentence makes it an alias, a shim or a wrapper
     is_where_work_lands: bool = False  # "register x in a.py", "call f() from g()"
-    step: Step | None = None  # the one that it stands in or under
+    is_edited_by_its_step: bool = False  # "[x] cap `f()` at 10", whose work may land in a caller or a callee
     is_about_comments: bool = False  # its task's work is comments or layout
     allows_stub: bool = False  # its task asks for something hollow, such as a skeleton
     ranges: tuple[Span, ...] = ()  # the lines of code that it cites
@@ -278,6 +270,7 @@ class Claims:
     around: Mapping[Claim, Surroundings]
     sketched: Mapping[str, int]  # names that the plan's own code blocks define, with the line of the first block
     definitions: Mapping[Section, frozenset[str]]  # the functions and classes that each task's Python proposes
+    modules_shown: frozenset[str]  # those whose code a block gives, under a comment with the file's path
     tasks_with_code: frozenset[Section]  # those whose code blocks define a name
     spellings: Spellings
     planned_at: str | None  # the commit that the plan says it describes

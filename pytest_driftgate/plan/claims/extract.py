@@ -16,6 +16,8 @@ from pytest_driftgate.plan.claims.fences import (
 )
 from pytest_driftgate.plan.claims.freeze import freeze
 from pytest_driftgate.plan.claims.granted import read_roles
+from pytest_driftgate.plan.claims.imports import module_shown
+from pytest_driftgate.plan.claims.labels import titles_over
 from pytest_driftgate.plan.claims.language import is_in_english, stands_in_another_script
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.claims.series import find_fellows
@@ -59,6 +61,7 @@ def extract_claims(plan: Plan) -> Claims:
     claims = tuple(frozen[mention] for mention in kept)
     task_files = _files_by_task(kept, frozen)
     fellows = find_fellows(kept)
+    fences = [block for block in plan.blocks if block.kind is BlockKind.FENCE]
     stamp = words.PLANNED_AT.search(plan.text)
     text = plan.text.lower()
     return Claims(
@@ -72,6 +75,7 @@ def extract_claims(plan: Plan) -> Claims:
         },
         sketched=names_drawn_as_new(plan.blocks) | sketched,
         definitions=definitions_by_task(plan),
+        modules_shown=frozenset(filter(None, map(module_shown, fences))),
         tasks_with_code=frozenset(tasks_with_code),
         spellings=Spellings(plan),
         planned_at=stamp[1] if stamp else None,
@@ -89,7 +93,11 @@ def _names_sketched_in(block: Block) -> set[str]:
 def _names_declared(mentions: Iterable[Mention]) -> set[str]:
     """An entry such as "- `f(a) -> int`: the fee" is a sketch of one line."""
     entries = (one for one in mentions if one.kind is Kind.NAME and one.role in (Role.NEW, Role.LISTED))
-    return {entry.name for entry in entries if _RETURN_TYPE.search(entry.subject)}
+    return {entry.name for entry in entries if _RETURN_TYPE.search(entry.subject) and not _is_of_today(entry)}
+
+
+def _is_of_today(entry: Mention) -> bool:
+    return any(map(words.PRESENT_STATE.search, titles_over(entry)))
 
 
 def _stand_ins(sketch: Block, mentions: Iterable[Mention]) -> set[str]:

@@ -19,11 +19,10 @@ from pytest_driftgate.plan.claims.claim import (
     SketchedBlock,
     SketchedDefinition,
     SketchedUse,
-    Step,
     TopicClaim,
 )
 from pytest_driftgate.plan.claims.fences import is_defined_after, replacement_for
-from pytest_driftgate.plan.claims.landing import is_taken_as_made, is_where_work_lands, step_of
+from pytest_driftgate.plan.claims.landing import is_edited_by_its_step, is_taken_as_made, is_where_work_lands
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.model import Block, BlockKind
 
@@ -39,16 +38,16 @@ def freeze(mentions: Sequence[Mention]) -> dict[Mention, Claim]:
     # A home must be frozen before what is in it, and it is a path or stands further on.
     paths = [mention for mention in mentions if mention.is_path]
     others = [mention for mention in mentions if not mention.is_path]
-    step = step_of(mentions[0].block) if mentions else None
     for mention in (*paths, *reversed(others)):
         home = claims[mention.home] if mention.home else None
-        claims[mention] = _BUILDERS[mention.kind](mention, _shared(mention, home, step))
+        claims[mention] = _BUILDERS[mention.kind](mention, _shared(mention, home))
     return claims
 
 
-def _shared(mention: Mention, home: Claim | None, step: Step | None) -> Shared:
+def _shared(mention: Mention, home: Claim | None) -> Shared:
+    is_edited = is_edited_by_its_step(mention)
     takes_the_work = is_where_work_lands(mention)
-    work = _words_of_work(mention.block) if mention.action.is_work or takes_the_work or step else ""
+    work = _words_of_work(mention.block) if mention.action.is_work or takes_the_work or is_edited else ""
     clause = f"{mention.before} {mention.after}"
     return {
         "subject": mention.subject,
@@ -70,7 +69,7 @@ def _shared(mention: Mention, home: Claim | None, step: Step | None) -> Shared:
         "keeps_users_working": mention.action.is_work and _keeps_users_working(mention),
         "is_left_for_old_users": not mention.action.removes and bool(words.LEFT_FOR_OLD_USERS.search(clause)),
         "is_where_work_lands": takes_the_work,
-        "step": step,
+        "is_edited_by_its_step": is_edited,
         "is_about_comments": bool(words.WORK_ON_COMMENTS.search(work)),
         "allows_stub": bool(words.WORK_ON_A_STUB.search(work)),
         "ranges": mention.ranges,

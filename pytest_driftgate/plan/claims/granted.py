@@ -119,7 +119,7 @@ def _is_of_this_code_today(mention: Mention) -> bool:
 
 def _may_be_a_new_place(mention: Mention) -> bool:
     """As in "put the rounding in `f()`", or a task with no verb: "Coupon model in `a.py`"."""
-    if mention.is_firm or words.MAKES.search(mention.before) or words.IS_WORKED_ON.match(mention.before):
+    if mention.is_firm or words.MAKES.search(mention.before):
         return False
     if mention.is_path and mention.action is ClaimedAction.MENTION:
         return not words.SOMETHING_KNOWN.search(mention.before)

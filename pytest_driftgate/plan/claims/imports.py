@@ -16,7 +16,7 @@ _IMPORT = re.compile(
     rf"|from (?P<module>\.*{_MODULE}) import (?P<names>\((?:[\w\s,.]|#.*\n){{0,4000}}+\)|[\w \t,*]+(?=$|[#;])))",
     re.MULTILINE,
 )
-_FILE_COMMENT = re.compile(r"\s*# ?(?:(?i:file|path): )?(?:src/)?(?P<folder>[\w/]+)/\w+\.py\b")
+_FILE_COMMENT = re.compile(r"\s*# ?(?:(?i:file|path): )?(?:src/)?(?P<folder>[\w/]+)/(?P<module>\w+)\.py\b")
 _NAME_OR_COMMENT = re.compile(r"#.*|(?P<name>[^\W\d]\w*)(?:\s+as\s+\w+)?")
 
 
@@ -49,12 +49,17 @@ def import_mentions(block: Block) -> Iterator[Mention]:
                 yield Mention(Kind.IMPORT, name, target, block, *found.span("name"), value=module, sentence=sentence)
 
 
+def module_shown(block: Block) -> str | None:
+    """The dotted name of the file that a comment on the block's first line says it is."""
+    file = _FILE_COMMENT.match(block.text) if is_python(block) else None
+    return f"{file['folder'].replace('/', '.')}.{file['module']}" if file else None
+
+
 def _absolute(module: str, block: Block) -> str | None:
-    """A relative import can be followed only where the block's first line is a comment that names its file."""
+    """A relative import can be followed only where the block says which file it is."""
     name = module.lstrip(".")
     if name == module:
         return module
-    file = _FILE_COMMENT.match(block.text)
-    folders = file["folder"].split("/") if file else []
+    folders = (module_shown(block) or "").split(".")[:-1]
     depth = len(folders) - (len(module) - len(name) - 1)
     return ".".join([*folders[:depth], name]) if depth > 0 else None

@@ -1,18 +1,14 @@
 """Where the work of a step lands. Only the check of finished work asks this, as it says nothing of what exists."""
 
-import re
-from functools import lru_cache
-
 from pytest_driftgate.plan.claims import vocabulary as words
-from pytest_driftgate.plan.claims.claim import Step
+from pytest_driftgate.plan.claims.claim import ClaimedAction
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.claims.reading import is_the_thing, is_uncertain, without_remarks
-from pytest_driftgate.plan.claims.sentences import label_text
-from pytest_driftgate.plan.model import Block
 from pytest_driftgate.repo.paths import is_code_path, is_settings_path, is_test_path
 
 _REACH_OF_A_NO = 16  # characters
-_BOX = re.compile(r"\[[ xX]\] ")
+_BOXES = ("[ ] ", "[x] ", "[X] ")
+_SAYS_NO_MORE = (ClaimedAction.MENTION, ClaimedAction.MODIFY)
 
 
 def is_where_work_lands(mention: Mention) -> bool:
@@ -24,18 +20,19 @@ def is_where_work_lands(mention: Mention) -> bool:
     return is_the_place and not is_uncertain(mention)
 
 
-def step_of(block: Block) -> Step | None:
-    box = next((one for one in (block, *block.leads()) if _BOX.match(one.text)), None)
-    return _step(box) if box else None
-
-
-@lru_cache(maxsize=8)
-def _step(box: Block) -> Step | None:
-    """Verbs are too many to list, so any first word orders an edit unless it is known not to."""
-    text = without_remarks(label_text(box.text))
-    if not words.MAY_ORDER_AN_EDIT.match(text) or words.HEDGE.search(text) or words.POINTS_AT_A_MODEL.search(text):
-        return None
-    return Step(box.line, is_about_tests=bool(words.SPEAKS_OF_TESTS.search(text)))
+def is_edited_by_its_step(mention: Mention) -> bool:
+    """As in "[ ] cap `f()` at 10", "[ ] round the fee in `a.py`" or "[ ] `a.py`: pad the cents"."""
+    if not mention.block.text.startswith(_BOXES) or mention.action not in _SAYS_NO_MORE or mention.is_afterwards:
+        return False
+    if mention.before == "":
+        is_edited = mention.is_path and words.EDIT_AFTER_A_FILE.match(mention.after) is not None
+    else:
+        order = words.EDITS_WHAT_FOLLOWS.fullmatch(mention.before)
+        is_edited = order is not None and not words.SAYS_WHERE_IT_IS.search(order["acted_on"] or "")
+    says_how_it_runs = words.SAYS_HOW_IT_RUNS.search(f"{mention.before} {mention.after}")
+    return (
+        is_edited and not says_how_it_runs and not words.ITS_RESULT.match(mention.after) and not is_uncertain(mention)
+    )
 
 
 def is_taken_as_made(file: Mention) -> bool:

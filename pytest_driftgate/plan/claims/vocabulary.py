@@ -177,23 +177,20 @@ ENDS_IN_ANOTHER_THING = pattern(r" (?:from|to|of|by|on|for|around|with|using|via
 ENDS_IN_A_CALLER = pattern(r" (?:from|in|inside) ¤$")
 GOES_ON_TO_ANOTHER_PLACE = pattern(r" (?:in|into|to|with|from|as|and)\b")
 ORDER_AFTER_A_FILE = pattern(rf"(?: ?[,:—–]| -) ?(?:{CREATE}|{MODIFY}|{DELETE}|{_WORKS_IN}) ")  # "`a.py`: add a guard"
-_LOOKS_OR_RUNS = any_of(
-    "verify check confirm ensure validate test retest run rerun read review inspect audit investigate examine study "
-    "analy[sz]e understand identify find locate search grep look see note count measure profile benchmark compare "
-    "trace reproduce explore research assess evaluate determine decide consider keep leave preserve retain maintain "
-    "assert prove commit push stage list map catalog inventory scan execute observe record capture skip lint format "
-    "typecheck watch try debug diagnose pass perform conduct launch start open deploy ask discuss plan design smoke"
+# Verbs that change what some code does. One that may also mean a check, a run or a note is left out.
+_EDITS = any_of(
+    "accept allow apply batch bound buffer cap clamp coerce debounce decode decorate decouple dedupe deduplicate "
+    "default emit encode escape filter forbid forward give guard hash hide honou?r ignore limit lower(?:case)? make "
+    "mask memoi[sz]e normali[sz]e pad paginate paralleli[sz]e parameteri[sz]e parse permit persist prevent propagate "
+    "redact refuse restrict retry return round saniti[sz]e seriali[sz]e shorten sort stop stream strip support "
+    "switch teach throttle tolerate treat trim truncate wrap"
 )
-_NO_VERB = any_of(
-    "the an? all each every both only no not none zero do existing current this that it if when once manual "
-    rf"{PREPOSITION.pattern}"
+_AN_EDIT = rf"(?:{_EDITS}|speed up|clean up|fall back|short-circuit)(?! sure\b)"
+EDITS_WHAT_FOLLOWS = pattern(
+    rf"(?:(?:{_AN_EDIT}|cover) (?P<acted_on>[^§:(]+) (?:in|inside|within)|{_AN_EDIT}) {FILLER}"
 )
-# In a whole step. An imperative has no ending, and may follow the file that it is about: "a.py: pad the cents".
-MAY_ORDER_AN_EDIT = pattern(
-    rf"(?:\S+\.\w+(?:[,:]| [—–-]) )?(?!(?:{_LOOKS_OR_RUNS}|{_NO_VERB}|make sure)\b)"
-    r"[a-z]+(?<![^s]s)(?<![^e]ed)(?<!ing)(?<![^p]ly) (?!(?:is|are|was|has|pass\w*|\w+ed)\b)"
-)
-POINTS_AT_A_MODEL = phrase(r"like, as in, as is, same, similar\w*, patterns?, follow\w*, mirror\w*, match(?:es|ing)?")
+ITS_RESULT = pattern(r"(?:'s)? (?:output|results?|return values?|errors?|calls?|callers?)\b")
+EDIT_AFTER_A_FILE = pattern(rf"(?: ?[,:—–]| -) ?{_AN_EDIT} ")
 ANOTHER_CLAUSE = phrase("so because since when while unless")
 PATCHES = pattern(r"\bpatch (?:the )?$")
 SPEAKS_OF_TESTS = pattern(r"\b(?:tests?|test_\w+|assert|\w*mock)\b", re.IGNORECASE)  # in a whole block
@@ -321,8 +318,7 @@ BEFORE_A_PLACE = pattern(
 IS_TESTED = pattern(rf"\btests? (?:for|of) {_LISTED_BEFORE}")
 IS_TO_BE_FITTED = pattern(rf"\b(?:adapt|adjust|substitute) {FILLER}{_EARLIER_OBJECTS}$")
 IS_WORKED_ON = pattern(
-    r"^(?:speed up|clean up|tidy(?: up)?|tune|shorten|memoi[sz]e|instrument|decorate|guard|wrap|teach|cap|profile) "
-    + _LISTED_BEFORE
+    r"^(?:speed up|clean up|tidy(?: up)?|tune|shorten|memoi[sz]e|instrument|teach) " + _LISTED_BEFORE
 )
 TAKES_IN_CODE = pattern(
     r"(?:pull|factor|lift|hoist|break|carve|separate|isolate|gather|collect|group|centrali[sz]e|unify|combine) .* into "

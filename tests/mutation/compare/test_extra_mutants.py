@@ -2,6 +2,9 @@
 
 import pytest
 
+from pytest_driftgate.mutation.generate import own_edits
+from pytest_driftgate.mutation.source import SourceFile
+
 CODE = """
 FEE = 5
 LIMIT = 9
@@ -255,3 +258,19 @@ def test_they_leave_no_trace_where_nothing_is_lost(floor):
     result = floor(("settle(till, 0) == 5", "settle(till, 0) == shop.till.FEE"))
     assert {mutant["origin"] for mutant in result["mutants"]} == {"mutmut"}
     assert (result["verdict"], result["pre"], result["passed_over"]) == ("PASS", result["post"], 0)
+
+
+@pytest.mark.parametrize(
+    ("code", "plain"),
+    [
+        ("(a or b).strip().lower()", {"(a or b).strip()", "(a or b).lower()"}),
+        ("round(a, 2), round(b, 10)", {"a, round(b, 10)"}),
+        ("copy.deepcopy(a), shutil.copy(a)", {"a, shutil.copy(a)"}),
+        ("dict(*a), a.strip('x')", set()),
+        ("f\"{a.replace(',', '\u202f')}{b}\"", {"f'XX{b}'"}),
+    ],
+)
+def test_each_refinement_is_dropped(code, plain):
+    [function] = SourceFile("a.py", f"def f(a, b):\n return {code}\n".encode()).functions
+    edits = own_edits.without_each_refinement(function, function.node.body[0])
+    assert {line.removeprefix(" return ") for *_, [line] in edits if line.isascii() and "202f" not in line} == plain

@@ -325,6 +325,11 @@ TELL = one("if b:", "    tell('none', file=ERRORS)  # unrun", "    return 1  # u
             False,
         ),
         (TELL, FAIL.format("") + one("if b:", "    return _fail('none')  # unrun"), False),
+        (
+            TELL,
+            FAIL.format(".bit_length()") + one("if b:", "    return _fail('none')  # unrun"),
+            True,
+        ),
         (TELL, FAIL.format(" + 1") + one("if b:", "    return _fail('none')  # unrun"), True),
     ],
 )
