@@ -21,6 +21,7 @@ from pytest_driftgate.report.lines import Line, Tone
 from pytest_driftgate.report.publish import check_report_paths, publish
 from pytest_driftgate.report.terminal import render
 from pytest_driftgate.results.report import Report
+from pytest_driftgate.results.spec import Category
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -94,6 +95,8 @@ def _fix(project: Project, report: Report) -> bool:
         show([Line(f"Fixed {lines} of {fix.name}.", Tone.GOOD)])
     if not fixes:
         show([Line("Nothing was fixed: no moved path or line has one certain answer.", Tone.DIM)])
+        if any(finding.category is Category.LINE_REF for spec in report.specs for finding in spec.findings):
+            show([Line("A line number stays if its code has changed, or if the plan's commit is stated.", Tone.DIM)])
     return bool(fixes)
 
 

@@ -167,6 +167,7 @@ TASKS = {
     "Teach the cart about `take_back()` and `wrap()`": [],
     "`shop/returns.py` — pad the cents": ["shop/returns.py"],
     "Round the tax\n  - See `take_back()`": [],
+    "Tax\n  - Round it up in `take_back()`": ["take_back()"],
     "Round the tax (as in `take_back()`)": [],
     "Add a changelog entry for `take_back()`": [],
     "Make `tests/test_cart.py` pass": [],

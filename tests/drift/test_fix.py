@@ -28,6 +28,26 @@ def test_a_fix_keeps_the_lines_own_spelling(row, text):
     assert [fix.new for fix in row(later=MOVE).result.fixes] == [FIXED[text]]
 
 
+PUSHED_DOWN = {"shop/cart.py": "# A\n" + CART}
+
+
+@pytest.mark.parametrize(
+    ("plan", "later", "fixed"),
+    [
+        ("The sum calls `line_total()` at line 12.", PUSHED_DOWN, "The sum calls `line_total()` at line 13."),
+        ("It uses `cart_total()` at line 5.", PUSHED_DOWN, None),  # in invoice.py, which has not changed
+        ("It uses `cart_total()` at line 99.", PUSHED_DOWN, None),
+        ("It calls `line_total()` at `shop/cart.py:99`.", PUSHED_DOWN, None),
+        ("See `shop/cart.py:4`.", PUSHED_DOWN, None),  # a blank line
+        ("See `check_size()` at `shop/cart.py:17`.", {"shop/cart.py": "# A\n" + CART.replace("check_", "try_")}, None),
+        ("Fix `check_size()` (lines 16-17).", MOVE, None),
+    ],
+)
+def test_a_number_is_rewritten_only_to_the_code_that_the_plan_means(drift, plan, later, fixed):
+    drift(plan, later=later)
+    assert [fix.new for fix in drift.result.fixes] == ([fixed] if fixed else [])
+
+
 def test_a_line_that_names_both_ends_of_a_move_is_not_rewritten(drift):
     drift("Take the sums from `shop/cart.py:7` over to `shop/basket.py`.\n", later=MOVE)
     assert drift.result.fixes == ()

@@ -153,3 +153,11 @@ def test_a_name_that_has_come_near_a_rough_range_does_not_hide_that_its_code_mov
     new = "state_dir = None\n" * 20 + old
     found = drift("Fix `shop/rates.py:~8-9` to use `state_dir`.", {"shop/rates.py": old}, {"shop/rates.py": new})
     assert found["shop/rates.py:~8-9"] == "drift-line-ref"
+
+
+def test_cited_lines_follow_a_method_into_a_class_of_another_file(drift):
+    method = "    def fetch_page(self):\n        return self.session.get(self.url).text\n"
+    files = {"shop/client.py": f"class Client:\n    url = 1\n{method}"}
+    later = {"shop/client.py": "class Client:\n    url = 1\n", "shop/pages.py": f"class Pages:\n{method}"}
+    drift("Modify `shop/client.py:3-4`.", files, later)
+    assert (drift.only.category, drift.only.actual_path) == ("drift-wrong-file", "shop/pages.py")

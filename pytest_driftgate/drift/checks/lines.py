@@ -6,10 +6,11 @@ An anchor is a name or a span of code that stands beside a citation in the plan.
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from pytest_driftgate.drift.checks.outcome import Outcome, already_done, confirmed, found, gap, unverified
 from pytest_driftgate.drift.lookup.context import CheckContext, when
-from pytest_driftgate.drift.lookup.moves import arrivals
+from pytest_driftgate.drift.lookup.moves import arrivals, keeps_its_code
 from pytest_driftgate.plan.claims.claim import Claim, ClaimedAction, NameClaim, QuoteClaim, Span
 from pytest_driftgate.repo.follow import Followed, follow_lines
 from pytest_driftgate.repo.python import Definition
@@ -58,6 +59,19 @@ def fits(context: CheckContext, claim: Claim, tree: Tree, path: str, span: Span)
     if any(_occurs_in(code, anchor) for anchor in anchors):
         return True
     return any(_overlaps(definition, (first, last)) for definition in _definitions(anchors, tree, path))
+
+
+def still_shows(context: CheckContext, claim: Claim, old_path: str, path: str, old: Span, new: Span) -> bool:
+    """Whether lines that were followed by their text are what the plan meant. Its number may always have been off."""
+    now, then = context.now, context.then(claim)
+    first, last = new
+    if then is None or not any(map(str.strip, now.lines(path)[first - 1 : last])):
+        return False
+    anchors = _anchors(context, claim)
+    old_code = " ".join(" ".join(then.lines(old_path)).split())
+    is_placed_here = any(anchor.home is claim and _occurs_in(old_code, anchor) for anchor in anchors)
+    must_fit = is_placed_here or fits(context, claim, then, old_path, old)
+    return not must_fit or fits(context, claim, now, path, new)
 
 
 class _SpanCheck:
@@ -169,7 +183,9 @@ class _SpanCheck:
         if place := next(now.definitions(name, [path]), None):  # it has only left its class
             return self._shifted(place.line, f"{was}.")
         homes = arrivals(self._context, name, path, then)
-        if place := next(now.definitions(name, homes, definition.owner or None), None):
+        in_another_class = [home for home in homes if keeps_its_code(self._context, name, then, path, home)]
+        places = chain(now.definitions(name, homes, definition.owner or None), now.definitions(name, in_another_class))
+        if place := next(places, None):
             advice = f"Point the plan at {place.path}:{place.line}."
             return found(Category.WRONG_FILE, f"{was}, which is now at {now.quote(place)}", advice, place, name)
         return gap(f"{was}, which has been removed from {path} since.", name)

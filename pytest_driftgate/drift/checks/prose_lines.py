@@ -6,6 +6,8 @@ from pytest_driftgate.drift.checks.paths import file_gone, left_as_shim
 from pytest_driftgate.drift.lookup.context import CheckContext, Located
 from pytest_driftgate.plan.claims.claim import ClaimedAction, LinesClaim, NameClaim
 
+_MOST_USERS = 8
+
 
 def check_prose_lines(context: CheckContext, claim: LinesClaim) -> Outcome:
     if claim.action is ClaimedAction.DISOWNED:
@@ -41,8 +43,8 @@ class _FileOfLines:
             if self._holds_what_is_named(place):
                 return place
         placed = next((name for name in self._around.names if name.home is claim), None)
-        if placed is not None and (definer := self._only_definer(placed)):
-            return definer
+        if placed is not None and (file := self._only_user_at_these_lines(placed) or self._only_definer(placed)):
+            return file
         return self._only_file(near or of_task, has_known_names=bool(by_name))
 
     def _path(self, place: Located) -> str:
@@ -50,9 +52,15 @@ class _FileOfLines:
 
     def _only_definer(self, name: NameClaim) -> Located | None:
         paths = self._tree.definers(name.name)
-        if len(paths) != 1:
-            return None
-        [path] = paths
+        return self._located(paths[0]) if len(paths) == 1 else None
+
+    def _only_user_at_these_lines(self, name: NameClaim) -> Located | None:
+        """The number may be that of a call."""
+        users = map(self._located, self._tree.holders(name.name)[:_MOST_USERS])
+        fitting = list(filter(self._holds_what_is_named, users))
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _located(self, path: str) -> Located:
         return Located(then=path if self._then else None, now=path if path in self._context.now else None)
 
     def _holds_what_is_named(self, place: Located) -> bool:

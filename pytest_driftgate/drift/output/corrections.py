@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from pytest_driftgate.drift.checks.lines import still_shows
 from pytest_driftgate.drift.checks.verify import Checked
 from pytest_driftgate.drift.decide import Sourced
 from pytest_driftgate.drift.lookup import resolve
@@ -129,7 +130,7 @@ class Corrections:
         if isinstance(claim, LinesClaim):
             edits = rewrite.number_edits(self._text(claim), claim.subject, spans)
             # A missing file has a claim, and a correction, of its own.
-            is_file_corrected = is_same_file or not place.now
+            is_file_corrected = is_same_file or (claim.home is not None and not place.now)
             return _Proposal(claim, edits, are_lines_certain and is_path_certain and is_file_corrected)
         correction = Correction(path if is_same_file else old_path, path, spans)
         return _Proposal(claim, self._path_edits(claim, correction), are_lines_certain and is_path_certain)
@@ -185,7 +186,9 @@ class Corrections:
         followed = {span: _followed(old_lines, new_lines, span) for span in claim.ranges}
         spans = {span: new for span, new in followed.items() if new is not None}
         if len(spans) == len(followed) and found_at in (first for first, _ in spans.values()):
-            return spans, may_renumber or all(span == new for span, new in spans.items())
+            has_stayed = all(span == new for span, new in spans.items())
+            holds_the_same = all(still_shows(context, claim, old_path, path, *pair) for pair in spans.items())
+            return spans, has_stayed or (may_renumber and holds_the_same)
         if len(claim.ranges) > 1:
             return {}, False
         [(first, last)] = claim.ranges
@@ -196,7 +199,8 @@ class Corrections:
         """Whether the one name that the plan puts at a line is defined there, and nowhere else in the file."""
         module = context.now.module(path)
         names = self._names_in(context, claim)
-        if module is None or len(names) != 1:
+        is_file_guessed = isinstance(claim, LinesClaim) and claim.home is None
+        if module is None or len(names) != 1 or is_file_guessed or names[0].is_only_used:
             return False
         return [definition.line for definition in module.find(names[0].name)] == [line]
 

@@ -8,7 +8,7 @@ import re
 from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.claim import ClaimedAction
 from pytest_driftgate.plan.claims.labels import by_label, titles_over
-from pytest_driftgate.plan.claims.mention import Mention
+from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.claims.reading import Reading, is_the_thing, is_uncertain
 from pytest_driftgate.plan.claims.verbs import by_verb
 
@@ -66,6 +66,8 @@ def _by_mark(mention: Mention) -> Reading | None:
         # "`a.py` (remove constants)" says what happens inside the file.
         if mark and (not mention.is_path or mark["thing"] in (None, *words.KIND_OF_FILE)):
             return Reading(action, firm=after == mention.after)  # the cited line may only use it
+    if mention.kind is Kind.LINES and words.REMOVES_THESE_LINES.match(mention.before):
+        return Reading(ClaimedAction.DELETE, firm=False)
     if words.CALLED_NEW.match(mention.after):
         return Reading(ClaimedAction.CREATE, firm=False)
     if words.RENAMES.search(mention.sentence.lower()):
@@ -73,6 +75,8 @@ def _by_mark(mention: Mention) -> Reading | None:
             return Reading(ClaimedAction.RENAME, firm=True)
         if _ARROW_BEFORE.search(mention.before):
             return Reading(ClaimedAction.CREATE, firm=True)
+    if _may_be_made_public(mention):
+        return Reading(ClaimedAction.RENAME, firm=False)
     if mention.is_path and words.MOVED_FROM.search(mention.before):
         return Reading(ClaimedAction.RENAME, firm=False)
     if _is_called_existing(mention):
@@ -81,6 +85,12 @@ def _by_mark(mention: Mention) -> Reading | None:
     if new and not words.PREPOSITION.search(new[0]):
         return Reading(ClaimedAction.CREATE, firm=new["new"] is not None and is_the_thing(mention))
     return None
+
+
+def _may_be_made_public(mention: Mention) -> bool:
+    """As in "`_fee` → `fee`", which needs no verb. The arrow may also stand for a call."""
+    has_a_public_namesake = any(f"_{other.name}" == mention.name for other in mention.neighbours)
+    return has_a_public_namesake and _ARROW_AFTER.match(mention.after) is not None
 
 
 def _is_called_existing(mention: Mention) -> bool:

@@ -22,17 +22,17 @@ def is_where_work_lands(mention: Mention) -> bool:
 
 def is_edited_by_its_step(mention: Mention) -> bool:
     """As in "[ ] cap `f()` at 10", "[ ] round the fee in `a.py`" or "[ ] `a.py`: pad the cents"."""
-    if not mention.block.text.startswith(_BOXES) or mention.action not in _SAYS_NO_MORE or mention.is_afterwards:
+    has_a_box = any(block.text.startswith(_BOXES) for block in (mention.block, *mention.block.leads()))
+    if not has_a_box or mention.action not in _SAYS_NO_MORE or mention.is_afterwards:
         return False
     if mention.before == "":
         is_edited = mention.is_path and words.EDIT_AFTER_A_FILE.match(mention.after) is not None
     else:
         order = words.EDITS_WHAT_FOLLOWS.fullmatch(mention.before)
         is_edited = order is not None and not words.SAYS_WHERE_IT_IS.search(order["acted_on"] or "")
-    says_how_it_runs = words.SAYS_HOW_IT_RUNS.search(f"{mention.before} {mention.after}")
-    return (
-        is_edited and not says_how_it_runs and not words.ITS_RESULT.match(mention.after) and not is_uncertain(mention)
-    )
+    if not is_edited or words.ITS_RESULT.match(mention.after) or is_uncertain(mention):
+        return False
+    return not words.SAYS_HOW_IT_RUNS.search(f"{mention.before} {mention.after}")
 
 
 def is_taken_as_made(file: Mention) -> bool:

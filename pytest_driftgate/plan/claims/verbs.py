@@ -94,7 +94,7 @@ def _is_called(mention: Mention, between: str) -> bool:
 
 def _is_whole_object(mention: Mention, verb: str, between: str) -> bool:
     """Whether the verb acts on the thing itself, and not on a use of it or on its place in a list."""
-    if not is_the_thing(mention) or words.USE_BEFORE.search(between.replace(words.FILE_OF_TESTS, "")):
+    if not is_the_thing(mention) or words.USE_BEFORE.search(words.FILE_OF_TESTS.sub("", between)):
         return False
     is_list_entry = mention.is_path and verb != "rename" and words.TO_NO_FOLDER.match(mention.after)
     if is_list_entry and (verb != "create" or words.ADDS.search(mention.before)):

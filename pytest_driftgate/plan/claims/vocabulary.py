@@ -121,7 +121,7 @@ MEMBERS = pattern(r" (?:(?:static|class|instance|private|public|helper) )?(?:met
 A_CLASS = pattern(r"¤ (?:class )?$")
 ARE_METHODS = pattern(r"(?:(?:,|,? and) ¤)* methods?\b")
 USE_BEFORE = phrase("calls? imports? importing references? tests? usages? uses links? mentions? exports?")
-FILE_OF_TESTS = "test file"  # a kind of file, and no use of one
+FILE_OF_TESTS = pattern("test (?:file|script|module)")  # a kind of file, and no use of one
 _EARLIER_OBJECTS = rf"(?:[§¤](?: {KIND_OF_THING})?(?:,|,? (?:and|or|plus)| ?[/+&]) ?{FILLER})*"
 DIRECT_OBJECT = pattern(rf":? ?(?:[a-z][\w-]*,? ){{0,4}}(?:[a-z]+: )?{_EARLIER_OBJECTS}")
 ONLY_FILLER = pattern(rf":? ?{FILLER}{_EARLIER_OBJECTS}")
@@ -410,6 +410,7 @@ NEW_BEFORE = pattern(
 RENAMES = pattern(r"rename|^\W*moved?\W*:")
 MOVED_FROM = pattern(r"[§¤] \((?:moved|renamed) from $")
 RENAMED_TO = pattern(r"\brenamed (?:to|as) $")
+REMOVES_THESE_LINES = pattern(rf"(?:in §,? )?{DELETE} [^,;()§¤]*\($")  # "delete the guards (lines 7-9)"
 CALLED_NEW = pattern(r"(?:,| \(| [—–-]|,? which is| is| as) ?an? new ")
 MARKED_MODIFIED = pattern(
     rf"{_MARK}{any_of('modify modified update updated edit edited extend extended changed')}{_MARK_END}"
@@ -442,7 +443,7 @@ COLUMNS_OF_REMARKS = ("change", "changes", "update")
 # This one matches a cell as it is written.
 OPENS_WITH_NEW = pattern(r"\W*(?i:new)(?:\W*(?:[.(—–]| - )| (?:file|module|script)(?![\w-]))")
 ORDERS_AN_EDIT = pattern(rf"(?!split)(?:{MODIFY}|{DELETE}) ")
-ANNOUNCES_THINGS = pattern(rf"(?<!\w){KIND_OF_THING}$|the following$")
+ANNOUNCES_THINGS = pattern(rf"(?<!\w)(?:{KIND_OF_THING}|fields|attributes)$|the following$")
 OPENS_WITH_A_PLACE = pattern("in ")  # "In `a.py`, ..."
 CREATE_THE_FILE = pattern(
     r"(?:\w+: )?(?:create(?: a| the| this)?(?: new)?(?: \w+){0,2}? (?:file|module)\b|create$"
