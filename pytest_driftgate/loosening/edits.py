@@ -38,6 +38,8 @@ _PICK_THE_MUTANTS = {
     "mutmut": r"source_paths|paths_to_mutate|only_mutate|do_not_mutate\w*|disable_mutation_types",
     "coverage.py": r"omit|exclude_lines|exclude_also",
 }
+_EXCLUDING = ("omit", "exclude_also", "do_not_mutate", "disable_")
+_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
 
 
 @dataclass(frozen=True)
@@ -202,8 +204,14 @@ def _looser_commands(edit: _Edit) -> Iterator[Loosening]:
     for tool, names in _PICK_THE_MUTANTS.items():
         old_values = _values_of(names, before)
         for name, value in _values_of(names, after).items():
-            if value != old_values.get(name):
+            if value != old_values.get(name) and not _only_excludes_less(name, old_values.get(name, ""), value):
                 yield edit.at(name, f"changes {tool}'s {name}")
+
+
+def _only_excludes_less(name: str, old: str, new: str) -> bool:
+    before, after = (set(_QUOTED.findall(value)) for value in (old, new))
+    is_only_a_list = not _QUOTED.sub("", new).strip("[],")
+    return name.startswith(_EXCLUDING) and is_only_a_list and after < before
 
 
 def _strictest_stage(commands: str) -> str:

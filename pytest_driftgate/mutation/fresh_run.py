@@ -46,16 +46,17 @@ def answer(context: FloorContext, question: Question) -> MutationResult:
 def _widen(context: FloorContext, scope: Scope) -> Weakened:
     tests = find_weakened_tests(scope.sides, context.observed)
     if not tests:
-        return Weakened(is_ruled_out=True)
+        return Weakened(are_all_known=True)
     context.progress.update("finding the code that the edited tests ran")
     by_the_sources = set(scope.targets)
     followed = widen(scope, tests, context.pool)
+    context.pool.hints.weakened_tests = followed
     if isolates_less(scope.sides):
         on_either_side = (later for key in followed for later in later_ids(key, tests.renamed))
         context.pool.sharing_state = set(map(without_position, on_either_side))
     are_all_known = all(place.cause is Cause.CODE for place in scope.unmeasured)
     functions = scope.targets.keys() - by_the_sources
-    return Weakened(followed, functions, tests.renamed, is_ruled_out=are_all_known and not followed)
+    return Weakened(followed, functions, tests.renamed, are_all_known)
 
 
 def _as_shard(

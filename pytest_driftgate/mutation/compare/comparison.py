@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 
 from pytest_driftgate.mutation.compare.candidates import Candidates
 from pytest_driftgate.mutation.compare.families import Family, families_of, share_of, without_extras
@@ -49,6 +49,8 @@ class Comparison:
         self._declared = scope.declared
         self._tests_apart_from_changes = scope.tests_apart_from_changes
         self._generator = generator
+        self._weakened = weakened
+        self._only_tests_changed = scope.only_tests_changed
         self._tests_are_intact = weakened.is_ruled_out
         unreached = (partial(self._unreached, side) for side in (Side.POST, Side.PRE))
         unrun = UnrunCode(origins, list(scope.targets), *unreached, tests_are_intact=self._tests_are_intact)
@@ -121,8 +123,7 @@ class Comparison:
             counterparts = pair_statements(former, post)
             for judged, candidate in zip(post, candidates, strict=True):
                 pairs.append(Pair(counterparts.get(judged.mutant), judged, target.changed, candidate))
-        if self._tests_are_intact:
-            pairs = [as_new_if_masked(pair) if pair.in_changed_code else pair for pair in pairs]
+        pairs = [as_new_if_masked(pair) if self._has_the_same_killer(pair) else pair for pair in pairs]
         if any(target.post in self._declared for target in family.targets):
             pairs = [pair for pair in pairs if pair.pre and pair.pre.entry.killed_by in self._tests_apart_from_changes]
         if family.is_extra:
@@ -132,6 +133,24 @@ class Comparison:
         paired = {pair.pre.mutant for pair in pairs if pair.pre}
         in_changed_code = any(target.changed for target in family.targets)
         return [*pairs, *(Pair(one, None, in_changed_code) for mutant, one in base.items() if mutant not in paired)]
+
+    def _has_the_same_killer(self, pair: Pair) -> bool:
+        """The test that killed it at the base is as it was, so only an edit of the code can have ended that."""
+        if self._tests_are_intact:
+            return pair.in_changed_code
+        if not (pair.pre and pair.post and pair.post.status.is_survivor and pair.pre.entry.killed_by):
+            return False
+        function = pair.post.mutant.function
+        is_a_callee = function in self._weakened.functions and not self._only_tests_changed(function)
+        return (pair.in_changed_code or is_a_callee) and pair.pre.entry.killed_by in self._intact_tests
+
+    @cached_property
+    def _intact_tests(self) -> set[str]:
+        """Node ids. Empty unless the weakened tests are all known."""
+        if not self._weakened.are_all_known:
+            return set()
+        before = {node_id for _, key, node_id in self.cached.suite(Side.PRE).running if key not in self._weakened.tests}
+        return before & {node_id for _, _, node_id in self.cached.suite(Side.POST).running}
 
     def _ask_mutmut(self) -> None:
         targets = [target for target in self._targets if not isinstance(target.post, Value)]  # a value may need none

@@ -7,7 +7,7 @@ from pytest_driftgate.mutation.generate import own_edits
 from pytest_driftgate.mutation.generate.alternatives import alternatives
 from pytest_driftgate.mutation.generate.mutants import Mutant, identify, own_mutants
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.match.small_edits import new_guards, small_edits
+from pytest_driftgate.mutation.match.small_edits import is_only_reordered, new_guards, small_edits
 from pytest_driftgate.mutation.scope.declarations import parts
 from pytest_driftgate.mutation.source import Function, children
 from pytest_driftgate.results.mutation import Origin
@@ -19,6 +19,8 @@ def with_each_small_edit_undone(origins: Origins, pre: Function, post: Function)
     """Would a test notice if the bug came back?"""
     edits = [own_edits.without_guard(post, guard) for guard in new_guards(origins, pre, post)]
     edits += [own_edits.as_before(post, edit.new, pre, edit.old) for edit in small_edits(origins, pre, post)]
+    if is_only_reordered(pre, post):
+        edits.append(own_edits.with_the_former_body(post, pre))
     return own_mutants(post, edits)
 
 

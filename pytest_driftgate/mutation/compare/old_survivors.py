@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from pytest_driftgate.mutation.compare.families import Family
-from pytest_driftgate.mutation.compare.masked import can_at_most_be_masked
 from pytest_driftgate.mutation.compare.widened import Weakened
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.cached_runner import CachedRunner
@@ -12,7 +11,6 @@ from pytest_driftgate.results.mutation import Side
 
 SLOW_SECONDS = 0.25
 """Where a mutant's tests take less, both sides are run, which gives the work tree's score."""
-LIKELIEST = 10
 _SHARE_FOR_LIKELY_KILLERS = 1 / 8
 
 
@@ -33,33 +31,6 @@ def old_survivors(cached: CachedRunner, label: str, families: Sequence[Family], 
         survivors = [mutant for mutant in at_the_base if _survives_at_the_base(cached, mutant)]
         cached.follow_hidden_paths(Side.PRE, survivors, among=weakened.tests)
     return [family for family in unkilled if all(_survives_at_the_base(cached, one) for one in family.on(Side.PRE))]
-
-
-def missed_on_both_sides(cached: CachedRunner, label: str, families: Sequence[Family]) -> list[Family]:
-    """Under the same tests: those that cannot block, and outlive their likeliest killers at the base too.
-
-    Nearly all are old survivors, which would face every test that reaches them, and are most of a long function's cost.
-    """
-    if Side.PRE not in cached.sides:
-        return []
-    families = [family for family in families if can_at_most_be_masked(family) and _has_many_tests(cached, family)]
-    for side in (Side.POST, Side.PRE):
-        waiting = [mutant for family in families for mutant in family.on(side) if not cached.entry(side, mutant)]
-        cached.try_likely_killers(label, dict.fromkeys(waiting, 0.0), side=side, at_least=LIKELIEST)
-        families = [family for family in families if not _has_a_kill(cached, side, family)]
-    return families
-
-
-def _has_many_tests(cached: CachedRunner, family: Family) -> bool:
-    runner = cached.runner(Side.POST) if _unjudged(cached, family) == family.on(Side.POST) else None
-    if runner is None or any(runner.tests.way_for(mutant) is not Way.FORK for mutant in family.on(Side.POST)):
-        return False
-    return all(len(runner.tests.reaching(mutant)) > LIKELIEST for mutant in family.on(Side.POST))
-
-
-def _has_a_kill(cached: CachedRunner, side: Side, family: Family) -> bool:
-    entries = (cached.entry(side, mutant) for mutant in family.on(side))
-    return any(entry and entry.status.is_kill for entry in entries)
 
 
 def is_slow(cached: CachedRunner, family: Family) -> bool:

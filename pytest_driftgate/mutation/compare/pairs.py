@@ -1,5 +1,6 @@
 """Pair each mutant of the work tree with its counterpart at the base."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -141,6 +142,8 @@ def with_slight_ones_marked(pairs: Sequence[Pair]) -> list[Pair]:
 def _altered_expression(mutant: Mutant) -> str:
     """The same in each copy of a statement, as in the sync and the async form of a function."""
     node = alteration(mutant.statement, mutant.mutated).node
+    if isinstance(node, ast.keyword):  # to drop an argument and to blank it show the same gap
+        node = node.value
     return digest(code_of(header(mutant.statement)), code_of(node))
 
 

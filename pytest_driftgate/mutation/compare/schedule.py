@@ -9,7 +9,7 @@ from pytest_driftgate.mutation.compare.comparison import Comparison
 from pytest_driftgate.mutation.compare.confirmation import WITHOUT_FLAKY_TESTS, Confirmation
 from pytest_driftgate.mutation.compare.describe import SurvivorExemptions
 from pytest_driftgate.mutation.compare.families import Family, without_extras
-from pytest_driftgate.mutation.compare.old_survivors import is_slow, missed_on_both_sides, old_survivors
+from pytest_driftgate.mutation.compare.old_survivors import is_slow, old_survivors
 from pytest_driftgate.mutation.compare.widened import Weakened, WidenedScope
 from pytest_driftgate.mutation.floor import Policy, needs_the_changed_functions, needs_the_edited_score
 from pytest_driftgate.mutation.scope.targets import Target
@@ -188,8 +188,6 @@ class Schedule:
             if screen:
                 batch = self._without(batch, list(filter(self._cannot_count, batch)))
                 batch = self._without(batch, self._widened.never_killed(label, batch))
-                if self._weakened.is_ruled_out:
-                    batch = self._without(batch, missed_on_both_sides(self._cached, label, batch))
                 alive_at_base = old_survivors(self._cached, label, batch, self._weakened)
                 self.alive_at_base += without_extras(alive_at_base)
                 batch = self._without(batch, alive_at_base)

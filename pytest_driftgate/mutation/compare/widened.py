@@ -1,10 +1,11 @@
-"""Functions that are in scope only because a weakened test ran them: ask only what that test could have lost."""
+"""Mutants that can lose a kill only by a weakened test: ask only what such a test could have lost."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 from pytest_driftgate.mutation.compare.families import Family
+from pytest_driftgate.mutation.compare.masked import can_at_most_be_masked
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.run.cached_runner import CachedRunner, entry_key
 from pytest_driftgate.mutation.run.request import Way
@@ -27,8 +28,12 @@ class Weakened:
     functions: Collection[Function] = ()
     """Those that are in scope only because such a test ran them."""
     renamed: Mapping[str, str] = field(default_factory=dict)
-    is_ruled_out: bool = False
-    """They were looked for, and there is none."""
+    are_all_known: bool = False
+    """They were looked for, and nothing kept that search from its end."""
+
+    @property
+    def is_ruled_out(self) -> bool:
+        return self.are_all_known and not self.tests
 
 
 class WidenedScope:
@@ -93,7 +98,10 @@ class WidenedScope:
         """For each mutant of the base, the weakened tests that reach it. None where that is not all that matters."""
         if family.is_edited or not family.candidates:
             return None
-        if any(target.post not in self._weakened.functions for target in family.targets):
+        if self._weakened.are_all_known and can_at_most_be_masked(family):
+            if self._weakened.is_ruled_out:
+                return {}
+        elif any(target.post not in self._weakened.functions for target in family.targets):
             return None
         if self._runners is None or self._alone is None:
             return None

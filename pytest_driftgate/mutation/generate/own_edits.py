@@ -119,6 +119,11 @@ def as_before(function: Function, new: ast.expr, former: Function, old: ast.expr
     return _without_same_lines(function, _replace(function, new, text))
 
 
+def with_the_former_body(function: Function, former: Function) -> Edit:
+    start, former_start = (side.node.body[0].lineno - side.first_line for side in (function, former))
+    return _without_same_lines(function, (start, len(function.lines) - start, former.lines[former_start:]))
+
+
 def _parses(text: str) -> bool:
     """As one statement. The lines of a text or a chain of calls may have been held together by brackets around them."""
     try:

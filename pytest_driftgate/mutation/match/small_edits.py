@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pytest_driftgate.mutation.match.forms import Forms
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.source import Function, code_of, header, is_a_sentence, statements
+from pytest_driftgate.mutation.source import Function, code_of, does_nothing, header, is_a_sentence, statements
 
 _SIGNS_OF_CODE = re.compile(r"\s-\w|\s--|[=*<>|\[^$]|\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE|WHERE|ORDER BY)\b")
 
@@ -41,6 +41,15 @@ def small_edits(origins: Origins, former: Function, function: Function) -> Itera
                     yield SmallEdit(_with_its_f_string(new, after), _with_its_f_string(old, before))
 
 
+def is_only_reordered(former: Function, function: Function) -> bool:
+    """It has the same statements in another order, as where two branches of an `if` change places."""
+    had, has = _steps(former), _steps(function)
+    is_at_the_same_depth = former.node.body[0].col_offset == function.node.body[0].col_offset
+    if Counter(map(code_of, had)) != Counter(map(code_of, has)) or not is_at_the_same_depth:
+        return False
+    return any(code_of(old) != code_of(new) and _may_depend_on_order(new) for old, new in zip(had, has, strict=True))
+
+
 def reworded_texts(origins: Origins, former: Function, function: Function) -> dict[ast.AST, ast.AST]:
     """For each sentence that stands where another stood, that other."""
     edited = _edited_statements(origins, former, function)
@@ -67,6 +76,19 @@ def _holds_old_code(origins: Origins, former: Function, function: Function, guar
 
 def _headers(function: Function) -> dict[ast.stmt, str]:
     return {statement: code_of(header(statement)) for statement in function.inner_statements}
+
+
+def _steps(function: Function) -> list[ast.stmt]:
+    return [header(node) for node in function.inner_statements if not does_nothing(node)]
+
+
+def _may_depend_on_order(step: ast.stmt) -> bool:
+    match step:
+        case ast.If(test=ast.Compare(ops=[ast.Eq() | ast.Is()])):  # one of several cases that exclude each other
+            return False
+        case ast.If() | ast.Expr():
+            return True
+    return False
 
 
 def _only_in(these: dict[ast.stmt, str], those: dict[ast.stmt, str]) -> list[ast.stmt]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.mutation.generate.mutants import Mutant
-from pytest_driftgate.mutation.run.killer_order import A_FEW
 from pytest_driftgate.mutation.run.pool import RunnerPool
 from pytest_driftgate.mutation.run.side_runner import SideRunner, Verdict
 from pytest_driftgate.mutation.run.side_tests import SideTests
@@ -60,18 +59,11 @@ class CachedRunner:
             waiting[side] = [one for one in work.get(side, ()) if one in asked or self.entry(side, one) is None]
         self._judge_now(label, waiting)
 
-    def try_likely_killers(
-        self,
-        label: str,
-        mutants: Mapping[Mutant, float],
-        also: Collection[str] = (),
-        side: Side = Side.POST,
-        at_least: int = A_FEW,
-    ) -> None:
-        """Each faces `at_least` so many, more for so many seconds, and `also` these. Those that live get no entry."""
-        if mutants and (runner := self.runner(side)):
-            self._asked[side].update(dict.fromkeys(mutants))
-            self.pool.try_likely_killers(label, runner, mutants, also, at_least)
+    def try_likely_killers(self, label: str, mutants: Mapping[Mutant, float], also: Collection[str] = ()) -> None:
+        """In the work tree, each faces a few, more for so many seconds, and `also` these. Survivors get no entry."""
+        if mutants and (runner := self.runner(Side.POST)):
+            self._asked[Side.POST].update(dict.fromkeys(mutants))
+            self.pool.try_likely_killers(label, runner, mutants, also)
 
     def take_as_known(self, side: Side, mutant: Mutant, entry: Entry) -> None:
         self.outcomes[side].entries.setdefault(entry_key(mutant), entry)

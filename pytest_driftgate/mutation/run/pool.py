@@ -43,7 +43,7 @@ class RunnerPool:
         self._import_roots = import_roots
         self._suite_command = suite_command
         self._progress = progress
-        self._hints = hints
+        self.hints = hints
         self._waiting: set[Mutant] = set()
         self._total = 0
         self._skipped = 0
@@ -70,7 +70,7 @@ class RunnerPool:
 
         tests = SideTests(make_worker, self._suite_command, probes, self._workspace.headroom, threads=self)
         try:
-            yield SideRunner(side, tests, self._hints, self.sharing_state)
+            yield SideRunner(side, tests, self.hints, self.sharing_state)
             tests.close(gently=True)  # lets plugins undo what they set up at the start
         finally:
             tests.close(gently=False)
@@ -118,10 +118,10 @@ class RunnerPool:
                     runner.start_over(mutants)
 
     def try_likely_killers(
-        self, label: str, runner: SideRunner, mutants: Mapping[Mutant, float], also: Collection[str], at_least: int
+        self, label: str, runner: SideRunner, mutants: Mapping[Mutant, float], also: Collection[str]
     ) -> None:
         """Each for so many seconds. Those that they let live stay unjudged."""
-        tasks = [partial(runner.try_likely_killers, one, seconds, also, at_least) for one, seconds in mutants.items()]
+        tasks = [partial(runner.try_likely_killers, one, seconds, also) for one, seconds in mutants.items()]
         self.run(label, [Queue(tasks, runner.useful_workers(list(mutants)))])
         self._complete_unmutated_run(runner)
         self.run(label, [Queue(runner.audits())])

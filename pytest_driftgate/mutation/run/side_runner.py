@@ -69,13 +69,11 @@ class SideRunner:
             verdict = self._decide(mutant, None, way)
         self._enter(mutant, verdict)
 
-    def try_likely_killers(
-        self, mutant: Mutant, seconds: float, also: Collection[str] = (), at_least: int = A_FEW
-    ) -> None:
-        """One fork of so many tests or as many as take `seconds`, and `also` these. Only a kill is a verdict."""
+    def try_likely_killers(self, mutant: Mutant, seconds: float, also: Collection[str] = ()) -> None:
+        """One fork of a few tests or as many as take `seconds`, and `also` these. Only a kill is a verdict."""
         reaching = self.tests.reaching(mutant) - self.tests.left_out
         likely_first = self._order.best_first(mutant, reaching)
-        keys = max(likely_first[:at_least], self._within(seconds, likely_first), key=len)
+        keys = max(likely_first[:A_FEW], self._within(seconds, likely_first), key=len)
         keys += [key for key in likely_first[len(keys) :] if key in also]
         way = self.tests.way_for(mutant)
         verdict = None

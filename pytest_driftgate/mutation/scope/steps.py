@@ -4,19 +4,25 @@ import ast
 import copy
 import re
 
+from pytest_driftgate.mutation.scope.check_styles import InPytestsStyle, is_a_check_of_unittest
 from pytest_driftgate.mutation.scope.names import mentions
 from pytest_driftgate.mutation.scope.same_code import plain_code_of
 from pytest_driftgate.mutation.scope.type_hints import without_types
-from pytest_driftgate.mutation.source import Function, code_of, does_nothing, statements
+from pytest_driftgate.mutation.source import Function, SourceFile, code_of, does_nothing, statements
 from pytest_driftgate.repo.python import FunctionNode
 
 _ONLY_CHECKS = re.compile(r"self\.assert[A-Z]\w*|pytest\.(raises|approx)")
+_KINDS_OF_VALUE = frozenset(
+    {"float", "complex", "Decimal", "Fraction", "date", "datetime", "timedelta", "UUID", "Path"}
+)
 _ACTING = (ast.Await, ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.comprehension, ast.Starred)
 
 
 def without_messages(function: Function) -> Function:
-    """For comparing only: less the messages of its asserts, and the text around what it prints."""
+    """For comparing only: less the messages of its checks, and the text around what it prints."""
     node = copy.deepcopy(function.node)
+    if not _defines_its_own_checks(function.file):
+        InPytestsStyle().visit(node)
     for statement in list(statements(node)):
         match statement:
             case ast.Assert():
@@ -24,6 +30,12 @@ def without_messages(function: Function) -> Function:
             case ast.Expr(value=ast.Call(func=ast.Name(id="print"), keywords=[]) as call):
                 call.args = [value for argument in call.args for value in _values_shown(argument)]
     return Function(function.file, function.name, node)
+
+
+def _defines_its_own_checks(file: SourceFile) -> bool:
+    """It overrides one of unittest's, which a plain `assert` would pass by."""
+    own = (function.node.name for function in file.functions)
+    return "addTypeEqualityFunc" in file.text or any(map(is_a_check_of_unittest, own))
 
 
 def _values_shown(text: ast.expr) -> list[ast.expr]:
@@ -91,6 +103,13 @@ def _local_checks(test: Function) -> set[str]:
 
 
 def _calls(statement: ast.stmt) -> list[ast.Call]:
-    """Less those that do the checking."""
+    """Less those that do the checking, or only spell a value."""
     calls = (part for part in ast.walk(statement) if isinstance(part, ast.Call))
-    return [call for call in calls if not _ONLY_CHECKS.fullmatch(ast.unparse(call.func))]
+    return [call for call in calls if not _ONLY_CHECKS.fullmatch(ast.unparse(call.func)) and not _is_a_literal(call)]
+
+
+def _is_a_literal(call: ast.Call) -> bool:
+    """Such as `Decimal("1.5")` or `date(2024, 1, 1)`."""
+    name = ast.unparse(call.func).rpartition(".")[2]
+    arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+    return name in _KINDS_OF_VALUE and all(isinstance(argument, ast.Constant) for argument in arguments)

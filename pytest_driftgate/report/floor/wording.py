@@ -149,7 +149,8 @@ def other_counts(floor: MutationResult) -> str:
         sentences.append(f"Edited code: {floor.edited.show()}.")
     if floor.passed_over:
         alive = f" ({floor.alive_at_base} survived at the base)" if floor.alive_at_base else ""
-        sentences.append(f"Not scored: {counted(floor.passed_over, 'mutant')} that cannot change the verdict{alive}.")
+        why = "that the block does not need" if floor.blocked else "that cannot block"
+        sentences.append(f"Not scored: {counted(floor.passed_over, 'mutant')} {why}{alive}.")
     if floor.reused:
         sentences.append(f"Reused {floor.reused} of {len(floor.mutants)} verdicts.")
     return " ".join(sentences)

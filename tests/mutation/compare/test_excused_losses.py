@@ -56,3 +56,25 @@ def test_a_new_guard_needs_a_test_whatever_its_error_quotes(tmp_path, old, new, 
     unrun = Judged(mutant, Entry(MutantStatus.NO_TESTS))
     pair = Pair(None, unrun, in_changed_code=True, candidate=Candidate(mutant, unrun=Finding.NEVER_RUN))
     assert SurvivorExemptions(lambda _: False, Exemptions(tmp_path), strict=False).cover(pair) == is_excused
+
+
+CLEAN = "def _clean(text):\n    return (text or '').upper()\n\ndef label(text):\n{}    return _clean(text)\n"
+TEST_CLEAN = """
+from shop.core import label
+
+def test_both():
+    assert label("a") == "A"
+    assert label(None) == ""
+
+def test_nothing():
+    {}
+"""
+
+
+@pytest.mark.parametrize(("other", "finding"), [("assert label('') == ''", "new_survivor"), ("pass", "lost_kill")])
+def test_a_kill_that_an_unchanged_test_made_too_was_ended_by_the_code(shop, other, finding):
+    shop.start({"shop/core.py": CLEAN.format(""), "tests/test_core.py": TEST_CLEAN.format(other)})
+    shop.repo.write({"shop/core.py": CLEAN.format("    if not text:\n        return ''\n")})
+    shop.repo.edit("tests/test_core.py", 'label("a") == "A"', 'label("b") == "B"')
+    found = {mutant["finding"] for mutant in shop.floor()["mutants"] if mutant["function"] == "_clean"}
+    assert found == {None, finding}

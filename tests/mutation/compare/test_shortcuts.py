@@ -55,21 +55,17 @@ def test_old_survivors_of_slow_tests_face_them_at_the_base_alone(shop):
     shop.repo.edit("tests/test_core.py", f"rate({ROWS[-1]}) == {2 * ROWS[-1]}", f"rate({ROWS[-1]}) > 1")
     result = shop.floor()
     assert (2 * len(ROWS) + 1, "lost_kill") in findings(result)
-    assert (result["alive_at_base"], result["band"]) == (3, None)
-    assert "(3 survived at the base)" in shop.outcome.output
+    assert (result["alive_at_base"], result["band"]) == (1, None)
+    assert "(1 survived at the base)" in shop.outcome.output
     assert 2 not in {mutant["line"] for mutant in result["mutants"] if mutant["side"] == "post"}
 
 
-def test_under_the_same_tests_an_old_survivor_faces_only_likely_killers_and_hides_no_masked_kill(shop):
-    weak = TABLE.replace(":\n", ":\n    rate.last = n + 1\n", 1)
-    tries_few = "from pytest_driftgate.mutation.compare import old_survivors\nold_survivors.LIKELIEST = 2\n"
-    shop.start({"conftest.py": LOWERS_THE_BAR + tries_few, "shop/core.py": weak, "tests/test_core.py": TEST_TABLE})
-    # The last line now does the work of the last row too, so no test notices if that is never taken.
-    shop.repo.edit("shop/core.py", "return n + 1", f"return max(n + 1, {2 * ROWS[-1]})")
-    result = shop.floor()
-    assert (2 * len(ROWS) + 1, "new_survivor") in findings(result)
-    on_that_line = [one["diff"] for one in result["mutants"] if (one["side"], one["line"]) == ("post", 2)]
-    assert (len(on_that_line), "= None" in on_that_line[0], result["passed_over"], result["band"]) == (1, True, 2, None)
+def test_under_the_same_tests_only_old_mutants_that_could_block_are_run(table):
+    table.repo.edit("shop/core.py", "return n + 1", "return 1 + n")
+    result = table.floor()
+    of_a_row = [one["diff"].split("\n")[1] for one in result["mutants"] if one["line"] in (2, 3)]
+    assert (result["verdict"], of_a_row) == ("PASS", ["+    if n != 0:"])
+    assert (result["passed_over"], result["band"]) == (2 * len(ROWS), None)
 
 
 @pytest.mark.parametrize(("check", "passed_over"), [("tip(10) == 5", 7), ("tip(10)", 0)], ids=["well", "weakly"])
@@ -110,7 +106,7 @@ def test_kills_that_a_flaky_test_made_in_earlier_batches_are_judged_again(shop, 
             "tests/test_rest.py": "from shop.core import rate\ndef test_rest(): assert rate(1000) == 1001",
         }
     )
-    shop.repo.edit("shop/core.py", "n + 1", "1 + n")
+    shop.repo.edit("tests/test_core.py", "def test_flaky():", "def test_flaky():\n    rate(0)")
     result = shop.floor("--mutation-jobs=1")
     assert [test["flaky"] for test in result["left_out"]] == [True]
     assert "budget" not in [place["cause"] for place in result["unmeasured"]]

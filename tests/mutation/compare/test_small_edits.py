@@ -6,7 +6,7 @@ import pytest
 
 from pytest_driftgate.mutation.generate import own_edits
 from pytest_driftgate.mutation.generate.mutants import identify
-from pytest_driftgate.mutation.match.small_edits import new_guards, small_edits
+from pytest_driftgate.mutation.match.small_edits import is_only_reordered, new_guards, small_edits
 from pytest_driftgate.mutation.match.trace import trace_origins
 from pytest_driftgate.mutation.source import SourceFile
 
@@ -86,6 +86,22 @@ def test_a_function_whose_import_has_gone_is_still_found():
 )
 def test_a_refactor_or_new_code_is_not_undone(before, after):
     assert undone(source(before, "import os, sys"), source(after, "import os, sys")) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_undone"),
+    [
+        ("a.flush()", "a.close()", True),
+        ("if a.late: return 1", "if a.big: return 2", True),
+        ("if a == 1: return 1", "if a == 2: return 2", False),
+        ("a.x = 1", "b.y = 2", False),
+        ("import os", "import re", False),
+    ],
+)
+def test_statements_that_change_places_are_put_back_if_that_could_matter(first, second, is_undone):
+    former, function = (source("\n    ".join(steps)).functions[0] for steps in ((first, second), (second, first)))
+    [mutant] = identify(function, [own_edits.with_the_former_body(function, former)])
+    assert (is_only_reordered(former, function), mutant.function_lines) == (is_undone, former.lines)
 
 
 def test_a_fix_with_no_test_warns_until_a_test_needs_it(shop):

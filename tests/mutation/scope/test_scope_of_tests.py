@@ -540,3 +540,23 @@ MARKED = "import sys\n@pytest.mark.xfail(sys.version_info[:2] <= (3, 9), reason=
 )
 def test_dropping_what_was_for_an_older_python_weakens_nothing(suspects_of, before, after, is_suspect):
     assert bool(suspects_of({TEST: before}, (before, after))) is is_suspect
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_suspect"),
+    [
+        ("self.assertEqual(f(1), 2, 'why')", "assert f(1) == 2", False),
+        ("self.assertIsNone(f(1))", "assert f(1) is None", False),
+        ("self.assertFalse(f(1))", "assert not f(1)", False),
+        ("self.assertRaises(E, f, 1, b=2)", "with pytest.raises(E): f(1, b=2)", False),
+        ("with self.assertRaisesRegex(E, 'a'): f(1)", "with pytest.raises(E, match='a'): f(1)", False),
+        ("assert f(1) == 2", "assert f(3) == Decimal('1.5'); assert f(1) == 2", False),
+        ("with self.assertRaisesRegex(E, 'a'): f(1)", "with pytest.raises(E): f(1)", True),
+        ("self.assertEqual(f(1), 2)", "assert f(1), 2", True),
+        ("self.assertIs(f(1), True)", "assert f(1)", True),
+        ("self.assertRaises(E, f, 1)", "with pytest.raises(Exception): f(1)", True),
+    ],
+)
+def test_a_check_may_change_from_unittests_spelling_to_pytests(suspects_of, before, after, is_suspect):
+    files = {TEST: f"class T(TestCase):\n    def test_it(self):\n        {before}\n"}
+    assert suspects_of(files, (before, after)).covers(judge(classes=["T"])) == is_suspect
