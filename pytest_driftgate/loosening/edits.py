@@ -39,7 +39,6 @@ _PICK_THE_MUTANTS = {
     "coverage.py": r"omit|exclude_lines|exclude_also",
 }
 _EXCLUDING = ("omit", "exclude_also", "do_not_mutate", "disable_")
-_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
 
 
 @dataclass(frozen=True)
@@ -204,14 +203,9 @@ def _looser_commands(edit: _Edit) -> Iterator[Loosening]:
     for tool, names in _PICK_THE_MUTANTS.items():
         old_values = _values_of(names, before)
         for name, value in _values_of(names, after).items():
-            if value != old_values.get(name) and not _only_excludes_less(name, old_values.get(name, ""), value):
+            excludes_less = name.startswith(_EXCLUDING) and value < old_values.get(name, set())
+            if value != old_values.get(name) and not excludes_less:
                 yield edit.at(name, f"changes {tool}'s {name}")
-
-
-def _only_excludes_less(name: str, old: str, new: str) -> bool:
-    before, after = (set(_QUOTED.findall(value)) for value in (old, new))
-    is_only_a_list = not _QUOTED.sub("", new).strip("[],")
-    return name.startswith(_EXCLUDING) and is_only_a_list and after < before
 
 
 def _strictest_stage(commands: str) -> str:
@@ -219,11 +213,12 @@ def _strictest_stage(commands: str) -> str:
     return max(stages, key=STAGES.index, default=STAGES[0])
 
 
-def _values_of(names: str, text: str) -> dict[str, str]:
-    """The settings whose names fit a pattern, without their white space."""
-    values: dict[str, str] = {}
-    for found in re.finditer(rf"^(?:\w+\.)?({names}) *[=:](.*(?:\n[ \t\]].*)*)", text, re.MULTILINE):
-        values[found[1]] = values.get(found[1], "") + "".join(found[2].split())
+def _values_of(names: str, text: str) -> dict[str, set[str]]:
+    """The entries of each setting whose name fits a pattern."""
+    values: defaultdict[str, set[str]] = defaultdict(set)
+    for found in re.finditer(rf"^(?:\w+\.)?({names}) *[=:](.*(?:\n+[ \t\]].*)*)", text, re.MULTILINE):
+        entries = (entry.strip(" \t\r[]\"'") for entry in re.split(r"[,\n]", found[2]))
+        values[found[1]].update(filter(None, entries))
     return values
 
 

@@ -50,13 +50,14 @@ def _widen(context: FloorContext, scope: Scope) -> Weakened:
     context.progress.update("finding the code that the edited tests ran")
     by_the_sources = set(scope.targets)
     followed = widen(scope, tests, context.pool)
-    context.pool.hints.weakened_tests = followed
     if isolates_less(scope.sides):
         on_either_side = (later for key in followed for later in later_ids(key, tests.renamed))
         context.pool.sharing_state = set(map(without_position, on_either_side))
     are_all_known = all(place.cause is Cause.CODE for place in scope.unmeasured)
     functions = scope.targets.keys() - by_the_sources
-    return Weakened(followed, functions, tests.renamed, are_all_known)
+    sources = {before.path for before, _ in scope.sides.changed_sources}
+    is_by_a_source = not sources.isdisjoint(tests.by_file) or bool(tests.skipped_now)
+    return Weakened(followed, functions, tests.renamed, are_all_known, is_by_a_source)
 
 
 def _as_shard(

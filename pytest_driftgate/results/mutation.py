@@ -216,7 +216,7 @@ class Fate:
         if not self.survives:
             return None
         if self.undoes_an_edit:
-            return Finding.UNPINNED_EDIT if self.post is MutantStatus.SURVIVED else None
+            return (self.unrun or Finding.UNPINNED_EDIT) if self.post is MutantStatus.SURVIVED else None
         if self.pre is MutantStatus.TIMEOUT and self.in_changed_code:
             # No test noticed a wrong result. The mutant hung, and an edit to its loop may have ended that.
             return self.unrun or Finding.NEW_SURVIVOR

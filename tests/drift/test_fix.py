@@ -29,6 +29,7 @@ def test_a_fix_keeps_the_lines_own_spelling(row, text):
 
 
 PUSHED_DOWN = {"shop/cart.py": "# A\n" + CART}
+MOVED_ALONE = "- Modify: `shop/basket.py`, `shop/invoice.py`"
 
 
 @pytest.mark.parametrize(
@@ -40,12 +41,24 @@ PUSHED_DOWN = {"shop/cart.py": "# A\n" + CART}
         ("It calls `line_total()` at `shop/cart.py:99`.", PUSHED_DOWN, None),
         ("See `shop/cart.py:4`.", PUSHED_DOWN, None),  # a blank line
         ("See `check_size()` at `shop/cart.py:17`.", {"shop/cart.py": "# A\n" + CART.replace("check_", "try_")}, None),
-        ("Fix `check_size()` (lines 16-17).", MOVE, None),
+        ("Fix `check_size()` (lines 16-17).", MOVE, "Fix `check_size()` (lines 17-18)."),
+        ("- Modify: `shop/cart.py`, `shop/invoice.py`\n\nFix `check_size()` (lines 16-17).", MOVE, MOVED_ALONE),
+        ("The `MAX_ITEMS` check (`shop/cart.py:7`).", PUSHED_DOWN, None),  # it was never there
+        ("See `shop/cart.py:10-17`, the calls at 11 and 12.", PUSHED_DOWN, None),
     ],
 )
 def test_a_number_is_rewritten_only_to_the_code_that_the_plan_means(drift, plan, later, fixed):
     drift(plan, later=later)
     assert [fix.new for fix in drift.result.fixes] == ([fixed] if fixed else [])
+
+
+@pytest.mark.parametrize(("cited", "fixed"), [("Line 7", []), ("`MAX_ITEMS` at line 6", ["`MAX_ITEMS` at line 7"])])
+def test_a_plan_that_lands_with_its_work_keeps_a_number_that_may_be_from_before(drift, cited, fixed):
+    drift.repo.commit(SHOP)
+    drift.repo.commit({"shop/cart.py": "# A\n" * 3 + CART, "plans/x.md": f"{cited} of `shop/cart.py`\n"})
+    drift.repo.commit({"shop/cart.py": "# A\n" * 4 + CART})
+    drift.again()
+    assert [fix.new.removesuffix(" of `shop/cart.py`") for fix in drift.result.fixes] == fixed
 
 
 def test_a_line_that_names_both_ends_of_a_move_is_not_rewritten(drift):

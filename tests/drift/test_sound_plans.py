@@ -138,6 +138,7 @@ PAIRS = [
         "Create `shop/fee.py`.\n\nThe rate; plus `cart_fee_total()`.",
         "Create `shop/fee.py`.\n\nThe rate, via `cart_fee_total()`.",
     ),
+    ("Edit cart.py/invoice.py first.", "Edit shop/invoices.py first."),
     ("Call `mcp__shop__get_cart()`.", "Call `get_cart()`."),
     ("Call `_drain(a)`.\n\n`_drain(a)`: stop each idle cart.", "Call `_drain(a)`.\n\nIt stops each idle cart."),
     (

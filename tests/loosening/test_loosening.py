@@ -62,6 +62,7 @@ def test_settings_count_only_when_they_get_looser(shop, before, after, named):
         ("tox.ini", "[pytest]\n", "[pytest]\naddopts = --no-driftgate\n", ["adds --no-driftgate"]),
         ("setup.cfg", "", "[mutmut]\ndo_not_mutate =\n  shop/*\n", ["changes mutmut's do_not_mutate"]),
         ("pyproject.toml", "[tool.a]\nomit = ['a.py', 'b.py']\n", "[tool.a]\nomit = ['b.py']\n", []),
+        (".coveragerc", "[run]\nomit =\n  # why\n  a.py\n  b.py\n", "[run]\nomit =\n  # why\n  b.py\n", []),
         (".coveragerc", "[run]\nomit = a.py\n", "[run]\nomit = a.py\n  b.py\n", ["changes coverage.py's omit"]),
         ("pyproject.toml", "", "[tool.coverage]\nrun.omit = ['a.py']\n", ["changes coverage.py's omit"]),
     ],

@@ -50,6 +50,7 @@ def summary(claim):
         ("`f_x()` → `_f_x()`", "mention? f_x, mention? _f_x"),
         ("Delete the guards (lines 7-9).", "delete?"),
         ("Remove these fields:\n\n- `f_x`", "delete f_x"),
+        ("Near the top, find and remove:\n\n- `f_x`", "delete f_x"),
         ("Create a test script `a.py`.", "create a.py"),
         ("Delete `a.py`, plus `b.py`.", "delete a.py, delete b.py"),
         ("Add `async f_x(a: int) -> None`.", "create f_x"),

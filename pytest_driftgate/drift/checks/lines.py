@@ -55,7 +55,7 @@ def fits(context: CheckContext, claim: Claim, tree: Tree, path: str, span: Span)
     placed = [anchor for anchor in anchors if anchor.home is claim and _definitions([anchor], tree, path)]
     anchors = placed or anchors
     first, last = _widened(claim, span)
-    code = " ".join(" ".join(tree.lines(path)[first - 1 : last]).split())
+    code = _code_at(tree, path, (first, last))
     if any(_occurs_in(code, anchor) for anchor in anchors):
         return True
     return any(_overlaps(definition, (first, last)) for definition in _definitions(anchors, tree, path))
@@ -64,14 +64,23 @@ def fits(context: CheckContext, claim: Claim, tree: Tree, path: str, span: Span)
 def still_shows(context: CheckContext, claim: Claim, old_path: str, path: str, old: Span, new: Span) -> bool:
     """Whether lines that were followed by their text are what the plan meant. Its number may always have been off."""
     now, then = context.now, context.then(claim)
-    first, last = new
-    if then is None or not any(map(str.strip, now.lines(path)[first - 1 : last])):
+    if then is None or not _code_at(now, path, new):
         return False
-    anchors = _anchors(context, claim)
-    old_code = " ".join(" ".join(then.lines(old_path)).split())
-    is_placed_here = any(anchor.home is claim and _occurs_in(old_code, anchor) for anchor in anchors)
-    must_fit = is_placed_here or fits(context, claim, then, old_path, old)
-    return not must_fit or fits(context, claim, now, path, new)
+    fitted = fits(context, claim, then, old_path, old)
+    earlier = context.plan_commits.just_before(claim.line)
+    # A plan that lands together with its work may describe the file before it or after it.
+    if earlier and old_path in earlier.ids and _code_at(earlier, old_path, old) != _code_at(then, old_path, old):
+        is_surely_after = fitted and not fits(context, claim, earlier, old_path, old)
+        if not is_surely_after:
+            return False
+    old_code = _code_at(then, old_path, (1, len(then.lines(old_path))))
+    names_its_code = any(_occurs_in(old_code, anchor) for anchor in _anchors(context, claim))
+    return not names_its_code or (fitted and fits(context, claim, now, path, new))
+
+
+def _code_at(tree: Tree, path: str, span: Span) -> str:
+    first, last = span
+    return " ".join(" ".join(tree.lines(path)[first - 1 : last]).split())
 
 
 class _SpanCheck:

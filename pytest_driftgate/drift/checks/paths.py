@@ -272,6 +272,8 @@ def _looks_like_ours(context: CheckContext, claim: PathClaim, path: str) -> bool
     if "." not in posixpath.basename(path):
         return False
     top = path.partition("/")[0]
+    if "/" in path and top.endswith(".py"):
+        return False  # two files, as in a.py/b.py
     if "/" not in path or context.now.ending_in(top):
         return True
     # An unknown folder may be another repository's, unless it is named like a package and the plan works in it.

@@ -5,6 +5,7 @@ from pytest_driftgate.drift.checks.outcome import Outcome, unverified
 from pytest_driftgate.drift.checks.paths import file_gone, left_as_shim
 from pytest_driftgate.drift.lookup.context import CheckContext, Located
 from pytest_driftgate.plan.claims.claim import ClaimedAction, LinesClaim, NameClaim
+from pytest_driftgate.repo.paths import is_test_path
 
 _MOST_USERS = 8
 
@@ -56,7 +57,8 @@ class _FileOfLines:
 
     def _only_user_at_these_lines(self, name: NameClaim) -> Located | None:
         """The number may be that of a call."""
-        users = map(self._located, self._tree.holders(name.name)[:_MOST_USERS])
+        paths = self._tree.holders(name.name)[:_MOST_USERS]
+        users = [self._located(path) for path in paths if not is_test_path(path)]
         fitting = list(filter(self._holds_what_is_named, users))
         return fitting[0] if len(fitting) == 1 else None
 

@@ -9,7 +9,7 @@ from pytest_driftgate.drift.checks.verify import Checked
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.edits import Edits
 from pytest_driftgate.plan.claims.claim import Claim, NameClaim, PathClaim
-from pytest_driftgate.repo.paths import is_code_path
+from pytest_driftgate.repo.paths import is_code_path, may_be_a_migration
 from pytest_driftgate.results.spec import Category, Severity
 
 
@@ -30,7 +30,7 @@ def _undone(context: CheckContext, edits: Edits, entry: Checked) -> Outcome | No
     claim, path = entry.claim, entry.outcome.path
     if claim is None or path is None or entry.outcome.category is not Category.CONFIRMED:
         return None
-    if not _is_edited_code(context, claim, path):
+    if not _is_edited_code(context, claim, path) or context.now.lines(path) != context.history.work.lines(path):
         return None
     if any(edits.is_worked_on(claim, file) for file in set(_files_that_may_show_it(context, edits, claim))):
         return None
@@ -60,6 +60,9 @@ def _files_that_may_show_it(context: CheckContext, edits: Edits, claim: Claim) -
             yield from (path for tree in trees for path in tree.holders(_module_name(named.target)))
     yield from own_files
     yield from (path for path in edits.may_differ if not own_files.isdisjoint(context.now.holders(_module_name(path))))
+    # Settings or a migration may do the work. No plan need name those, so they may be any step's.
+    unnamed = edits.in_this_change - context.named_files
+    yield from (path for path in unnamed if not path.endswith((".py", ".md")) or may_be_a_migration(path))
     # Only a list of files that stands apart is the whole task's. The other steps of a section have their own.
     listed = [file for file in around.task_files if file.is_listed]
     yield from (path for file in listed for tree in trees for path in context.candidates(file, tree))

@@ -30,7 +30,7 @@ class Edits:
             return claim.allows_stub or not substance.is_hollow_file(work, path)
         if base.lines(old_path) == work.lines(path):
             # Its mode or a link's target may be what changed. A move is work only where the plan orders it.
-            return path in self._listed if old_path == path else self._context.intends.removes_path(old_path)
+            return path in self.in_this_change if old_path == path else self._context.intends.removes_path(old_path)
         if claim.is_about_comments:
             return True
         return substance.has_new_code(base, old_path, work, path, stubs_count=claim.allows_stub)
@@ -49,14 +49,14 @@ class Edits:
         return "has changed only in comments, layout or stubs"
 
     @cached_property
-    def _listed(self) -> set[str]:
+    def in_this_change(self) -> set[str]:
         change = self._context.project.change_if_any
         return {name for file in change.files for name in file.names} if change else set()
 
     @cached_property
     def may_differ(self) -> set[str]:
         """An uncommitted file has an id of its own, whatever it holds."""
-        return {path for path, _ in self._base.ids.items() ^ self._work.ids.items()} | self._listed
+        return {path for path, _ in self._base.ids.items() ^ self._work.ids.items()} | self.in_this_change
 
     def successor(self, path: str) -> str | None:
         if path in self._work or path not in self._base.ids:

@@ -123,6 +123,7 @@ class Corrections:
         if claim.ranges and not spans and finding.category is Category.LINE_REF:
             return None
         spans = spans or {span: span for span in claim.ranges}
+        are_lines_certain &= not self._has_other_numbers_within(context, claim, spans)
         is_same_file = finding.category is Category.LINE_REF
         is_path_certain = (
             is_same_file or finding.decision == "approved" or self._is_sure_move(context, claim, old_path, path)
@@ -130,10 +131,16 @@ class Corrections:
         if isinstance(claim, LinesClaim):
             edits = rewrite.number_edits(self._text(claim), claim.subject, spans)
             # A missing file has a claim, and a correction, of its own.
-            is_file_corrected = is_same_file or (claim.home is not None and not place.now)
+            is_file_corrected = is_same_file or not (place.now if claim.home else context.around(claim).paths_meant)
             return _Proposal(claim, edits, are_lines_certain and is_path_certain and is_file_corrected)
         correction = Correction(path if is_same_file else old_path, path, spans)
         return _Proposal(claim, self._path_edits(claim, correction), are_lines_certain and is_path_certain)
+
+    def _has_other_numbers_within(self, context: CheckContext, claim: Claim, spans: dict[Span, Span]) -> bool:
+        """As in "lines 50-79 (the prints at 57 and 74)". Those would be left behind."""
+        cited = {line for other in (claim, *context.around(claim).neighbours) for span in other.ranges for line in span}
+        others = rewrite.bare_numbers(self._text(claim)) - cited
+        return any(old != new and old[0] < number < old[1] for old, new in spans.items() for number in others)
 
     def _of_moved_name(self, context: CheckContext, file: PathClaim, finding: Finding, path: str) -> _Proposal | None:
         """A name has left a file that is still there. The path follows only if all that is said to be in it went."""
@@ -158,6 +165,8 @@ class Corrections:
             return False  # the line may have been amended since, to order a new file in the old place
         if path not in context.now:  # a ticked task is checked against the base, and this change made the move
             context = self._views.today
+        if any(_has_left_its_class(context, name, path) for name in self._names_in(context, claim)):
+            return False
         if is_the_only_home(context, claim, old_path, path):
             return True
         then = context.then(claim)
@@ -218,6 +227,13 @@ class Corrections:
     def _names_in(context: CheckContext, file: Claim) -> list[NameClaim]:
         """Those that the plan says are in a file, or at its lines."""
         return [name for name in context.around(file).names if name.home is file]
+
+
+def _has_left_its_class(context: CheckContext, name: NameClaim, path: str) -> bool:
+    """`Cart.total` beside the new path would be false."""
+    owner = name.target.rpartition(".")[0]
+    is_there = bool(context.now.find(path, name.name))
+    return owner[:1].isupper() and is_there and not context.now.find(path, name.name, owner)
 
 
 def _followed(old_lines: list[str], new_lines: list[str], span: Span) -> Span | None:

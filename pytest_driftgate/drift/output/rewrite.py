@@ -81,6 +81,11 @@ def renumbered(text: str, spans: Mapping[Span, Span]) -> str | None:
     return edited(text, edits)
 
 
+def bare_numbers(text: str) -> set[int]:
+    """Those that could be lines, though no word says so. A small one mostly counts something."""
+    return set(map(int, re.findall(r"(?<![\w.#/-])\d{2,7}(?![\w%/-]|\.\d)", text)))
+
+
 def edited(text: str, edits: list[Edit]) -> str | None:
     """None where two edits disagree about one place."""
     parts = []

@@ -122,9 +122,13 @@ class Candidates:
         return is_an_old_raise or self._origins.is_kept(statement)
 
     def _undone_edits(self, pre: Function, post: Function, candidates: list[Candidate]) -> list[Candidate]:
-        mutants = _others(extras.with_each_small_edit_undone(self._origins, pre, post), candidates)
-        mutants = [mutant for mutant in mutants if not self._generator.is_off_limits(post, mutant.line)]
-        return [Candidate(mutant, written=True, is_extra=True, undoes_an_edit=True) for mutant in mutants]
+        undone = _others(extras.with_each_small_edit_undone(self._origins, pre, post), candidates)
+        markers = dict.fromkeys(extras.marking_each_new_path(self._origins, pre, post), Finding.NEVER_RUN)
+        return [
+            Candidate(mutant, written=True, unrun=markers.get(mutant), is_extra=True, undoes_an_edit=True)
+            for mutant in (*markers, *undone)
+            if not self._generator.is_off_limits(post, mutant.line)
+        ]
 
     def _with_replaced(
         self, pre: Function | None, post: Function, former: list[Mutant], candidates: list[Candidate]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 
+from pytest_driftgate.mutation.budget import OutOfTime
 from pytest_driftgate.mutation.compare.candidates import Candidates
 from pytest_driftgate.mutation.compare.families import Family, families_of, share_of, without_extras
 from pytest_driftgate.mutation.compare.masked import as_new_if_masked
+from pytest_driftgate.mutation.compare.old_tests import OldTestsOnNewCode
 from pytest_driftgate.mutation.compare.pairs import (
     Judged,
     Pair,
@@ -16,7 +18,7 @@ from pytest_driftgate.mutation.compare.pairs import (
     with_slight_ones_marked,
 )
 from pytest_driftgate.mutation.compare.unrun import UnrunCode
-from pytest_driftgate.mutation.compare.widened import Weakened
+from pytest_driftgate.mutation.compare.widened import Weakened, WidenedScope
 from pytest_driftgate.mutation.generate.generator import CannotMutate, MutantGenerator
 from pytest_driftgate.mutation.generate.mutants import Mutant
 from pytest_driftgate.mutation.match.origins import Origins
@@ -24,6 +26,8 @@ from pytest_driftgate.mutation.run.cached_runner import CachedRunner
 from pytest_driftgate.mutation.scope.targets import Scope, Target
 from pytest_driftgate.mutation.source import Function, Value
 from pytest_driftgate.results.mutation import Finding, Side
+
+_SHOWN_BY_EXTRAS = (Finding.LOST_KILL, Finding.UNPINNED_EDIT, Finding.NEVER_RUN)
 
 
 class Comparison:
@@ -49,7 +53,9 @@ class Comparison:
         self._declared = scope.declared
         self._tests_apart_from_changes = scope.tests_apart_from_changes
         self._generator = generator
+        self.widened = WidenedScope(cached, weakened)
         self._weakened = weakened
+        self._old_tests = OldTestsOnNewCode(cached, scope.sides)
         self._only_tests_changed = scope.only_tests_changed
         self._tests_are_intact = weakened.is_ruled_out
         unreached = (partial(self._unreached, side) for side in (Side.POST, Side.PRE))
@@ -123,34 +129,34 @@ class Comparison:
             counterparts = pair_statements(former, post)
             for judged, candidate in zip(post, candidates, strict=True):
                 pairs.append(Pair(counterparts.get(judged.mutant), judged, target.changed, candidate))
-        pairs = [as_new_if_masked(pair) if self._has_the_same_killer(pair) else pair for pair in pairs]
+        pairs = list(map(self._as_new_if_masked, pairs))
         if any(target.post in self._declared for target in family.targets):
             pairs = [pair for pair in pairs if pair.pre and pair.pre.entry.killed_by in self._tests_apart_from_changes]
         if family.is_extra:
-            return [pair for pair in pairs if pair.fate.finding in (Finding.LOST_KILL, Finding.UNPINNED_EDIT)]
+            return [pair for pair in pairs if pair.fate.finding in _SHOWN_BY_EXTRAS]
         pairs = pair_expressions(pairs, base, tests_are_intact=self._tests_are_intact)
         pairs = with_slight_ones_marked(with_replacements_marked(pairs, base))
         paired = {pair.pre.mutant for pair in pairs if pair.pre}
         in_changed_code = any(target.changed for target in family.targets)
         return [*pairs, *(Pair(one, None, in_changed_code) for mutant, one in base.items() if mutant not in paired)]
 
-    def _has_the_same_killer(self, pair: Pair) -> bool:
-        """The test that killed it at the base is as it was, so only an edit of the code can have ended that."""
-        if self._tests_are_intact:
-            return pair.in_changed_code
-        if not (pair.pre and pair.post and pair.post.status.is_survivor and pair.pre.entry.killed_by):
-            return False
-        function = pair.post.mutant.function
-        is_a_callee = function in self._weakened.functions and not self._only_tests_changed(function)
-        return (pair.in_changed_code or is_a_callee) and pair.pre.entry.killed_by in self._intact_tests
+    def _as_new_if_masked(self, pair: Pair) -> Pair:
+        as_new = as_new_if_masked(pair)
+        return as_new if as_new is not pair and self._is_the_codes_doing(pair) else pair
 
-    @cached_property
-    def _intact_tests(self) -> set[str]:
-        """Node ids. Empty unless the weakened tests are all known."""
-        if not self._weakened.are_all_known:
-            return set()
-        before = {node_id for _, key, node_id in self.cached.suite(Side.PRE).running if key not in self._weakened.tests}
-        return before & {node_id for _, _, node_id in self.cached.suite(Side.POST).running}
+    def _is_the_codes_doing(self, pair: Pair) -> bool:
+        """For a kill that is gone: the base's tests, too, would miss this mutant of today's code."""
+        weakened = self._weakened
+        if weakened.is_ruled_out:
+            return pair.in_changed_code
+        function = pair.latest.function
+        ran_with_changed_code = function in weakened.functions and not self._only_tests_changed(function)
+        if not (pair.in_changed_code or ran_with_changed_code) or not weakened.are_all_known or weakened.is_by_a_source:
+            return False
+        with suppress(OutOfTime):  # the kill then stays lost, and unconfirmed
+            keys = self.widened.tests_that_may_kill(pair.pre.mutant) if pair.pre else None
+            return keys is not None and self._old_tests.let_live(pair.latest, keys)
+        return False
 
     def _ask_mutmut(self) -> None:
         targets = [target for target in self._targets if not isinstance(target.post, Value)]  # a value may need none

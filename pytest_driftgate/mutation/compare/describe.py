@@ -85,7 +85,7 @@ class SurvivorExemptions:
 
     def _exemption(self, pair: Pair) -> Exemption | None:
         mutant = pair.latest
-        is_unrun = pair.by_side[-1][1].status is MutantStatus.NO_TESTS
+        is_unrun = pair.by_side[-1][1].status is MutantStatus.NO_TESTS or pair.fate.finding is Finding.NEVER_RUN
         if (mutant, is_unrun) not in self._known:
             exemption = None
             if not self._strict or mutant.origin is Origin.DRIFTGATE:

@@ -1,4 +1,4 @@
-"""A kill that an edit of the code has ended, though its killer was not weakened.
+"""A kill that an edit of the code has ended, and no weaker test.
 
 The edit may have made the mutant harmless, as by a later bound or a longer tuple. It is then another fault than the one
 that the base's tests caught. That does not hold where the whole statement has ceased to matter.
@@ -17,7 +17,7 @@ _OPPOSITES = ({ast.Eq, ast.NotEq}, {ast.Is, ast.IsNot}, {ast.In, ast.NotIn})
 
 
 def as_new_if_masked(pair: Pair) -> Pair:
-    """For a mutant of an edited function or of what it calls, whose killer is as it was."""
+    """The pair as it stands if no test is to blame. The very same pair where that makes no difference."""
     if not (pair.pre and pair.post and pair.candidate) or pair.candidate.hidden:
         return pair
     is_lost = pair.pre.status is MutantStatus.KILLED and pair.post.status is MutantStatus.SURVIVED

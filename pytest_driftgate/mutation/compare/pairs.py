@@ -63,7 +63,7 @@ class Pair:
             self.in_changed_code,
             in_edited_statement=candidate.in_edited_statement,
             written=candidate.written,
-            unrun=candidate.unrun if post is MutantStatus.NO_TESTS else None,
+            unrun=candidate.unrun if post is MutantStatus.NO_TESTS or candidate.undoes_an_edit else None,
             in_value=isinstance(candidate.mutant.function, Value),
             replaces_a_survivor=self.replaces_a_survivor,
             undoes_an_edit=candidate.undoes_an_edit,

@@ -10,7 +10,7 @@ from pytest_driftgate.mutation.compare.confirmation import WITHOUT_FLAKY_TESTS, 
 from pytest_driftgate.mutation.compare.describe import SurvivorExemptions
 from pytest_driftgate.mutation.compare.families import Family, without_extras
 from pytest_driftgate.mutation.compare.old_survivors import is_slow, old_survivors
-from pytest_driftgate.mutation.compare.widened import Weakened, WidenedScope
+from pytest_driftgate.mutation.compare.widened import Weakened
 from pytest_driftgate.mutation.floor import Policy, needs_the_changed_functions, needs_the_edited_score
 from pytest_driftgate.mutation.scope.targets import Target
 from pytest_driftgate.results.mutation import Finding, Side
@@ -41,7 +41,7 @@ class Schedule:
         self._exemptions = exemptions
         self._weakened = weakened
         self._confirmation = Confirmation(comparison, exemptions, in_shard=in_shard)
-        self._widened = WidenedScope(comparison.cached, weakened)
+        self._widened = comparison.widened
         self._in_shard = in_shard
         self._edited_are_done = False
         self._changed_are_done = False

@@ -30,6 +30,8 @@ class Weakened:
     renamed: Mapping[str, str] = field(default_factory=dict)
     are_all_known: bool = False
     """They were looked for, and nothing kept that search from its end."""
+    is_by_a_source: bool = False
+    """What weakens them may lie in a source file, such as a helper, an `__eq__` or a flag that skips them."""
 
     @property
     def is_ruled_out(self) -> bool:
@@ -83,6 +85,18 @@ class WidenedScope:
         self._most_lived = 2 * len(alive) > batch_size
         return [family for family in asked if family in alive]
 
+    def tests_that_may_kill(self, mutant: Mutant) -> list[str] | None:
+        """The weakened tests that reach a mutant of the base. None where that is not known."""
+        if self._runners is None or self._alone is None:
+            return None
+        base = self._runners[0].tests
+        probes = base.probes_of(mutant)
+        trusted = [key for key in self._keys if key not in base.left_out]
+        if mutant.needs_import or base.runs_at_import(probes):
+            return trusted  # any may read what it computed
+        reaching = base.reaching(mutant) | self._alone.tests_reaching(probes)
+        return [key for key in trusted if key in reaching]
+
     def _try_likely_killers(self, label: str, asked: Mapping[Family, TestsByMutant], base: SideRunner) -> None:
         """Most mutants die in the work tree: soon, or else by what has become of the weakened tests."""
         seconds_for: dict[Mutant, float] = {}
@@ -109,19 +123,16 @@ class WidenedScope:
         still_reaching = set[str]().union(*map(current.reaching, family.on(Side.POST)))
         found = {}
         for mutant in family.on(Side.PRE):
-            probes = base.probes_of(mutant)
-            if mutant.needs_import or base.runs_at_import(probes):
-                found[mutant] = [key for key in self._keys if key not in base.left_out]  # any may read what it computed
-                if not found[mutant]:
+            keys = self.tests_that_may_kill(mutant)
+            if mutant.needs_import or base.runs_at_import(base.probes_of(mutant)):
+                if not keys:
                     return None
-                continue
-            reaching = base.reaching(mutant)
-            absent = reaching.difference(self._weakened.tests, still_reaching)
-            if any(still_reaching.isdisjoint(later_ids(key, self._weakened.renamed)) for key in absent):
-                return None  # another test has lost its way there
-            weakened = reaching.intersection(self._weakened.tests) | self._alone.tests_reaching(probes)
-            if weakened - base.left_out:
-                found[mutant] = [key for key in self._keys if key in weakened]
+            else:
+                absent = base.reaching(mutant).difference(self._weakened.tests, still_reaching)
+                if any(still_reaching.isdisjoint(later_ids(key, self._weakened.renamed)) for key in absent):
+                    return None  # another test has lost its way there
+            if keys:
+                found[mutant] = keys
         return found
 
     @cached_property

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from pytest_driftgate.mutation.match.forms import Forms
 from pytest_driftgate.mutation.match.origins import Origins
+from pytest_driftgate.mutation.scope.names import mentions
 from pytest_driftgate.mutation.source import Function, code_of, does_nothing, header, is_a_sentence, statements
 
 _SIGNS_OF_CODE = re.compile(r"\s-\w|\s--|[=*<>|\[^$]|\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE|WHERE|ORDER BY)\b")
@@ -29,15 +30,26 @@ def new_guards(origins: Origins, former: Function, function: Function) -> Iterat
                 yield node
 
 
+def opens_a_new_path(former: Function, function: Function, guard: ast.If) -> bool:
+    """One that a test could take. A flag of the module may be fixed here, and a guard may only replace a handler."""
+    depends_on_input = not mentions(guard.test).isdisjoint(function.local_names)
+    gone = _only_in(_headers(former), _headers(function))
+    replaces_a_branch = any(isinstance(statement, ast.If | ast.Try | ast.With | ast.For) for statement in gone)
+    is_waived = "no branch" in function.file.lines[guard.lineno - 1]  # coverage.py's pragma
+    return depends_on_input and not replaces_a_branch and not is_waived
+
+
 def small_edits(origins: Origins, former: Function, function: Function) -> Iterator[SmallEdit]:
-    """Of each statement whose one change is another text or function, a call around a value, or a wider `except`."""
+    """Of each statement whose one change is another text, function or value, a refinement, or a wider `except`."""
     for before, after in _edited_statements(origins, former, function):
         match list(_differences(origins.forms, before, after)):
             case [(ast.expr() as old, ast.expr() as new)]:
                 is_called = _is_called(new, after) and not _is_a_new_function(new, former, function)
                 is_another_function = is_called and _owner(old, former) == _owner(new, function)
                 is_another_text = _is_a_text(old) and _is_a_text(new)
-                if is_another_function or is_another_text or _wraps(new, old) or _may_catch_more(new, old, after):
+                is_another_value = _is_another_attribute(new, old, function) or _asks_in_another_order(new, old)
+                is_refined = _wraps(new, old) or _may_catch_more(new, old, after)
+                if is_another_function or is_another_text or is_another_value or is_refined:
                     yield SmallEdit(_with_its_f_string(new, after), _with_its_f_string(old, before))
 
 
@@ -101,7 +113,8 @@ def _differences(forms: Forms, old: ast.AST, new: ast.AST) -> Iterator[tuple[ast
     if forms.of(old) == forms.of(new):
         return
     sizes = [{field: len(some) for field, some in forms.parts(node).items()} for node in (old, new)]
-    if _wraps(new, old) or forms.label(old) != forms.label(new) or sizes[0] != sizes[1]:
+    has_another_shape = forms.label(old) != forms.label(new) or sizes[0] != sizes[1]
+    if has_another_shape or _wraps(new, old) or _asks_in_another_order(new, old):
         yield old, new
         return
     for was, now in zip(forms.all_parts(old), forms.all_parts(new), strict=True):
@@ -109,13 +122,37 @@ def _differences(forms: Forms, old: ast.AST, new: ast.AST) -> Iterator[tuple[ast
 
 
 def _wraps(new: ast.AST, old: ast.AST) -> bool:
-    """`abs(old)`, `old.strip()` or `old or {}`."""
+    """`abs(old)`, `old.strip()`, `old or {}` or `old is not None`."""
     match new:
+        case ast.Compare(left=value, ops=[ast.IsNot()], comparators=[ast.Constant(value=None)]):
+            return code_of(old) == code_of(value)
+        case ast.Compare(left=value, ops=[ast.Is()], comparators=[ast.Constant(value=None)]):
+            return code_of(old) == code_of(ast.UnaryOp(ast.Not(), value))
         case ast.BoolOp(op=ast.Or(), values=[value, ast.Constant() | ast.Tuple() | ast.List() | ast.Dict()]):
             return code_of(old) == code_of(value)
         case ast.Call(func=callee, args=arguments):
             receiver = [callee.value] if isinstance(callee, ast.Attribute) else []
             return code_of(old) in map(code_of, [*receiver, *arguments[:1]])
+    return False
+
+
+def _is_another_attribute(new: ast.expr, old: ast.expr, function: Function) -> bool:
+    """`self.name` for `self.short_name`. Had that been renamed, the file would no longer use it."""
+    if not isinstance(new, ast.Attribute) or not isinstance(old, ast.Attribute) or new.attr.isupper():
+        return False
+    is_of_a_local = isinstance(new.value, ast.Name) and new.value.id in function.local_names
+    is_the_same_by_another_way = new.attr.lstrip("_") == old.attr.lstrip("_")
+    is_still_used = old.attr in mentions(function.file.module)
+    has_the_same_owner = is_of_a_local and code_of(new.value) == code_of(old.value)
+    return has_the_same_owner and is_still_used and not is_the_same_by_another_way
+
+
+def _asks_in_another_order(new: ast.AST, old: ast.AST) -> bool:
+    """`b or a` for `a or b`, where each is a value that may be there, and no condition."""
+    match old, new:
+        case ast.BoolOp(op=ast.Or(), values=[first, second]), ast.BoolOp(op=ast.Or(), values=swapped):
+            are_values = not any(isinstance(part, ast.Compare | ast.UnaryOp) for part in swapped)
+            return are_values and code_of([second, first]) == code_of(swapped)
     return False
 
 

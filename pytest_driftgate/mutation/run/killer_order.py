@@ -1,4 +1,4 @@
-"""The order in which tests face a mutant, so that a kill comes soon. It changes no mutant's status."""
+"""The order in which tests face a mutant, so that a kill comes soon. It changes no verdict."""
 
 import ast
 from collections import Counter, defaultdict
@@ -24,8 +24,6 @@ class Hints:
 
     written_tests: Collection[tuple[str, str]] = ()
     """The file and the name of each test that the change adds or edits."""
-    weakened_tests: Collection[str] = ()
-    """The keys of the base's tests that the change may have weakened."""
     killers: dict[tuple[Side, tuple[str, str, str]], str] = field(default_factory=dict)
     """For a kind of mutant on one side, the node id of its killer. Added parameters shift the keys."""
     timeouts: set[tuple[str, str, str]] = field(default_factory=set)
@@ -86,9 +84,7 @@ class KillerOrder:
             promise += _PROMISE_OF_A_FAR_KILLER if key in self._killers else 0
             seconds = self._tests.unmutated.seconds.get(key, 0) + SECONDS_PER_FORK
             costs[key] = 0 if key == twins_killer else seconds / promise
-        # If a kill is gone though its killer is as it was, the edit to the code has ended it. So those go first.
-        last = self._hints.weakened_tests if self._side is Side.PRE and twins_killer is None else ()
-        return sorted(costs, key=lambda key: (key in last, key in self._tests.failing_alone, costs[key]))
+        return sorted(costs, key=lambda key: (key in self._tests.failing_alone, costs[key]))
 
     @cached_property
     def _written(self) -> set[str]:

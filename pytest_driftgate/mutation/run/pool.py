@@ -43,7 +43,7 @@ class RunnerPool:
         self._import_roots = import_roots
         self._suite_command = suite_command
         self._progress = progress
-        self.hints = hints
+        self._hints = hints
         self._waiting: set[Mutant] = set()
         self._total = 0
         self._skipped = 0
@@ -70,7 +70,7 @@ class RunnerPool:
 
         tests = SideTests(make_worker, self._suite_command, probes, self._workspace.headroom, threads=self)
         try:
-            yield SideRunner(side, tests, self.hints, self.sharing_state)
+            yield SideRunner(side, tests, self._hints, self.sharing_state)
             tests.close(gently=True)  # lets plugins undo what they set up at the start
         finally:
             tests.close(gently=False)

@@ -1,6 +1,6 @@
 """What a worker is asked to run, and what came of it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -44,6 +44,8 @@ class Request:
     """If one of these fails in `Way.FORK`, the same fork runs it without the mutant, and with it again."""
     or_not_at_all: bool = False
     """Where a fork cannot take the mutant, run nothing instead of taking a later way."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """Other content for these paths. It needs a way that imports the project anew."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """One side's tests: the workers that run them, what each reaches, and which can be trusted."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -252,6 +252,7 @@ class SideTests:
         original_text: bool = False,
         recheck: Collection[str] = (),
         or_not_at_all: bool = False,
+        files: Mapping[str, bytes] | None = None,
     ) -> Run:
         """With no mutant it is a control, and with no keys the whole suite. It ends at the first red test."""
         allowance = Allowance(self.unmutated, self.command.slowest_seconds, patience, final)
@@ -264,6 +265,7 @@ class SideTests:
             way=way,
             recheck=recheck,
             or_not_at_all=or_not_at_all,
+            files=files or {},
             cpu_limit=allowance.cpu_seconds if patience < MOST_PATIENCE else None,
             # A final control has the limits too, so that a test which outgrows them unmutated kills nothing.
             most=self.most_usage if mutant or final else None,

@@ -226,7 +226,9 @@ class Worker:
     @contextmanager
     def _set_up_for(self, request: Request) -> Iterator[None]:
         try:
-            with self._on_disk(request.mutant, probed=request.trace):
+            with self._on_disk(request.mutant, probed=request.trace), ExitStack() as stack:
+                for path, content in request.files.items():
+                    stack.enter_context(self._box.replaced(path, content))
                 yield
         finally:
             self._box.reset()

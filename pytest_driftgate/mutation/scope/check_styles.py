@@ -27,7 +27,7 @@ class InPytestsStyle(ast.NodeTransformer):
 
     def visit_Expr(self, node: ast.Expr) -> ast.stmt:
         name, arguments = _check_called(node.value)
-        if test := _condition(name, arguments):
+        if (test := _condition(name, arguments)) and not _has_options(node.value):
             return ast.Assert(test, None)
         count = _EXPECTS_AN_ERROR.get(name)
         if count is None or len(arguments) <= count or not isinstance(node.value, ast.Call):
@@ -55,9 +55,14 @@ def _check_called(node: ast.expr) -> tuple[str, list[ast.expr]]:
     return "", []
 
 
+def _has_options(check: ast.expr) -> bool:
+    """A base class in another file may have its own `assertEqual`, which takes a tolerance."""
+    return any(keyword.arg != "msg" for keyword in getattr(check, "keywords", ()))
+
+
 def _condition(name: str, arguments: list[ast.expr]) -> ast.expr | None:
     match name, arguments:
-        case _, [left, right, *_] if name in _COMPARISONS:
+        case _, [left, right] | [left, right, ast.Constant(value=str()) | ast.JoinedStr()] if name in _COMPARISONS:
             return ast.Compare(left, [_COMPARISONS[name]], [right])
         case _, [value, *_] if name in _COMPARISONS_WITH_NONE:
             return ast.Compare(value, [_COMPARISONS_WITH_NONE[name]], [ast.Constant(None)])

@@ -112,4 +112,5 @@ def _is_a_literal(call: ast.Call) -> bool:
     """Such as `Decimal("1.5")` or `date(2024, 1, 1)`."""
     name = ast.unparse(call.func).rpartition(".")[2]
     arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-    return name in _KINDS_OF_VALUE and all(isinstance(argument, ast.Constant) for argument in arguments)
+    are_constants = bool(arguments) and all(isinstance(argument, ast.Constant) for argument in arguments)
+    return name in _KINDS_OF_VALUE and are_constants

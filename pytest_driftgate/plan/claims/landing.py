@@ -4,7 +4,7 @@ from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.claim import ClaimedAction
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.claims.reading import is_the_thing, is_uncertain, without_remarks
-from pytest_driftgate.repo.paths import is_code_path, is_settings_path, is_test_path
+from pytest_driftgate.repo.paths import is_code_path, is_settings_path, is_test_path, may_be_a_migration
 
 _REACH_OF_A_NO = 16  # characters
 _BOXES = ("[ ] ", "[x] ", "[X] ")
@@ -29,10 +29,20 @@ def is_edited_by_its_step(mention: Mention) -> bool:
         is_edited = mention.is_path and words.EDIT_AFTER_A_FILE.match(mention.after) is not None
     else:
         order = words.EDITS_WHAT_FOLLOWS.fullmatch(mention.before)
-        is_edited = order is not None and not words.SAYS_WHERE_IT_IS.search(order["acted_on"] or "")
+        is_edited = order is not None and _takes_the_edit(mention, order["verb"], order["acted_on"])
     if not is_edited or words.ITS_RESULT.match(mention.after) or is_uncertain(mention):
         return False
     return not words.SAYS_HOW_IT_RUNS.search(f"{mention.before} {mention.after}")
+
+
+def _takes_the_edit(mention: Mention, verb: str, acted_on: str | None) -> bool:
+    """A test is made to pass, a migration applied and a script stopped, all with no edit to it."""
+    is_a_test = is_test_path(mention.target) if mention.is_path else mention.name.startswith("test")
+    if is_a_test != (verb == words.EDITS_A_TEST) or may_be_a_migration(mention.target):
+        return False
+    if acted_on is None:
+        return not mention.is_path or verb in words.EDITS_A_WHOLE_FILE
+    return not words.SAYS_WHERE_IT_IS.search(acted_on)
 
 
 def is_taken_as_made(file: Mention) -> bool:

@@ -21,7 +21,7 @@ _MOST_WORDS_ACTED_ON = 5
 def by_verb(mention: Mention) -> Reading | None:
     before = without_remarks(mention.before)
     orders = [verb for verb in words.VERB.finditer(before) if words.ORDER_MAY_FOLLOW.search(before, 0, verb.start())]
-    if not orders:
+    if not orders or words.MAKES_NO_EDIT.search(f"{before}¤{mention.after}"):
         return None
     verb = str(orders[-1].lastgroup)
     between = before[orders[-1].end() :]

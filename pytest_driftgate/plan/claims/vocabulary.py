@@ -180,15 +180,17 @@ ORDER_AFTER_A_FILE = pattern(rf"(?: ?[,:—–]| -) ?(?:{CREATE}|{MODIFY}|{DELET
 # Verbs that change what some code does. One that may also mean a check, a run or a note is left out.
 _EDITS = any_of(
     "accept allow apply batch bound buffer cap clamp coerce debounce decode decorate decouple dedupe deduplicate "
-    "default emit encode escape filter forbid forward give guard hash hide honou?r ignore limit lower(?:case)? make "
-    "mask memoi[sz]e normali[sz]e pad paginate paralleli[sz]e parameteri[sz]e parse permit persist prevent propagate "
-    "redact refuse restrict retry return round saniti[sz]e seriali[sz]e shorten sort stop stream strip support "
-    "switch teach throttle tolerate treat trim truncate wrap"
+    "default emit encode escape filter forbid forward give guard hash honou?r limit lower(?:case)? make mask "
+    "memoi[sz]e normali[sz]e pad paginate parameteri[sz]e parse permit persist prevent propagate redact refuse "
+    "return round saniti[sz]e seriali[sz]e shorten sort stop stream strip support switch teach tolerate trim "
+    "truncate wrap"
 )
-_AN_EDIT = rf"(?:{_EDITS}|speed up|clean up|fall back|short-circuit)(?! sure\b)"
+_AN_EDIT = rf"(?:{_EDITS}|fall back|short-circuit)(?! (?:sure|certain|no)\b)"
 EDITS_WHAT_FOLLOWS = pattern(
-    rf"(?:(?:{_AN_EDIT}|cover) (?P<acted_on>[^§:(]+) (?:in|inside|within)|{_AN_EDIT}) {FILLER}"
+    rf"(?:step \w+: )?(?P<verb>{_AN_EDIT}|cover) (?:(?P<acted_on>[^§:(]+) (?:in|inside|within) )?{FILLER}"
 )
+EDITS_A_TEST = "cover"
+EDITS_A_WHOLE_FILE = ("teach", "give", "make")
 ITS_RESULT = pattern(r"(?:'s)? (?:output|results?|return values?|errors?|calls?|callers?)\b")
 EDIT_AFTER_A_FILE = pattern(rf"(?: ?[,:—–]| -) ?{_AN_EDIT} ")
 ANOTHER_CLAUSE = phrase("so because since when while unless")
@@ -196,6 +198,7 @@ PATCHES = pattern(r"\bpatch (?:the )?$")
 SPEAKS_OF_TESTS = pattern(r"\b(?:tests?|test_\w+|assert|\w*mock)\b", re.IGNORECASE)  # in a whole block
 TO_ACT_AS_A_MOCK = pattern(r" (?:to (?:return|raise)|with|as|via|using|returning)\b")
 MAKES = pattern(r"\bmake (?:the )?$")
+MAKES_NO_EDIT = pattern(r"^make (?:no |(?:sure|certain) [^,:]* in |[^,:]* in ¤ (?:pass|(?:go )?green|succeed)\b)")
 A_NEW_QUALITY = pattern(rf" (?!{PREPOSITION.pattern}|(?:an?|and|{KIND_OF_THING})\b)[a-z]")  # "make `x` async"
 TO_WORK_OTHERWISE = pattern(r" (?:over )?to (?:use|depend|rely|call|read|take|accept) ")  # "move `x` to use the cache"
 AS_SOMETHING_ELSE = pattern(" as ")  # "write `x` as a class"
@@ -462,7 +465,9 @@ LABEL_MODIFY = pattern(
     rf"(?:{_FILES} to (?:be )?)?(?:modify|modified|update|edit|extend|change|rewrite)(?: existing)?(?: {_FILES})?"
     rf"(?: \(.*\))?|existing {_FILES} to \w+"
 )
-LABEL_DELETE = pattern(rf"(?:{_FILES}[ _](?:to[ _](?:be )?)?)?(?:deleted?|removed?)(?: {_FILES})?(?: \(.*\))?")
+LABEL_DELETE = pattern(
+    rf"(?:{_FILES}[ _](?:to[ _](?:be )?)?|(?:.*, )?find and )?(?:deleted?|removed?)(?: {_FILES})?(?: \(.*\))?"
+)
 LABEL_RENAME = pattern(rf"(?:{_FILES} to )?(?:renamed?|moved?)(?: {_FILES})?")
 LABEL_TOUCH = pattern(
     rf"(?:(?:affected|target|touched|changed|impacted|updated) )?{_FILES}"

@@ -49,6 +49,11 @@ def is_unrun(mutant: MutantResult) -> bool:
     return mutant.status is MutantStatus.NO_TESTS or mutant.finding in (Finding.NEVER_RUN, Finding.NO_LONGER_RUN)
 
 
+def is_never_false(mutant: MutantResult) -> bool:
+    """Its line is run. What no test takes is the path around the code that it guards."""
+    return mutant.finding is Finding.NEVER_RUN and mutant.status is MutantStatus.SURVIVED
+
+
 def by_function(floor: MutationResult, survivors: Iterable[MutantResult]) -> list[FunctionGroup]:
     """Functions, and the survivors of a line, keep the order in which they are given."""
     measured = _by_name(mutant for mutant in floor.mutants if mutant.side is Side.POST)
@@ -89,7 +94,9 @@ def _places(chosen: Sequence[MutantResult], measured: Sequence[MutantResult]) ->
     lines_run = sorted(mutant.line for mutant in measured if not is_unrun(mutant))
     places: dict[Hashable, list[MutantResult]] = defaultdict(list)
     for mutant in chosen:
-        if is_unrun(mutant):
+        if is_never_false(mutant):
+            places[mutant.fingerprint].append(mutant)
+        elif is_unrun(mutant):
             lines_run_above = bisect_left(lines_run, mutant.line + 1)
             places[lines_run_above, mutant.blocks, mutant.finding is None, was_run_at_base(mutant)].append(mutant)
         else:

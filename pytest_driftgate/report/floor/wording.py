@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from pytest_driftgate.report.floor.diffs import clipped
-from pytest_driftgate.report.floor.groups import FunctionGroup, Place, by_function, is_unrun, was_run_at_base
+from pytest_driftgate.report.floor.groups import (
+    FunctionGroup,
+    Place,
+    by_function,
+    is_never_false,
+    is_unrun,
+    was_run_at_base,
+)
 from pytest_driftgate.results.mutation import (
     Band,
     Finding,
@@ -59,6 +66,8 @@ def tally(group: FunctionGroup) -> str:
 
 
 def not_run(place: Place) -> str:
+    if is_never_false(place.mutants[0]):
+        return "No test makes this condition false."
     what = "this line" if len(place.lines) == 1 else f"lines {line_ranges(place.lines)}"
     return f"No test runs {what}" + (" any more." if was_run_at_base(place.mutants[0]) else ".")
 
@@ -80,7 +89,8 @@ def _shortened(test: str) -> str:
 def reached_by(group: FunctionGroup, most: int = 2) -> str | None:
     if group.tests:
         has_more = group.has_more_tests or len(group.tests) > most
-        lead = "Its other lines are reached by" if all(map(is_unrun, group.mutants)) else "Reached by"
+        are_unreached = all(is_unrun(mutant) and not is_never_false(mutant) for mutant in group.mutants)
+        lead = "Its other lines are reached by" if are_unreached else "Reached by"
         names = map(_shortened, group.tests[:most])
         return f"{lead} {', '.join(names)}" + (" and others" if has_more else "")
     if any(mutant.finding is Finding.UNPINNED_VALUE for mutant in group.mutants):
@@ -98,8 +108,10 @@ def next_step(mutants: Sequence[MutantResult]) -> str:
     aims = []
     if not all(map(is_unrun, mutants)):
         aims.append("fail on each mutant")
-    if any(map(is_unrun, mutants)):
+    if any(is_unrun(mutant) and not is_never_false(mutant) for mutant in mutants):
         aims.append("reach the lines that no test runs")
+    if any(map(is_never_false, mutants)):
+        aims.append("make each new condition false")
     verb = "restore or add" if any(map(was_run_at_base, mutants)) else "add"
     if all(mutant.finding is Finding.UNPINNED_EDIT for mutant in mutants):
         return f"Next: if the edit is a fix, add tests that {' and '.join(aims)}."

@@ -60,21 +60,24 @@ def test_a_new_guard_needs_a_test_whatever_its_error_quotes(tmp_path, old, new, 
 
 CLEAN = "def _clean(text):\n    return (text or '').upper()\n\ndef label(text):\n{}    return _clean(text)\n"
 TEST_CLEAN = """
-from shop.core import label
+from shop.core import _clean, label
 
-def test_both():
+def test_label():
     assert label("a") == "A"
     assert label(None) == ""
 
-def test_nothing():
+def test_edited():
     {}
 """
 
 
-@pytest.mark.parametrize(("other", "finding"), [("assert label('') == ''", "new_survivor"), ("pass", "lost_kill")])
-def test_a_kill_that_an_unchanged_test_made_too_was_ended_by_the_code(shop, other, finding):
-    shop.start({"shop/core.py": CLEAN.format(""), "tests/test_core.py": TEST_CLEAN.format(other)})
-    shop.repo.write({"shop/core.py": CLEAN.format("    if not text:\n        return ''\n")})
-    shop.repo.edit("tests/test_core.py", 'label("a") == "A"', 'label("b") == "B"')
+@pytest.mark.parametrize(
+    ("dropped", "finding"),
+    [("assert label('') == ''", "new_survivor"), ("assert _clean(label('')) == _clean(None) == ''", "lost_kill")],
+)
+def test_a_kill_is_lost_only_if_the_old_tests_would_still_make_it(shop, dropped, finding):
+    shop.start({"shop/core.py": CLEAN.format(""), "tests/test_core.py": TEST_CLEAN.format(dropped)})
+    guarded = CLEAN.format("    if not text:\n        return ''\n")
+    shop.repo.write({"shop/core.py": guarded, "tests/test_core.py": TEST_CLEAN.format("pass")})
     found = {mutant["finding"] for mutant in shop.floor()["mutants"] if mutant["function"] == "_clean"}
     assert found == {None, finding}

@@ -6,7 +6,7 @@ import pytest
 
 from pytest_driftgate.mutation.generate import own_edits
 from pytest_driftgate.mutation.generate.mutants import identify
-from pytest_driftgate.mutation.match.small_edits import is_only_reordered, new_guards, small_edits
+from pytest_driftgate.mutation.match.small_edits import is_only_reordered, new_guards, opens_a_new_path, small_edits
 from pytest_driftgate.mutation.match.trace import trace_origins
 from pytest_driftgate.mutation.source import SourceFile
 
@@ -45,6 +45,10 @@ def undone(old, new):
         ("try: a()\n    except OSError: b()", "try: a()\n    except Exception: b()"),
         ("try: a()\n    except OSError: b()", "try: a()\n    except (OSError, KeyError): b()"),
         ("return int(a / b)", "return round(a / b)"),
+        ("assert a.root", "assert a.root is not None"),
+        ("if not a: return b", "if a is None: return b"),
+        ("return a.own or b.shared", "return b.shared or a.own"),
+        ("b(a.short_name)\n    return a.short_name", "b(a.short_name)\n    return a.name"),
     ],
 )
 def test_a_small_edit_is_undone_to_the_form_that_the_base_had(before, after):
@@ -68,6 +72,8 @@ def test_a_function_whose_import_has_gone_is_still_found():
     [
         ("exit(1)", "sys.exit(1)"),
         ("quit(1)", "sys.exit(1)"),
+        ("return a.short_name", "return a.name"),
+        ("return a > 1 or b > 1", "return b > 1 or a > 1"),
         ("return a == None", "return a is None"),
         ("return sorted(list(a))", "return sorted(a)"),
         ("return a.status == 200", "return a.status == HTTPStatus.OK"),
@@ -119,3 +125,30 @@ def test_a_fix_with_no_test_warns_until_a_test_needs_it(shop):
     result = shop.floor()
     assert result["verdict"] == "PASS"
     assert found["fingerprint"] not in [mutant["fingerprint"] for mutant in result["mutants"]]
+
+
+SORT = "def tidy(rows):\n{}\n    return rows\n"
+TEST_SORT = "from shop.core import tidy\n\ndef test_tidy():\n    assert tidy([2, 1]) == [1, 2]\n"
+
+
+def test_a_new_guard_blocks_until_a_test_makes_it_false(shop):
+    shop.start({"shop/core.py": SORT.format("    rows.sort()"), "tests/test_core.py": TEST_SORT})
+    shop.repo.write({"shop/core.py": SORT.format("    if rows:\n        rows.sort()")})
+    assert shop.floor()["verdict"] == "BLOCK"
+    assert "^ No test makes this condition false.\n" in shop.outcome.output
+    shop.repo.write({"tests/test_core.py": f"{TEST_SORT}    assert tidy([]) == []\n"})
+    assert shop.floor()["verdict"] == "WARN"  # it may only save time
+
+
+@pytest.mark.parametrize(
+    ("before", "guard", "opens"),
+    [
+        ("del a[b]", "if b in a:", True),
+        ("del a[b]", "if HAS_FEATURE:", False),
+        ("del a[b]", "if b in a:  # pragma: no branch", False),
+        ("with suppress(KeyError): del a[b]", "if b in a:", False),
+    ],
+)
+def test_which_new_guards_need_a_test_of_their_other_side(before, guard, opens):
+    former, function = source(before).functions[0], source(f"{guard}\n        del a[b]").functions[0]
+    assert opens_a_new_path(former, function, function.node.body[0]) == opens

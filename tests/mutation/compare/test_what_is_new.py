@@ -423,6 +423,11 @@ def test_edited_code_without_mutants_gets_ours(findings, added, ours):
             ["for x in a:", "    if not x.size:", "        return  # unrun", "    x.flush()"],
             {"never_run"},
         ),
+        (
+            ["if a:", "    if b.x:", "        return True", "    return False", "else:", "    return False  # unrun"],
+            ["if a:", "    return b.x", "else:", "    return False  # unrun"],
+            set(),
+        ),
         (["a.flush()"], ["if b.off:", "    return  # unrun", "a.flush()"], {"never_run"}),
         (["if a.on:", "    a.flush()"], ["if not a.on or b:", "    return  # unrun", "a.flush()"], {"never_run"}),
         (["if a.on:", "    a.flush()"], ["if not a.on:", "    raise KeyError  # unrun", "a.flush()"], {"never_run"}),

@@ -553,6 +553,8 @@ def test_dropping_what_was_for_an_older_python_weakens_nothing(suspects_of, befo
         ("assert f(1) == 2", "assert f(3) == Decimal('1.5'); assert f(1) == 2", False),
         ("with self.assertRaisesRegex(E, 'a'): f(1)", "with pytest.raises(E): f(1)", True),
         ("self.assertEqual(f(1), 2)", "assert f(1), 2", True),
+        ("self.assertEqual(f(1), 2, atol=0.1)", "self.assertEqual(f(1), 2, atol=9)", True),
+        ("self.assertEqual(f(1), 2, 0.1)", "self.assertEqual(f(1), 2, 9)", True),
         ("self.assertIs(f(1), True)", "assert f(1)", True),
         ("self.assertRaises(E, f, 1)", "with pytest.raises(Exception): f(1)", True),
     ],
