@@ -9,7 +9,7 @@ from pathlib import Path
 from pytest_driftgate.approvals import Approval, Choice
 from pytest_driftgate.errors import InputError
 from pytest_driftgate.project import Project
-from pytest_driftgate.report.floor.groups import is_unrun
+from pytest_driftgate.report.floor.groups import is_never_false, is_unrun
 from pytest_driftgate.report.floor.wording import kind_of
 from pytest_driftgate.report.publish import LAST_REPORT
 from pytest_driftgate.report.saved import read_report
@@ -88,7 +88,7 @@ def _survivors(report: Report) -> Iterator[Blocker]:
     for mutant in (*floor.survivors, *exempt):
         heading = kind_of(mutant).capitalize() if mutant.counted else "Exempt survivor"
         if is_unrun(mutant):
-            heading += " (not run)"
+            heading += " (never false)" if is_never_false(mutant) else " (not run)"
         yield Blocker(
             fingerprint=mutant.fingerprint,
             kind="mutant",

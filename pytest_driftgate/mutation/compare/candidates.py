@@ -16,7 +16,7 @@ from pytest_driftgate.mutation.generate.generator import MutantGenerator, spread
 from pytest_driftgate.mutation.generate.mutants import Mutant, identify, own_mutants
 from pytest_driftgate.mutation.match.alteration import Alteration, alteration
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.match.small_edits import reworded_texts
+from pytest_driftgate.mutation.match.small_edits import new_guards, opens_a_new_path, reworded_texts
 from pytest_driftgate.mutation.scope.declarations import parts
 from pytest_driftgate.mutation.scope.targets import Target
 from pytest_driftgate.mutation.scope.values import has_logic, is_a_number
@@ -65,7 +65,9 @@ class Candidates:
         tests_are_weakened: bool = False,
         only_tests_changed: Callable[[Function], bool] = lambda function: False,
         catches_otherwise: bool = False,
+        never_false: Callable[[Function], Sequence[int]] = lambda function: (),
     ) -> None:
+        self._never_false = never_false
         self._tests_are_weakened = tests_are_weakened
         self._only_tests_changed = only_tests_changed
         self._catches_otherwise = catches_otherwise
@@ -122,12 +124,15 @@ class Candidates:
         return is_an_old_raise or self._origins.is_kept(statement)
 
     def _undone_edits(self, pre: Function, post: Function, candidates: list[Candidate]) -> list[Candidate]:
-        undone = _others(extras.with_each_small_edit_undone(self._origins, pre, post), candidates)
-        markers = dict.fromkeys(extras.marking_each_new_path(self._origins, pre, post), Finding.NEVER_RUN)
+        mutants = _others(extras.with_each_small_edit_undone(self._origins, pre, post), candidates)
+        mutants = [mutant for mutant in mutants if not self._generator.is_off_limits(post, mutant.line)]
+        guards = [guard for guard in new_guards(self._origins, pre, post) if opens_a_new_path(pre, post, guard)]
+        untaken = [guard for guard in guards if guard.lineno in self._never_false(post)]
         return [
-            Candidate(mutant, written=True, unrun=markers.get(mutant), is_extra=True, undoes_an_edit=True)
-            for mutant in (*markers, *undone)
-            if not self._generator.is_off_limits(post, mutant.line)
+            Candidate(mutant, written=True, unrun=Finding.NEVER_RUN, undoes_an_edit=True)
+            if mutant.statement in untaken
+            else Candidate(mutant, written=True, is_extra=True, undoes_an_edit=True)
+            for mutant in mutants
         ]
 
     def _with_replaced(

@@ -27,8 +27,6 @@ from pytest_driftgate.mutation.scope.targets import Scope, Target
 from pytest_driftgate.mutation.source import Function, Value
 from pytest_driftgate.results.mutation import Finding, Side
 
-_SHOWN_BY_EXTRAS = (Finding.LOST_KILL, Finding.UNPINNED_EDIT, Finding.NEVER_RUN)
-
 
 class Comparison:
     def __init__(
@@ -67,6 +65,7 @@ class Comparison:
             tests_are_weakened=bool(weakened.tests),
             only_tests_changed=scope.only_tests_changed,
             catches_otherwise=bool(weakened.tests) and scope.catches_otherwise,
+            never_false=cached.never_false,
         )
 
     def prepare(self) -> None:
@@ -115,7 +114,7 @@ class Comparison:
         return list(dict.fromkeys([*(target for family in waiting for target in family.targets), *unchosen]))
 
     def pairs(self, families: Sequence[Family] | None = None) -> list[Pair]:
-        """Of these families or of all, as far as they are measured."""
+        """Of these families or of all, as far as they are measured. A kill that is gone may cost one run, once."""
         measured = filter(self.is_measured, self.families if families is None else families)
         return [pair for family in measured for pair in self._pairs_of(family)]
 
@@ -133,7 +132,7 @@ class Comparison:
         if any(target.post in self._declared for target in family.targets):
             pairs = [pair for pair in pairs if pair.pre and pair.pre.entry.killed_by in self._tests_apart_from_changes]
         if family.is_extra:
-            return [pair for pair in pairs if pair.fate.finding in _SHOWN_BY_EXTRAS]
+            return [pair for pair in pairs if pair.fate.finding in (Finding.LOST_KILL, Finding.UNPINNED_EDIT)]
         pairs = pair_expressions(pairs, base, tests_are_intact=self._tests_are_intact)
         pairs = with_slight_ones_marked(with_replacements_marked(pairs, base))
         paired = {pair.pre.mutant for pair in pairs if pair.pre}

@@ -7,7 +7,7 @@ from pytest_driftgate.mutation.generate import own_edits
 from pytest_driftgate.mutation.generate.alternatives import alternatives
 from pytest_driftgate.mutation.generate.mutants import Mutant, identify, own_mutants
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.match.small_edits import is_only_reordered, new_guards, opens_a_new_path, small_edits
+from pytest_driftgate.mutation.match.small_edits import is_only_reordered, new_guards, small_edits
 from pytest_driftgate.mutation.scope.declarations import parts
 from pytest_driftgate.mutation.source import Function, children
 from pytest_driftgate.results.mutation import Origin
@@ -22,12 +22,6 @@ def with_each_small_edit_undone(origins: Origins, pre: Function, post: Function)
     if is_only_reordered(pre, post):
         edits.append(own_edits.with_the_former_body(post, pre))
     return own_mutants(post, edits)
-
-
-def marking_each_new_path(origins: Origins, pre: Function, post: Function) -> list[Mutant]:
-    """Does any test make a new guard false?"""
-    guards = [guard for guard in new_guards(origins, pre, post) if opens_a_new_path(pre, post, guard)]
-    return own_mutants(post, [own_edits.failing_where_false(post, guard) for guard in guards])
 
 
 def without_each_part(declaration: Function, positions: Sequence[int]) -> list[Mutant]:

@@ -17,6 +17,8 @@ class OldTestsOnNewCode:
 
     def let_live(self, mutant: Mutant, keys: Sequence[str]) -> bool:
         """For a mutant of the work tree. False also where they do not fit today's code. Raises `OutOfTime`."""
+        if any(before.path not in ("", after.path) for before, after in self._sides.changed_sources):
+            return False  # they would import a file that has gone, and never meet the mutant
         if mutant not in self._answers:
             self._answers[mutant] = not keys or self._all_pass(keys, self._code_with(mutant))
         return self._answers[mutant]

@@ -58,6 +58,9 @@ class UnrunCode:
             # In a block that never ran, an edited statement only looks like one that did.
             if any(map(_is_a_whole_block, self._unrun_in_its_place(stretch))):
                 lost = list(filter(self._origins.is_kept, lost))
+            # Of two equal statements one may be left, and have been taken for the one that ran.
+            never_ran = {code_of(old) for there in self._unrun_in_its_place(stretch) for old in there.statements}
+            lost = [statement for statement in lost if code_of(statement) not in never_ran]
             if lost:
                 yield Finding.NO_LONGER_RUN, replace(stretch, statements=lost)
             elif not self._is_old(function, stretch):
@@ -91,14 +94,7 @@ class UnrunCode:
                 origins = [origin for origin in origins if self._origins.is_at_home(function, origin)]
             # It may hold only the half of a choice that was never taken.
             origins = [origin for origin in origins if not any(isinstance(part, _CHOICES) for part in walk(origin))]
-        origins = [origin for origin in origins if not self._has_a_removed_twin_that_never_ran(origin)]
         return any(map(self._lost_its_tests, origins)) and not self._has_a_new_twin_that_runs(function, statement)
-
-    def _has_a_removed_twin_that_never_ran(self, origin: ast.AST) -> bool:
-        """Of two equal statements one is left, and it may have been taken for the wrong one."""
-        home = self._origins.home(origin)
-        removed = [old for old in (self.at_the_base(home) if home else ()) if not self._copies.get(old)]
-        return any(code_of(old) == code_of(origin) for old in removed)
 
     def _has_a_new_twin_that_runs(self, function: Function, statement: ast.stmt) -> bool:
         """As where one guard is split in two. Either of them may have been taken for the old one."""

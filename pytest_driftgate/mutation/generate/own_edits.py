@@ -108,11 +108,6 @@ def without_guard(function: Function, guard: ast.If) -> Edit:
     return _replace(function, guard.test, "True")
 
 
-def failing_where_false(function: Function, guard: ast.If) -> Edit:
-    """Any test kills it that takes the path around the guarded code, which has no statement of its own."""
-    return _replace(function, guard.test, f"({_text(function, guard.test)}) or 1 / 0")
-
-
 def as_before(function: Function, new: ast.expr, former: Function, old: ast.expr) -> Edit:
     """With the base's expression in the place of today's."""
     text = _text(former, old)

@@ -9,7 +9,15 @@ from dataclasses import dataclass
 from pytest_driftgate.mutation.match.forms import Forms
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.scope.names import mentions
-from pytest_driftgate.mutation.source import Function, code_of, does_nothing, header, is_a_sentence, statements
+from pytest_driftgate.mutation.source import (
+    Function,
+    children,
+    code_of,
+    does_nothing,
+    header,
+    is_a_sentence,
+    statements,
+)
 
 _SIGNS_OF_CODE = re.compile(r"\s-\w|\s--|[=*<>|\[^$]|\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE|WHERE|ORDER BY)\b")
 
@@ -31,12 +39,25 @@ def new_guards(origins: Origins, former: Function, function: Function) -> Iterat
 
 
 def opens_a_new_path(former: Function, function: Function, guard: ast.If) -> bool:
-    """One that a test could take. A flag of the module may be fixed here, and a guard may only replace a handler."""
-    depends_on_input = not mentions(guard.test).isdisjoint(function.local_names)
+    """One that a test could take. The guard may only stand for a handler or a branch that has gone."""
     gone = _only_in(_headers(former), _headers(function))
-    replaces_a_branch = any(isinstance(statement, ast.If | ast.Try | ast.With | ast.For) for statement in gone)
-    is_waived = "no branch" in function.file.lines[guard.lineno - 1]  # coverage.py's pragma
-    return depends_on_input and not replaces_a_branch and not is_waived
+    lines = function.file.lines[guard.lineno - 1 : guard.body[0].lineno]
+    is_waived = any("pragma: no branch" in line for line in lines)
+    return _depends_on_input(function, guard.test) and not any(map(children, gone)) and not is_waived
+
+
+def _depends_on_input(function: Function, condition: ast.expr) -> bool:
+    """A flag may be fixed here, and a type checker asks for `is not None` on what a call gave."""
+    parameters = {node.arg for node in ast.walk(function.node.args) if isinstance(node, ast.arg)}
+    variables = {node.id for node in ast.walk(condition) if isinstance(node, ast.Name)}
+    match condition:
+        case ast.Compare(ops=[ast.IsNot()]):
+            return not variables.isdisjoint(parameters)
+        case ast.Call(func=ast.Name(id="hasattr")):
+            return False
+        case ast.Attribute(attr=name) if name.isupper():
+            return False
+    return not variables.isdisjoint(function.local_names)
 
 
 def small_edits(origins: Origins, former: Function, function: Function) -> Iterator[SmallEdit]:

@@ -144,6 +144,10 @@ class CachedRunner:
         """None until the side's tests have run."""
         return self.outcomes[side].unreached.get(_function_key(function))
 
+    def never_false(self, function: Function) -> tuple[int, ...]:
+        """In the work tree, the line of each `if` with no `else` whose other path no test takes."""
+        return self.outcomes[Side.POST].unreached.get(_guards_key(function), ())
+
     def enter_outcomes(self) -> list[Side]:
         """Enter the finished verdicts. Returns the sides that gained any: none that a flaky test may have swayed."""
         steady = [side for side, runner in self.runners.items() if not runner.tests.flaky]
@@ -181,6 +185,8 @@ class CachedRunner:
             self.runners[side] = runners[side]
             for function in self._functions[side]:
                 self.outcomes[side].unreached[_function_key(function)] = _unreached(runners[side].tests, function)
+                if side is Side.POST:
+                    self.outcomes[side].unreached[_guards_key(function)] = _never_false(runners[side].tests, function)
 
 
 def entry_key(mutant: Mutant) -> str:
@@ -203,13 +209,25 @@ def _function_key(function: Function) -> str:
     return f"{function.file.path}:{function.first_line}"
 
 
+def _guards_key(function: Function) -> str:
+    return f"{_function_key(function)}:guards"
+
+
 def _unreached(tests: SideTests, function: Function) -> tuple[int, ...]:
-    lines = []
-    for statement in function.inner_statements:
-        probes = tests.probes.of_statement(function, statement)
-        if not tests.runs_at_import(probes) and not tests.unmutated.tests_reaching(probes):
-            lines.append(statement.lineno)
-    return tuple(lines)
+    statements = function.inner_statements
+    return tuple(one.lineno for one in statements if not _is_hit(tests, tests.probes.of_statement(function, one)))
+
+
+def _never_false(tests: SideTests, function: Function) -> tuple[int, ...]:
+    if tests.unmutated.probe_shy:
+        return ()  # what those tests reach is not known
+    guards = tests.probes.of_false_guards(function)
+    run = [guard for guard in guards if _is_hit(tests, tests.probes.of_statement(function, guard))]
+    return tuple(guard.lineno for guard in run if not _is_hit(tests, [guards[guard]]))
+
+
+def _is_hit(tests: SideTests, probes: Sequence[int]) -> bool:
+    return tests.runs_at_import(probes) or bool(tests.unmutated.tests_reaching(probes))
 
 
 def with_advice(cause: str) -> str:

@@ -25,7 +25,8 @@ class Probes:
         self._numbers: dict[ast.AST, int] = {}
         for function in functions:
             self._functions[function.file].append(function)
-            for node in (function.file.module, *_probed(function)):
+            conditions = (guard.test for guard in _guards(function))
+            for node in (function.file.module, *_probed(function), *conditions):
                 self._numbers.setdefault(node, len(self._numbers))
 
     def __len__(self) -> int:
@@ -57,12 +58,18 @@ class Probes:
         """A statement that cannot hold a probe counts as reached whenever its function is."""
         return [self._numbers[statement]] if statement in self._numbers else self.of_function(function)
 
+    def of_false_guards(self, function: Function) -> dict[ast.stmt, int]:
+        """An `if` with no `else` has no statement on its other path, so a probe follows its condition."""
+        return {guard: self._numbers[guard.test] for guard in _guards(function)}
+
     def content(self, file: SourceFile, hits: Path) -> bytes:
         prelude = f"{_PRELUDE.format(path=ascii(str(hits)))}; {_PROBE.format(self.of_import(file))}"
         insertions = [_place_prelude(file, prelude)]
         for function in self._functions[file]:
+            where_false = self.of_false_guards(function)
             for node in _probed(function):
-                insertions += _place_probe(node, _PROBE.format(self._numbers[node]))
+                otherwise = f" or {_PROBE.format(where_false[node])}" if node in where_false else ""
+                insertions += _place_probe(node, _PROBE.format(self._numbers[node]), otherwise)
         lines = list(file.lines)
         for line, column, text in sorted(insertions, reverse=True):
             raw = lines[line - 1].encode()  # columns count UTF-8 bytes
@@ -95,6 +102,10 @@ def _probed(function: Function) -> Iterator[ast.stmt]:
             yield node
 
 
+def _guards(function: Function) -> Iterator[ast.If]:
+    return (node for node in _probed(function) if isinstance(node, ast.If) and not node.orelse)
+
+
 def _first_expression(node: ast.stmt) -> ast.expr | None:
     match node:
         case ast.If() | ast.While():
@@ -108,11 +119,11 @@ def _first_expression(node: ast.stmt) -> ast.expr | None:
     return None
 
 
-def _place_probe(node: ast.stmt, probe: str) -> list[_Insertion]:
+def _place_probe(node: ast.stmt, probe: str, otherwise: str) -> list[_Insertion]:
     first = _first_expression(node)
     if first is None:
         return [(node.lineno, node.col_offset, f"{probe}; ")]
     return [
         (first.lineno, first.col_offset, f"({probe} or ("),
-        (first.end_lineno or 0, first.end_col_offset or 0, "))"),
+        (first.end_lineno or 0, first.end_col_offset or 0, f"){otherwise})"),
     ]

@@ -60,8 +60,9 @@ def function_name(mutant: MutantResult) -> str:
 def tally(group: FunctionGroup) -> str:
     kinds = Counter(kind_of(mutant) for mutant in group.mutants if not is_unrun(mutant))
     parts = [counted(number, kind) for kind, number in kinds.items()]
-    if any(place.is_unrun for place in group.places):
-        parts.append("code that no test runs")
+    unrun = list(filter(is_unrun, group.mutants))
+    if unrun:
+        parts.append("a path that no test takes" if all(map(is_never_false, unrun)) else "code that no test runs")
     return ", ".join(parts)
 
 

@@ -81,3 +81,11 @@ def test_a_kill_is_lost_only_if_the_old_tests_would_still_make_it(shop, dropped,
     shop.repo.write({"shop/core.py": guarded, "tests/test_core.py": TEST_CLEAN.format("pass")})
     found = {mutant["finding"] for mutant in shop.floor()["mutants"] if mutant["function"] == "_clean"}
     assert found == {None, finding}
+
+
+def test_old_tests_that_import_a_renamed_file_excuse_nothing(shop):
+    shop.start()
+    core = shop.repo.read("shop/core.py").replace("n + 1", "1 + n")
+    test = shop.repo.read("tests/test_core.py").replace("core", "fees").replace("fee(11) == 22", "fee(20) == 40")
+    shop.repo.write({"shop/core.py": None, "shop/fees.py": core, "tests/test_core.py": test})
+    assert "lost_kill" in {mutant["finding"] for mutant in shop.floor()["mutants"]}

@@ -127,7 +127,7 @@ def test_a_fix_with_no_test_warns_until_a_test_needs_it(shop):
     assert found["fingerprint"] not in [mutant["fingerprint"] for mutant in result["mutants"]]
 
 
-SORT = "def tidy(rows):\n{}\n    return rows\n"
+SORT = "def tidy(rows):\n  try:\n{}\n  finally:\n    return rows\n"  # no error could show the other path
 TEST_SORT = "from shop.core import tidy\n\ndef test_tidy():\n    assert tidy([2, 1]) == [1, 2]\n"
 
 
@@ -144,7 +144,11 @@ def test_a_new_guard_blocks_until_a_test_makes_it_false(shop):
     ("before", "guard", "opens"),
     [
         ("del a[b]", "if b in a:", True),
+        ("del a[b]", "if b is not None:", True),
         ("del a[b]", "if HAS_FEATURE:", False),
+        ("del a[b]", "if settings.b:", False),
+        ("del a[b]", "if a.ENABLED:", False),
+        ("del a[b]", "if hasattr(a, 'pop'):", False),
         ("del a[b]", "if b in a:  # pragma: no branch", False),
         ("with suppress(KeyError): del a[b]", "if b in a:", False),
     ],

@@ -428,6 +428,11 @@ def test_edited_code_without_mutants_gets_ours(findings, added, ours):
             ["if a:", "    return b.x", "else:", "    return False  # unrun"],
             set(),
         ),
+        (
+            ["if a:", "    return None  # unrun", "try:", "    b()", "except E:", "    return None"],
+            ["try:", "    b()", "except E:", "    return None  # unrun"],
+            {"no_longer_run"},
+        ),
         (["a.flush()"], ["if b.off:", "    return  # unrun", "a.flush()"], {"never_run"}),
         (["if a.on:", "    a.flush()"], ["if not a.on or b:", "    return  # unrun", "a.flush()"], {"never_run"}),
         (["if a.on:", "    a.flush()"], ["if not a.on:", "    raise KeyError  # unrun", "a.flush()"], {"never_run"}),
