@@ -12,6 +12,7 @@ from pytest_driftgate.acceptance.uat.uat_file import Checkpoint, Uat
     [
         ("Pass.", "pass", None),
         ("it works", "pass", None),
+        ("the correct total is displayed", "pass", None),
         ("not bad", "pass", None),
         ("Can’t complain", "pass", None),
         ("pass, I think it works", "pass", None),

@@ -75,7 +75,7 @@ IDIOM = _any_of(r"not (?:too )?bad", r"checks out(?=\W*$)", r"can(?:'?t|not) com
 # These pass wherever they stand.
 PASS = _any_of(
     r"pass(?:ed|es)?|works|confirmed|yes|good|fine|ok(?:ay)?|lgtm|y[eu]p|yeah",
-    r"correct(?! \w+ (?:is|are|was|gets?) \w+ed\b)",  # "the correct password gets rejected"
+    r"correct(?! \w+ (?:is|are|was|gets?) (?:rejected|refused|denied|ignored))",  # "the correct password gets rejected"
 )
 # These pass only in a clause that says nothing else: "y", but not "the y axis".
 APPROVAL = re.compile(
