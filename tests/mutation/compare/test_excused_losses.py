@@ -89,3 +89,12 @@ def test_old_tests_that_import_a_renamed_file_excuse_nothing(shop):
     test = shop.repo.read("tests/test_core.py").replace("core", "fees").replace("fee(11) == 22", "fee(20) == 40")
     shop.repo.write({"shop/core.py": None, "shop/fees.py": core, "tests/test_core.py": test})
     assert "lost_kill" in {mutant["finding"] for mutant in shop.floor()["mutants"]}
+
+
+def test_a_script_that_became_a_package_keeps_no_lost_kill_from_being_found(shop):
+    shop.start({"manage": "#!/bin/sh\n"})
+    shop.repo.write({"manage": None})
+    shop.repo.write({"manage/__init__.py": "VERSION = 1\n"})
+    shop.repo.edit("shop/core.py", "n + 1", "1 + n")
+    shop.repo.edit("tests/test_core.py", "fee(11) == 22", "fee(20) == 40")
+    assert "lost_kill" in {mutant["finding"] for mutant in shop.floor()["mutants"]}
