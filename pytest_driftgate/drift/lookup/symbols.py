@@ -131,7 +131,7 @@ def has_a_twin(tree: Tree, name: str) -> bool:
 
 
 def is_a_misspelling(tree: Tree, name: str) -> bool:
-    """Whether the project defines the same name but for a letter. New code is not named so."""
+    """Whether the project defines the same name but for a letter. New code is seldom named so."""
     nearest = nearest_name(tree, name)
     is_as_long = nearest is not None and abs(len(nearest) - len(name)) <= 1
     return is_as_long and SequenceMatcher(None, name, nearest or "").ratio() >= _A_SLIP

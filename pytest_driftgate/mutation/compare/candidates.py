@@ -15,8 +15,9 @@ from pytest_driftgate.mutation.generate.alternatives import Alternative, alterna
 from pytest_driftgate.mutation.generate.generator import MutantGenerator, spread
 from pytest_driftgate.mutation.generate.mutants import Mutant, identify, own_mutants
 from pytest_driftgate.mutation.match.alteration import Alteration, alteration
+from pytest_driftgate.mutation.match.guards import new_guards, opens_a_new_path
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.match.small_edits import new_guards, opens_a_new_path, reworded_texts
+from pytest_driftgate.mutation.match.small_edits import reworded_texts
 from pytest_driftgate.mutation.scope.declarations import parts
 from pytest_driftgate.mutation.scope.targets import Target
 from pytest_driftgate.mutation.scope.values import has_logic, is_a_number
@@ -53,6 +54,7 @@ class Candidate:
     is_extra: bool = False
     """It is in the report only if it shows a lost kill or an unpinned edit."""
     undoes_an_edit: bool = False
+    """With `unrun`, it takes away a new guard that no test makes false."""
 
 
 class Candidates:

@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from pytest_driftgate.mutation.generate import own_edits
 from pytest_driftgate.mutation.generate.alternatives import alternatives
 from pytest_driftgate.mutation.generate.mutants import Mutant, identify, own_mutants
+from pytest_driftgate.mutation.match.guards import new_guards
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.match.small_edits import is_only_reordered, new_guards, small_edits
+from pytest_driftgate.mutation.match.reordering import is_only_reordered
+from pytest_driftgate.mutation.match.small_edits import small_edits
 from pytest_driftgate.mutation.scope.declarations import parts
 from pytest_driftgate.mutation.source import Function, children
 from pytest_driftgate.results.mutation import Origin

@@ -2,22 +2,14 @@
 
 import ast
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pytest_driftgate.mutation.match.forms import Forms
+from pytest_driftgate.mutation.match.headers import headers, only_in
 from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.scope.names import mentions
-from pytest_driftgate.mutation.source import (
-    Function,
-    children,
-    code_of,
-    does_nothing,
-    header,
-    is_a_sentence,
-    statements,
-)
+from pytest_driftgate.mutation.source import Function, code_of, header, is_a_sentence
 
 _SIGNS_OF_CODE = re.compile(r"\s-\w|\s--|[=*<>|\[^$]|\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE|WHERE|ORDER BY)\b")
 
@@ -27,37 +19,6 @@ class SmallEdit:
     new: ast.expr
     old: ast.expr
     """What the base had in its place."""
-
-
-def new_guards(origins: Origins, former: Function, function: Function) -> Iterator[ast.If]:
-    """Each `if` that is all new, and holds only code that the function had before."""
-    for node in function.inner_statements:
-        if isinstance(node, ast.If) and not node.orelse:
-            is_new = not any(map(origins.of, origins.parts(node)))
-            if is_new and _holds_old_code(origins, former, function, node):
-                yield node
-
-
-def opens_a_new_path(former: Function, function: Function, guard: ast.If) -> bool:
-    """One that a test could take. The guard may only stand for a handler or a branch that has gone."""
-    gone = _only_in(_headers(former), _headers(function))
-    lines = function.file.lines[guard.lineno - 1 : guard.body[0].lineno]
-    is_waived = any("pragma: no branch" in line for line in lines)
-    return _depends_on_input(function, guard.test) and not any(map(children, gone)) and not is_waived
-
-
-def _depends_on_input(function: Function, condition: ast.expr) -> bool:
-    """A flag may be fixed here, and a type checker asks for `is not None` on what a call gave."""
-    parameters = {node.arg for node in ast.walk(function.node.args) if isinstance(node, ast.arg)}
-    variables = {node.id for node in ast.walk(condition) if isinstance(node, ast.Name)}
-    match condition:
-        case ast.Compare(ops=[ast.IsNot()]):
-            return not variables.isdisjoint(parameters)
-        case ast.Call(func=ast.Name(id="hasattr")):
-            return False
-        case ast.Attribute(attr=name) if name.isupper():
-            return False
-    return not variables.isdisjoint(function.local_names)
 
 
 def small_edits(origins: Origins, former: Function, function: Function) -> Iterator[SmallEdit]:
@@ -74,15 +35,6 @@ def small_edits(origins: Origins, former: Function, function: Function) -> Itera
                     yield SmallEdit(_with_its_f_string(new, after), _with_its_f_string(old, before))
 
 
-def is_only_reordered(former: Function, function: Function) -> bool:
-    """It has the same statements in another order, as where two branches of an `if` change places."""
-    had, has = _steps(former), _steps(function)
-    is_at_the_same_depth = former.node.body[0].col_offset == function.node.body[0].col_offset
-    if Counter(map(code_of, had)) != Counter(map(code_of, has)) or not is_at_the_same_depth:
-        return False
-    return any(code_of(old) != code_of(new) and _may_depend_on_order(new) for old, new in zip(had, has, strict=True))
-
-
 def reworded_texts(origins: Origins, former: Function, function: Function) -> dict[ast.AST, ast.AST]:
     """For each sentence that stands where another stood, that other."""
     edited = _edited_statements(origins, former, function)
@@ -91,42 +43,10 @@ def reworded_texts(origins: Origins, former: Function, function: Function) -> di
 
 
 def _edited_statements(origins: Origins, former: Function, function: Function) -> Iterator[tuple[ast.stmt, ast.stmt]]:
-    had, has = _headers(former), _headers(function)
-    gone = _only_in(had, has)
-    for statement in _only_in(has, had):
+    had, has = headers(former), headers(function)
+    gone = only_in(had, has)
+    for statement in only_in(has, had):
         yield from ((origin, statement) for origin in gone if origin in origins.of(statement))
-
-
-def _holds_old_code(origins: Origins, former: Function, function: Function, guard: ast.If) -> bool:
-    """A new `return b` matches an old `return a` as well, so the old statement must have left the code outside."""
-    had = _headers(former)
-    inside = set(statements(guard))
-    outside = [code for statement, code in _headers(function).items() if statement not in inside]
-    left = Counter(had.values()) - Counter(outside)
-    moved = {statement for statement, code in had.items() if code in left}
-    return all(not moved.isdisjoint(origins.of(inner)) for inner in guard.body)
-
-
-def _headers(function: Function) -> dict[ast.stmt, str]:
-    return {statement: code_of(header(statement)) for statement in function.inner_statements}
-
-
-def _steps(function: Function) -> list[ast.stmt]:
-    return [header(node) for node in function.inner_statements if not does_nothing(node)]
-
-
-def _may_depend_on_order(step: ast.stmt) -> bool:
-    match step:
-        case ast.If(test=ast.Compare(ops=[ast.Eq() | ast.Is()])):  # one of several cases that exclude each other
-            return False
-        case ast.If() | ast.Expr():
-            return True
-    return False
-
-
-def _only_in(these: dict[ast.stmt, str], those: dict[ast.stmt, str]) -> list[ast.stmt]:
-    others = set(those.values())
-    return [statement for statement, code in these.items() if code not in others]
 
 
 def _differences(forms: Forms, old: ast.AST, new: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:

@@ -6,7 +6,9 @@ import pytest
 
 from pytest_driftgate.mutation.generate import own_edits
 from pytest_driftgate.mutation.generate.mutants import identify
-from pytest_driftgate.mutation.match.small_edits import is_only_reordered, new_guards, opens_a_new_path, small_edits
+from pytest_driftgate.mutation.match.guards import new_guards, opens_a_new_path
+from pytest_driftgate.mutation.match.reordering import is_only_reordered
+from pytest_driftgate.mutation.match.small_edits import small_edits
 from pytest_driftgate.mutation.match.trace import trace_origins
 from pytest_driftgate.mutation.source import SourceFile
 
