@@ -13,7 +13,7 @@ from pytest_driftgate.errors import MeasureError
 from pytest_driftgate.progress import Progress
 from pytest_driftgate.project import Project
 from pytest_driftgate.report.floor.diffs import side_of
-from pytest_driftgate.report.floor.groups import is_never_false, is_unrun
+from pytest_driftgate.report.floor.groups import is_unreached
 from pytest_driftgate.results.mutation import Side
 from pytest_driftgate.sandbox.box import PACKAGE, shadowed_roots
 from pytest_driftgate.sandbox.inside.channel import MARK
@@ -140,7 +140,7 @@ class Jobs:
                 **{name: getattr(mutant, name) for name in ("fingerprint", "path", "function", "line")},
                 "removed": len(side_of(mutant, "-")),
                 "added": side_of(mutant, "+"),
-                "is_unrun": is_unrun(mutant) and not is_never_false(mutant),
+                "is_unrun": is_unreached(mutant),
             }
             for mutant in self._task.survivors
         ]

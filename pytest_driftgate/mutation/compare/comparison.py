@@ -55,9 +55,8 @@ class Comparison:
         self._weakened = weakened
         self._old_tests = OldTestsOnNewCode(cached, scope.sides)
         self._only_tests_changed = scope.only_tests_changed
-        self._tests_are_intact = weakened.is_ruled_out
         unreached = (partial(self._unreached, side) for side in (Side.POST, Side.PRE))
-        unrun = UnrunCode(origins, list(scope.targets), *unreached, tests_are_intact=self._tests_are_intact)
+        unrun = UnrunCode(origins, list(scope.targets), *unreached, tests_are_intact=weakened.is_ruled_out)
         self._candidates = Candidates(
             generator,
             origins,
@@ -133,7 +132,7 @@ class Comparison:
             pairs = [pair for pair in pairs if pair.pre and pair.pre.entry.killed_by in self._tests_apart_from_changes]
         if family.is_extra:
             return [pair for pair in pairs if pair.fate.finding in (Finding.LOST_KILL, Finding.UNPINNED_EDIT)]
-        pairs = pair_expressions(pairs, base, tests_are_intact=self._tests_are_intact)
+        pairs = pair_expressions(pairs, base, tests_are_intact=self._weakened.is_ruled_out)
         pairs = with_slight_ones_marked(with_replacements_marked(pairs, base))
         paired = {pair.pre.mutant for pair in pairs if pair.pre}
         in_changed_code = any(target.changed for target in family.targets)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from pytest_driftgate.mutation.scope.declarations import declarations_at_risk
+from pytest_driftgate.mutation.scope.names import module_name
 from pytest_driftgate.mutation.scope.targets import Scope, Target
 from pytest_driftgate.mutation.scope.values import ValueChanges, has_logic, is_a_number, values_of
 from pytest_driftgate.mutation.source import Value
@@ -37,8 +38,7 @@ def add_values_under_weaker_tests(scope: Scope, test_files: Collection[str]) -> 
     in_scope = {(function.file.path, function.name) for function in scope.targets}
     found: list[tuple[Value, Value]] = []
     for path in sides.current_sources:
-        stem = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
-        is_near = stem in words or any(path == other for other, _ in in_scope)
+        is_near = module_name(path) in words or any(path == other for other, _ in in_scope)
         before, after = (sides.pre.get(path), sides.post.get(path)) if is_near else (None, None)
         formers = {value.name: value for value in values_of(before)} if before else {}
         for value in values_of(after) if after else ():

@@ -146,7 +146,7 @@ class CachedRunner:
 
     def never_false(self, function: Function) -> tuple[int, ...]:
         """In the work tree, the line of each `if` with no `else` whose other path no test takes."""
-        return self.outcomes[Side.POST].unreached.get(_guards_key(function), ())
+        return self.outcomes[Side.POST].never_false.get(_function_key(function), ())
 
     def enter_outcomes(self) -> list[Side]:
         """Enter the finished verdicts. Returns the sides that gained any: none that a flaky test may have swayed."""
@@ -184,9 +184,10 @@ class CachedRunner:
         for side in runners.keys() - failures.keys():
             self.runners[side] = runners[side]
             for function in self._functions[side]:
-                self.outcomes[side].unreached[_function_key(function)] = _unreached(runners[side].tests, function)
+                key = _function_key(function)
+                self.outcomes[side].unreached[key] = _unreached(runners[side].tests, function)
                 if side is Side.POST:
-                    self.outcomes[side].unreached[_guards_key(function)] = _never_false(runners[side].tests, function)
+                    self.outcomes[side].never_false[key] = _never_false(runners[side].tests, function)
 
 
 def entry_key(mutant: Mutant) -> str:
@@ -207,10 +208,6 @@ def _letters(name: str) -> str:
 
 def _function_key(function: Function) -> str:
     return f"{function.file.path}:{function.first_line}"
-
-
-def _guards_key(function: Function) -> str:
-    return f"{_function_key(function)}:guards"
 
 
 def _unreached(tests: SideTests, function: Function) -> tuple[int, ...]:

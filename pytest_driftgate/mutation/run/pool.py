@@ -121,7 +121,7 @@ class RunnerPool:
         self, label: str, runner: SideRunner, mutants: Mapping[Mutant, float], also: Collection[str]
     ) -> None:
         """Each for so many seconds. Those that they let live stay unjudged."""
-        tasks = [partial(runner.try_likely_killers, one, seconds, also) for one, seconds in mutants.items()]
+        tasks = [partial(runner.try_likely_killers, mutant, seconds, also) for mutant, seconds in mutants.items()]
         self.run(label, [Queue(tasks, runner.useful_workers(list(mutants)))])
         self._complete_unmutated_run(runner)
         self.run(label, [Queue(runner.audits())])

@@ -41,10 +41,9 @@ class SideOutcomes:
     entries: dict[str, Entry] = field(default_factory=dict)
     """By the mutant's file, line and fingerprint."""
     unreached: dict[str, tuple[int, ...]] = field(default_factory=dict)
-    """For each function whose tests have run, the lines of the statements that no test runs.
-
-    Under its key with `:guards`, those of the conditions that no test makes false.
-    """
+    """For each function whose tests have run, the lines of the statements that no test runs."""
     suite: Suite | None = None
     spared: dict[str, str] = field(default_factory=dict)
     """For a mutant that some tests let live, though not all were asked: a digest of those tests' keys."""
+    never_false: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """As `unreached`, for the conditions that no test makes false. Only the work tree has any."""

@@ -176,7 +176,8 @@ ONLY_USES = pattern("use|call|invoke|import")
 ENDS_IN_ANOTHER_THING = pattern(r" (?:from|to|of|by|on|for|around|with|using|via) ¤$")  # "log it with `x` in `a.py`"
 ENDS_IN_A_CALLER = pattern(r" (?:from|in|inside) ¤$")
 GOES_ON_TO_ANOTHER_PLACE = pattern(r" (?:in|into|to|with|from|as|and)\b")
-ORDER_AFTER_A_FILE = pattern(rf"(?: ?[,:—–]| -) ?(?:{CREATE}|{MODIFY}|{DELETE}|{_WORKS_IN}) ")  # "`a.py`: add a guard"
+_AFTER_A_FILE = "(?: ?[,:—–]| -) ?"
+ORDER_AFTER_A_FILE = pattern(rf"{_AFTER_A_FILE}(?:{CREATE}|{MODIFY}|{DELETE}|{_WORKS_IN}) ")  # "`a.py`: add a guard"
 # Verbs that change what some code does. One that may also mean a check, a run or a note is left out.
 _EDITS = any_of(
     "accept allow apply batch bound buffer cap clamp coerce debounce decode decorate decouple dedupe deduplicate "
@@ -192,7 +193,7 @@ EDITS_WHAT_FOLLOWS = pattern(
 EDITS_A_TEST = "cover"
 EDITS_A_WHOLE_FILE = ("teach", "give", "make")
 ITS_RESULT = pattern(r"(?:'s)? (?:output|results?|return values?|errors?|calls?|callers?)\b")
-EDIT_AFTER_A_FILE = pattern(rf"(?: ?[,:—–]| -) ?{_AN_EDIT} ")
+EDIT_AFTER_A_FILE = pattern(rf"{_AFTER_A_FILE}{_AN_EDIT} ")
 ANOTHER_CLAUSE = phrase("so because since when while unless")
 PATCHES = pattern(r"\bpatch (?:the )?$")
 SPEAKS_OF_TESTS = pattern(r"\b(?:tests?|test_\w+|assert|\w*mock)\b", re.IGNORECASE)  # in a whole block

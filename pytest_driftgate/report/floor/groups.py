@@ -54,6 +54,11 @@ def is_never_false(mutant: MutantResult) -> bool:
     return mutant.finding is Finding.NEVER_RUN and mutant.status is MutantStatus.SURVIVED
 
 
+def is_unreached(mutant: MutantResult) -> bool:
+    """No test gets to its line."""
+    return is_unrun(mutant) and not is_never_false(mutant)
+
+
 def by_function(floor: MutationResult, survivors: Iterable[MutantResult]) -> list[FunctionGroup]:
     """Functions, and the survivors of a line, keep the order in which they are given."""
     measured = _by_name(mutant for mutant in floor.mutants if mutant.side is Side.POST)

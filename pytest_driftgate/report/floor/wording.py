@@ -11,6 +11,7 @@ from pytest_driftgate.report.floor.groups import (
     Place,
     by_function,
     is_never_false,
+    is_unreached,
     is_unrun,
     was_run_at_base,
 )
@@ -90,8 +91,7 @@ def _shortened(test: str) -> str:
 def reached_by(group: FunctionGroup, most: int = 2) -> str | None:
     if group.tests:
         has_more = group.has_more_tests or len(group.tests) > most
-        are_unreached = all(is_unrun(mutant) and not is_never_false(mutant) for mutant in group.mutants)
-        lead = "Its other lines are reached by" if are_unreached else "Reached by"
+        lead = "Its other lines are reached by" if all(map(is_unreached, group.mutants)) else "Reached by"
         names = map(_shortened, group.tests[:most])
         return f"{lead} {', '.join(names)}" + (" and others" if has_more else "")
     if any(mutant.finding is Finding.UNPINNED_VALUE for mutant in group.mutants):
@@ -109,7 +109,7 @@ def next_step(mutants: Sequence[MutantResult]) -> str:
     aims = []
     if not all(map(is_unrun, mutants)):
         aims.append("fail on each mutant")
-    if any(is_unrun(mutant) and not is_never_false(mutant) for mutant in mutants):
+    if any(map(is_unreached, mutants)):
         aims.append("reach the lines that no test runs")
     if any(map(is_never_false, mutants)):
         aims.append("make each new condition false")
