@@ -45,6 +45,8 @@ _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], object]] = {
     ast.NotIn: lambda item, group: item not in group,
 }
 _MOST_NAMES_FOLLOWED = 8
+_MOST_ITEMS = 32
+"""More are a table of data, which is slow to read and lists no platforms."""
 _LIBRARY_VERSION = "the version of a library"
 
 
@@ -95,7 +97,7 @@ class Environment:
                 return None
             case ast.Constant():
                 return node.value
-            case ast.Tuple() | ast.List() | ast.Set():
+            case ast.Tuple() | ast.List() | ast.Set() if len(node.elts) <= _MOST_ITEMS:
                 return tuple(map(self._value, node.elts))
             case ast.Slice():
                 return slice(*map(self._value, (node.lower, node.upper, node.step)))
