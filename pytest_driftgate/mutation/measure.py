@@ -116,7 +116,7 @@ def _result(
         band=None if schedule.has_skipped_what_counts else result.band,
         alive_at_base=alive_at_base,
         pre=result.pre if has_a_score_before else None,
-        untested=tuple(untested_lines(scope, cached)),
+        untested=tuple(untested_lines(scope, comparison)),
         left_out=tuple(left_out(cached)),
         reused=sum(cached.is_reused(side, judged.mutant) for pair in pairs for side, judged in pair.by_side),
         scope=_entries(scope, comparison),

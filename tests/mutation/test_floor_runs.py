@@ -34,6 +34,12 @@ def test_untested_branch_blocks_until_its_survivors_are_approved(shop):
     assert shop.statuses().count("approved") == 3
 
 
+def test_of_two_like_lines_the_added_one_is_named_as_unrun(shop):
+    shop.start()
+    shop.repo.edit("shop/core.py", "def fee(n):\n", "def fee(n):\n    if n < 0:\n        return n * 2\n")
+    assert shop.floor()["untested"] == [{"path": "shop/core.py", "lines": [3]}]
+
+
 def test_weakened_test_blocks_though_no_source_changed(shop):
     shop.start()
     shop.repo.edit("tests/test_core.py", "assert fee(11) == 22", "fee(11)")

@@ -1,15 +1,13 @@
 """What a comparison could not see, so that none of it passes in silence."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from pytest_driftgate.mutation.compare.comparison import Comparison
 from pytest_driftgate.mutation.compare.describe import FOR_SKIPPED_TESTS
 from pytest_driftgate.mutation.run.cached_runner import CachedRunner
 from pytest_driftgate.mutation.scope.renamed_tests import is_among, renamed_tests
-from pytest_driftgate.mutation.scope.sides import outline
 from pytest_driftgate.mutation.scope.targets import Scope, Target
-from pytest_driftgate.mutation.source import Effect, SourceFile, Value, code_of, does_nothing, header
+from pytest_driftgate.mutation.source import Effect, SourceFile, Value, does_nothing
 from pytest_driftgate.mutation.unreached import reportable_lines
 from pytest_driftgate.results.mutation import (
     Cause,
@@ -82,28 +80,24 @@ def _in_function(target: Target, comparison: Comparison, has_values: bool) -> It
         yield Unmeasured(*at_function, f"{function.name} yields no mutant")
 
 
-def untested_lines(scope: Scope, cached: CachedRunner) -> Iterator[UntestedLines]:
+def untested_lines(scope: Scope, comparison: Comparison) -> Iterator[UntestedLines]:
     """The changed lines that coverage.py would report as missing."""
     by_file: dict[SourceFile, list[int]] = {}
     for target in scope.targets.values():
-        by_file.setdefault(target.post.file, []).extend(_unreached_changes(target, cached))
+        by_file.setdefault(target.post.file, []).extend(_unreached_changes(target, comparison))
     for file, unreached in by_file.items():
         if lines := reportable_lines(scope.sides.post.root, file, unreached):
             yield UntestedLines(file.path, tuple(lines))
 
 
-def _unreached_changes(target: Target, cached: CachedRunner) -> Iterator[int]:
-    function = target.post
-    unreached = (
-        cached.unreached_lines(Side.POST, function) if target.changed and not isinstance(function, Value) else ()
-    )
-    if not unreached:
+def _unreached_changes(target: Target, comparison: Comparison) -> Iterator[int]:
+    function, origins = target.post, comparison.origins
+    if not target.changed or isinstance(function, Value):
         return
-    old = Counter(outline(target.pre) if target.pre else ())
+    unreached = comparison.cached.unreached_lines(Side.POST, function) or ()
     for node in function.inner_statements:
-        code = code_of(header(node), function.local_names)
-        old[code] -= 1
-        if old[code] < 0 and node.lineno in unreached and not does_nothing(node):
+        stood_here = origins.is_kept(node) and any(origins.is_at_home(function, old) for old in origins.of(node))
+        if node.lineno in unreached and not stood_here and not does_nothing(node):
             yield node.lineno
 
 

@@ -44,6 +44,8 @@ class Candidate:
     """The base's mutants of another expression in the same place, which no test could tell from this one."""
     is_restated: bool = False
     """Its statement only says again what the base said."""
+    is_rearranged: bool = False
+    """Its statement takes the base's steps in the base's order, so it is not written, whatever its ancestors."""
     hidden: bool = False
     """It lies under a pragma, so it counts only as a lost kill."""
     unrun: Finding | None = None
@@ -96,6 +98,7 @@ class Candidates:
             candidates += self._without_added_alternatives(target.post)
         candidates = self._with_unrun_code(target, candidates)
         if target.changed:
+            candidates = self._with_rearranged(target.post, candidates)
             candidates = self._with_replaced(target.pre, target.post, former, candidates)
         if target.changed and target.pre:
             candidates += self._undone_edits(target.pre, target.post, candidates)
@@ -135,6 +138,13 @@ class Candidates:
             if mutant.statement in untaken
             else Candidate(mutant, written=True, is_extra=True, undoes_an_edit=True)
             for mutant in mutants
+        ]
+
+    def _with_rearranged(self, function: Function, candidates: list[Candidate]) -> list[Candidate]:
+        old = self._origins.rearranged(function)
+        return [
+            replace(one, written=False, is_rearranged=True) if one.mutant.statement in old else one
+            for one in candidates
         ]
 
     def _with_replaced(

@@ -38,6 +38,7 @@ class Comparison:
         weakened: Weakened,
     ) -> None:
         self.cached = cached
+        self.origins = origins
         self.families: list[Family] = []
         self.made: dict[Target, list[Mutant]] = {}
         """Each function's mutants in the work tree, those of other shards too."""

@@ -117,7 +117,8 @@ def pair_expressions(pairs: Sequence[Pair], base: Mapping[Mutant, Judged], *, te
         counterpart = max(free, key=_is_kill, default=None)
         if counterpart:
             taken.add(counterpart.mutant)
-        result[position] = replace(pair, pre=counterpart, candidate=replace(pair.candidate, written=not ancestors))
+        is_written = not ancestors and not pair.candidate.is_rearranged
+        result[position] = replace(pair, pre=counterpart, candidate=replace(pair.candidate, written=is_written))
     return result
 
 

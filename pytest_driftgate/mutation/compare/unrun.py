@@ -81,8 +81,20 @@ class UnrunCode:
         return [statement for stretch in old for statement in stretch.statements]
 
     def _is_old(self, function: Function, stretch: Stretch) -> bool:
-        holds_old_code = any(map(self._origins.of, stretch.statements))
+        holds_old_code = any(self._has_a_source(function, statement) for statement in stretch.statements)
         return holds_old_code or self._is_spelled_out(function, stretch) or any(self._unrun_in_its_place(stretch))
+
+    def _has_a_source(self, function: Function, statement: ast.stmt) -> bool:
+        origins = self._origins.of(statement)
+        if self._origins.is_kept(statement):
+            return bool(origins)
+        return any(not self._only_looks_alike(function, origin) for origin in origins)
+
+    def _only_looks_alike(self, function: Function, origin: ast.AST) -> bool:
+        """One of another function, which still has it. One `raise` is much like the next."""
+        if self._origins.is_at_home(function, origin):
+            return False
+        return any(self._origins.is_at_home(holder, origin) for holder, _ in self._copies[origin])
 
     def _is_spelled_out(self, function: Function, stretch: Stretch) -> bool:
         return is_an_old_path(self._origins, function, stretch.holder, stretch.block)

@@ -10,6 +10,7 @@ from itertools import chain, pairwise
 
 from pytest_driftgate.mutation.match.alteration import Alteration
 from pytest_driftgate.mutation.match.forms import Forms, walk
+from pytest_driftgate.mutation.match.rearranged import rearranged
 from pytest_driftgate.mutation.match.sequences import equal_runs, equal_statements, pairs_in_place
 from pytest_driftgate.mutation.source import Function, is_prose, statements
 
@@ -83,6 +84,11 @@ class Origins:
     def is_kept(self, statement: ast.stmt) -> bool:
         """The change did not edit it, though it may have moved it."""
         return statement in self._kept
+
+    def rearranged(self, function: Function) -> frozenset[ast.stmt]:
+        """Its statements that take the same steps in the same order as the base, however they are written."""
+        former = self._formers.get(function)
+        return rearranged(former, function) if former and former.lines != function.lines else frozenset()
 
     def wrote(self, altered: Alteration) -> bool:
         """Whether the change wrote the expression that a mutant alters."""

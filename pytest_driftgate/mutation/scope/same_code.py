@@ -19,10 +19,10 @@ def is_same_code(old: Function, new: Function) -> bool:
 @lru_cache(maxsize=4096)  # each statement of a changed file is compared several times
 def plain_code_of(node: ast.AST) -> str:
     """The same for an expression, or for a statement less those inside it. Its names are no variables."""
-    return code_of(_respelled(header(node) if isinstance(node, ast.stmt) else node))
+    return code_of(respelled(header(node) if isinstance(node, ast.stmt) else node))
 
 
-def _respelled(node: ast.AST) -> ast.AST:
+def respelled(node: ast.AST) -> ast.AST:
     """A copy with no types, in which each formatted text is an f-string and no error has a cause."""
     plain: ast.AST = _Respell().visit(stripped_of_types(node))
     return plain
@@ -33,13 +33,15 @@ class _Respell(ast.NodeTransformer):
         node = super().generic_visit(node)
         if isinstance(node, ast.Raise):
             node.cause = None
+        if isinstance(node, ast.Return) and node.value is None:
+            node.value = ast.Constant(None)
         return as_f_string(node) or node
 
 
 @lru_cache(maxsize=1024)
 def _plain_code(function: Function) -> str:
     """A parameter keeps its name, by which a caller passes it and pytest finds a fixture."""
-    node = _respelled(function.node)
+    node = respelled(function.node)
     assert isinstance(node, FunctionNode)
     parts = list(ast.walk(node))
     variables = function.local_names - {part.arg for part in parts if isinstance(part, ast.arg)}

@@ -189,7 +189,7 @@ def _name_likeness(old: Function, new: Function) -> float:
 
 
 def _match_alike(old: list[Function], new: list[Function], former: dict[Function, Function]) -> None:
-    outlines = {function: outline(function) for function in (*old, *new)}
+    outlines = {function: _outline(function) for function in (*old, *new)}
     likeness = {(a, b): SequenceMatcher(None, outlines[a], outlines[b]).ratio() for a in old for b in new}
     taken = set()
     for (before, after), ratio in sorted(likeness.items(), key=lambda item: -item[1]):
@@ -198,6 +198,6 @@ def _match_alike(old: list[Function], new: list[Function], former: dict[Function
             taken.add(before)
 
 
-def outline(function: Function) -> list[str]:
+def _outline(function: Function) -> list[str]:
     """One entry for each statement of the body, the names of locals aside."""
     return [code_of(header(node), function.local_names) for node in function.inner_statements if not is_prose(node)]

@@ -156,13 +156,34 @@ REFACTORS = {
     "version": ("__version__ = '1'\n", "__version__ = '2'\n"),
 }
 # What holds the moved code may be new, and its mutants are the kind that any test kills.
-GLUE = {"x = None", "if not (a.banned):", "if not (a.x):", "if not (b.y):", "if not (a.has):", "if x.size > b:"}
-GLUE |= {"pass", "return None"}
+GLUE = {"x = None", "pass", "return None"}
 
 
 @pytest.mark.parametrize("name", REFACTORS)
 def test_a_refactor_of_weakly_tested_code_has_no_finding(findings, name):
     assert findings(*REFACTORS[name], killed_now=GLUE) == {}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("return a.read(b)", "text = a.read(b);;return text"),
+        ("x = a.y if hasattr(a, 'y') else b", "if hasattr(a, 'y'):;; x = a.y  # unrun;;else:;; x = b"),
+        (
+            "for x in a:;; if x or b:;;  continue;; x.go()",
+            "for x in a:;; if x:;;  continue;; if b:;;  continue;; x.go()",
+        ),
+        ("try:;; del a[b];;except KeyError:;; pass", "with suppress(KeyError):;; del a[b]"),
+    ],
+)
+def test_rearranged_code_needs_no_test_that_the_base_lacked(findings, before, after):
+    assert findings(*(one(*body.split(";;")) for body in (before, after))) == {}
+
+
+def test_a_rearranged_statement_may_let_live_what_looks_like_an_old_kill(findings):
+    before, after = one("if a > 1 and b:", "    return 2"), one("if a > 1:", "    if b:", "        return 2")
+    assert findings(before, after, ["if a >= 1 and b:"], tests_are_intact=True) == {}
+    assert findings(before, after, ["if a >= 1 and b:"]) == {"if a >= 1:": "lost_kill"}
 
 
 @pytest.mark.parametrize(
@@ -454,6 +475,13 @@ def test_a_like_statement_in_another_function_ran_only_if_a_test_was_weakened(fi
     after = one("pass") + "def g(a, b):\n    if a.text[b:] == '</>':  # unrun\n        return 1  # unrun\n"
     found = findings(before, after, tests_are_intact=tests_are_intact)
     assert ("no_longer_run" in found.values()) != tests_are_intact
+
+
+def test_a_new_guard_is_not_the_one_that_a_caller_still_has(findings):
+    caller = "def g(a):\n    if not a:\n        raise Refused({!r})\n    return f(a, 1)\n"
+    before = one("return a") + caller.format("no name")
+    after = one("if b > 9:", "    raise Refused('too long')  # unrun", "return a") + caller.format("a name is needed")
+    assert "never_run" in findings(before, after, tests_are_intact=True).values()
 
 
 def test_a_further_call_of_an_extracted_helper_is_new(findings):

@@ -17,6 +17,7 @@ def function(body):
     ("before", "after"),
     [
         ("next = a()\nreturn next + 1", "item = a()\nreturn item + 1"),
+        ("if a: return None\nb()", "if a: return\nb()"),
         ("for row in a:\n    b()", "for _ in a:\n    b()"),
         ("try: a()\nexcept E: raise F(b)", "try: a()\nexcept E as error: raise F(b) from error"),
         ("try: a()\nexcept E: raise F(b)", "try: a()\nexcept E: raise F(b) from None"),
