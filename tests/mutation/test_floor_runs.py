@@ -40,6 +40,12 @@ def test_of_two_like_lines_the_added_one_is_named_as_unrun(shop):
     assert shop.floor()["untested"] == [{"path": "shop/core.py", "lines": [3]}]
 
 
+def test_an_extraction_leaves_nothing_unmeasured(shop):
+    shop.start({"shop/clock.py": "import time\n\n\ndef now():\n    return time.time()\n"})
+    shop.repo.edit("shop/clock.py", "def now():\n", "def now():\n    return _read()\n\n\ndef _read():\n")
+    assert shop.floor()["unmeasured"] == []
+
+
 def test_weakened_test_blocks_though_no_source_changed(shop):
     shop.start()
     shop.repo.edit("tests/test_core.py", "assert fee(11) == 22", "fee(11)")

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from pytest_driftgate.mutation.compare.comparison import Comparison
 from pytest_driftgate.mutation.compare.describe import FOR_SKIPPED_TESTS
+from pytest_driftgate.mutation.match.origins import Origins
 from pytest_driftgate.mutation.run.cached_runner import CachedRunner
 from pytest_driftgate.mutation.scope.renamed_tests import is_among, renamed_tests
 from pytest_driftgate.mutation.scope.targets import Scope, Target
@@ -76,8 +77,18 @@ def _in_function(target: Target, comparison: Comparison, has_values: bool) -> It
     at_function = (function.file.path, function.node.lineno)
     if target in comparison.refused:
         yield Unmeasured(*at_function, f"mutmut cannot read {function.name}: {comparison.refused[target]}")
-    elif not comparison.made[target] and target.required and (target.changed or not has_values):
+        return
+    needs_a_mutant = target.required and (target.changed or not has_values)
+    if needs_a_mutant and not comparison.made[target] and not _only_takes_part_in_a_move(target, comparison.origins):
         yield Unmeasured(*at_function, f"{function.name} yields no mutant")
+
+
+def _only_takes_part_in_a_move(target: Target, origins: Origins) -> bool:
+    """It is new and holds only old code, or the change has left nothing in it but the call of such a function."""
+    steps = [statement for statement in target.post.inner_statements if not does_nothing(statement)]
+    if target.pre is None:
+        return bool(steps) and all(map(origins.is_kept, steps))
+    return bool(steps) and origins.calls_of_extracted_code.issuperset(steps)
 
 
 def untested_lines(scope: Scope, comparison: Comparison) -> Iterator[UntestedLines]:

@@ -131,6 +131,7 @@ class Candidates:
     def _undone_edits(self, pre: Function, post: Function, candidates: list[Candidate]) -> list[Candidate]:
         mutants = _others(extras.with_each_small_edit_undone(self._origins, pre, post), candidates)
         mutants = [mutant for mutant in mutants if not self._generator.is_off_limits(post, mutant.line)]
+        mutants = [mutant for mutant in mutants if mutant.statement not in self._origins.calls_of_extracted_code]
         guards = [guard for guard in new_guards(self._origins, pre, post) if opens_a_new_path(pre, post, guard)]
         untaken = [guard for guard in guards if guard.lineno in self._never_false(post)]
         return [
@@ -141,7 +142,7 @@ class Candidates:
         ]
 
     def _with_rearranged(self, function: Function, candidates: list[Candidate]) -> list[Candidate]:
-        old = self._origins.rearranged(function)
+        old = self._origins.rearranged(function) | self._origins.calls_of_extracted_code
         return [
             replace(one, written=False, is_rearranged=True) if one.mutant.statement in old else one
             for one in candidates

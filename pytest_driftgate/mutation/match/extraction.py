@@ -50,11 +50,14 @@ def _taken_from(origins: Origins, helper: Function, former: Function) -> list[as
 
 
 def _link_call(origins: Origins, statement: ast.stmt, call: ast.Call, origin: ast.stmt) -> None:
-    passed_on = filter(_is_a_name, (*call.args, *(word.value for word in call.keywords)))
+    arguments = [*call.args, *(word.value for word in call.keywords)]
+    passed_on = list(filter(_is_a_name, arguments))
     for node in (call, *call.keywords, *(part for value in passed_on for part in walk(value))):
         origins.link_loosely(origin, node)
     if getattr(statement, "value", None) is call:
         origins.link_loosely(origin, statement)
+        if passed_on == arguments:
+            origins.calls_of_extracted_code.add(statement)
 
 
 def _link_returns(origins: Origins, helper: Function) -> None:

@@ -28,6 +28,8 @@ class Origins:
     ) -> None:
         """`donors` are the other functions of the base from which code may have moved into each. `forms` read all."""
         self.forms = forms
+        self.calls_of_extracted_code: set[ast.stmt] = set()
+        """The statements that only hand plain names to a new helper, which holds what stood in their place."""
         self._formers = formers
         self._donors = donors
         self._helpers = {donor.node.name for some in donors.values() for donor in some}

@@ -484,6 +484,19 @@ def test_a_new_guard_is_not_the_one_that_a_caller_still_has(findings):
     assert "never_run" in findings(before, after, tests_are_intact=True).values()
 
 
+def test_the_call_of_an_extracted_helper_is_not_the_call_that_moved_into_it(findings):
+    body = ["pattern = 'ab' * 2", "a.init(pattern, message=b)"]
+    after = one("a.setup(b)") + one(*body).replace("def f", "def setup")
+    killed = ["a.init(None, message=b)"]
+    assert findings(one(*body), after, killed, killed, tests_are_intact=True) == {}
+
+
+def test_a_helper_that_returns_its_argument_is_no_edit_to_undo(findings):
+    body = ["a.check()", "return a"]
+    after = one("return _checked(a)") + "def _checked(a):\n    a.check()\n    return a\n"
+    assert findings(one(*body), after) == {}
+
+
 def test_a_further_call_of_an_extracted_helper_is_new(findings):
     body = ["a.items.append(b)", "a.state = 'paid'"]
     helper = one(*body).replace("def f", "def _pay")
