@@ -12,6 +12,7 @@ import yaml
 from pytest_driftgate import approvals
 from pytest_driftgate.errors import DriftgateError, InputError
 from pytest_driftgate.files import parse_yaml, read_text
+from pytest_driftgate.loosening.other_tools import changed_picks
 from pytest_driftgate.loosening.pragmas import added_pragmas
 from pytest_driftgate.loosening.values import STAGES, Unreadable, hook_code, looser_settings, stated_settings
 from pytest_driftgate.project import Project
@@ -34,11 +35,6 @@ _NARROWING_OPTIONS = (
 )
 _OFF_SWITCHES = ("--no-driftgate", "no:driftgate")
 _HIDE_A_FAILURE = ("|| true", "continue-on-error: true", "allow_failure: true")
-_PICK_THE_MUTANTS = {
-    "mutmut": r"source_paths|paths_to_mutate|only_mutate|do_not_mutate\w*|disable_mutation_types",
-    "coverage.py": r"omit|exclude_lines|exclude_also",
-}
-_EXCLUDING = ("omit", "exclude_also", "do_not_mutate", "disable_")
 
 
 @dataclass(frozen=True)
@@ -200,26 +196,13 @@ def _looser_commands(edit: _Edit) -> Iterator[Loosening]:
     if STAGES.index(_strictest_stage(after)) < STAGES.index(_strictest_stage(before)):
         yield edit.at("--drift-stage", f"no longer passes --drift-stage={_strictest_stage(before)}")
 
-    for tool, names in _PICK_THE_MUTANTS.items():
-        old_values = _values_of(names, before)
-        for name, value in _values_of(names, after).items():
-            excludes_less = name.startswith(_EXCLUDING) and value < old_values.get(name, set())
-            if value != old_values.get(name) and not excludes_less:
-                yield edit.at(name, f"changes {tool}'s {name}")
+    for tool, name in changed_picks(edit.path, edit.before, edit.after):
+        yield edit.at(name, f"changes {tool}'s {name}")
 
 
 def _strictest_stage(commands: str) -> str:
     stages = [stage for stage in _STAGE_OPTION.findall(commands) if stage in STAGES]
     return max(stages, key=STAGES.index, default=STAGES[0])
-
-
-def _values_of(names: str, text: str) -> dict[str, set[str]]:
-    """The entries of each setting whose name fits a pattern."""
-    values: defaultdict[str, set[str]] = defaultdict(set)
-    for found in re.finditer(rf"^(?:\w+\.)?({names}) *[=:](.*(?:\n+[ \t\]].*)*)", text, re.MULTILINE):
-        entries = (entry.strip(" \t\r[]\"'") for entry in re.split(r"[,\n]", found[2]))
-        values[found[1]].update(filter(None, entries))
-    return values
 
 
 def _as_run(text: str) -> str:

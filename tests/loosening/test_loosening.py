@@ -10,6 +10,7 @@ pytestmark = pytest.mark.usefixtures("outside_ci")
 
 HOOK = "def pytest_driftgate_configure(settings):\n    settings.strict = True\n"
 FLOOR = "run: pytest --mutation-floor"
+WIDER = "changes coverage.py's exclude_also"
 WORKFLOW = ".github/workflows/ci.yml"
 
 
@@ -64,6 +65,11 @@ def test_settings_count_only_when_they_get_looser(shop, before, after, named):
         ("pyproject.toml", "[tool.a]\nomit = ['a.py', 'b.py']\n", "[tool.a]\nomit = ['b.py']\n", []),
         (".coveragerc", "[run]\nomit =\n  # why\n  a.py\n  b.py\n", "[run]\nomit =\n  # why\n  b.py\n", []),
         (".coveragerc", "[run]\nomit = a.py\n", "[run]\nomit = a.py\n  b.py\n", ["changes coverage.py's omit"]),
+        (".coveragerc", "[run]\nomit = a.py, b.py\n", "[run]\nomit = b.py\n", []),
+        (".coveragerc", "[report]\nexclude_also = if a, b\n", "[report]\nexclude_also = if a\n", [WIDER]),
+        ("pyproject.toml", "[a]\nexclude_also = ['if a, b']\n", "[a]\nexclude_also = ['if a']\n", [WIDER]),
+        ("pyproject.toml", "[a]\nexclude_also = ['a # b']\n", "[a]\nexclude_also = ['a # .']\n", [WIDER]),
+        ("pyproject.toml", "[a]\nexclude_also = ['a, b', 'c']\n", "[a]\nexclude_also = [\n'a, b',\n]\n", []),
         ("pyproject.toml", "", "[tool.coverage]\nrun.omit = ['a.py']\n", ["changes coverage.py's omit"]),
     ],
 )
