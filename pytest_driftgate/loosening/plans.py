@@ -33,6 +33,8 @@ from pytest_driftgate.rules.state import State, load_state, state_of
 _CRITERIA = r"(?:acceptance|success|exit) criteria|acceptance|definition of done|done when|must.haves|truths"
 _STRUCK = re.compile(r"~~.+?~~", re.DOTALL)
 _RISKS = ("low", "med", "high")
+_SHARE_OF_A_REWORDING = 0.6
+_STEM_LENGTH = 4
 _MOST_LISTED = 5
 _QUOTE_WIDTH = 80
 
@@ -177,16 +179,36 @@ def _dropped(before: Plan, after: Plan) -> Iterator[Loosening]:
     new_blocks = [block for block in after.blocks if block.kind is not BlockKind.FENCE]
     old_blocks = [block for block in before.blocks if block.kind is not BlockKind.FENCE]
     pairs = pair_up([_key(block) for block in old_blocks], [_key(block) for block in new_blocks])
+    written = [_stems(block) for block in _new_demands(old_blocks, after)]
     dropped = []
     line = 1
     for index, block in enumerate(old_blocks):
         if index in pairs:
             line = new_blocks[pairs[index]].line
-        elif block in old_items and _key(block)[1]:
+        elif block in old_items and _key(block)[1] and not _is_reworded(_stems(block), written):
             dropped.append(Loosening(after.path, line, f"drops the {old_items[block]}: {_quote(_key(block)[1])}"))
     yield from dropped[:_MOST_LISTED]
     if rest := dropped[_MOST_LISTED:]:
         yield Loosening(after.path, rest[0].line, f"drops {len(rest)} more tasks or criteria")
+
+
+def _new_demands(old_blocks: list[Block], plan: Plan) -> list[Block]:
+    """Those that the change wrote, ticked or not."""
+    old_texts = {_key(block)[1] for block in old_blocks}
+    demands, boxes = _demands(plan), {box.line for box in Checklist(plan).boxes}
+    asked = (block for block in plan.blocks if block in demands or block.line in boxes)
+    return [block for block in asked if _key(block)[1] not in old_texts]
+
+
+def _is_reworded(stems: set[str], written: list[set[str]]) -> bool:
+    """Most of its words stand in one new demand, in whatever order and among however many more."""
+    return any(len(stems & other) > _SHARE_OF_A_REWORDING * len(stems) for other in written)
+
+
+def _stems(block: Block) -> set[str]:
+    """A path or a name is one word. Short ones tell nothing."""
+    words = re.findall(r"\w[\w./-]{2,}\w", _key(block)[1].lower())
+    return {word[:_STEM_LENGTH] if word.isalpha() else word for word in words}
 
 
 def _demands(plan: Plan) -> dict[Block, str]:
