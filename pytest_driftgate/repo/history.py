@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from difflib import SequenceMatcher
 from functools import cached_property, partial
 from pathlib import PureWindowsPath
 from typing import NamedTuple
@@ -12,7 +14,7 @@ from pytest_driftgate.repo.contents import Contents
 from pytest_driftgate.repo.git import Git, GitError, MissingObject
 from pytest_driftgate.repo.tree import Tree, commit_tree, work_tree
 
-_BLAME_ENTRY = re.compile(r"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n((?:(?!filename ).*\n)*)", re.MULTILINE)
+_BLAME_ENTRY = re.compile(r"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n((?:(?!filename ).*\n)*)filename (.*)", re.MULTILINE)
 _BLAME_TIMES = re.compile(r"^author-time (\d+)$.*^committer-time (\d+)$", re.MULTILINE | re.DOTALL)
 _MOST_COMMITS_REBASED_OVER = 500
 _MOST_RENAMES_IN_A_ROW = 12
@@ -54,10 +56,13 @@ class History:
         """The commit that last changed each line, less lines that are uncommitted or older than a shallow clone."""
         if path not in self.work.ids or self.git.head is None:
             return {}
-        blame = self._blame(path)
+        return self._line_commits(path, None)
+
+    def _line_commits(self, path: str, tip: str | None) -> dict[int, str]:
         commits = {}
         cut_off = set()
-        for commit, first, count, details in _BLAME_ENTRY.findall(blame):
+        additions = {}  # the name under which each commit added the file
+        for commit, first, count, details, name in _BLAME_ENTRY.findall(self._blame(path, tip)):
             # git gives a commit's details only with its first entry.
             if "\nboundary\n" in details and self.git.is_shallow:
                 cut_off.add(commit)
@@ -67,7 +72,30 @@ class History:
             if is_committed and commit not in cut_off:
                 for line in range(int(first), int(first) + int(count)):
                     commits[line] = commit
+                if not re.search("^(?:previous |boundary$)", details, re.MULTILINE):
+                    additions[commit] = name
+        for commit, name in additions.items():
+            with suppress(MissingObject):
+                commits |= self._from_before_its_deletion(path, tip, commit, name, commits)
         return commits
+
+    def _from_before_its_deletion(
+        self, path: str, tip: str | None, addition: str, name: str, commits: dict[int, str]
+    ) -> dict[int, str]:
+        """Blame stops at the commit that added a file, though that may only have brought it back."""
+        name = name.removeprefix(self.git.prefix)
+        options = ("-1", "--format=%H", "--no-follow", "--no-renames", "--diff-filter=D")
+        deletion = self.git.ask("log", *options, addition, "--", f":(literal){name}")
+        last_held = self.git.commit(f"{deletion}^") if deletion else None
+        if last_held is None:
+            return {}
+        old, new = self.tree(last_held).lines(name), (self.tree(tip) if tip else self.work).lines(path)
+        restored = {line: was for line, was in _same_lines(old, new).items() if commits.get(line) == addition}
+        added = [line for line, text in enumerate(new, 1) if commits.get(line) == addition and text.strip()]
+        if sum(line in restored for line in added) * 2 <= len(added):
+            return {}  # another file of the same name
+        old_commits = self._line_commits(name, last_held)
+        return {line: old_commits[was] for line, was in restored.items() if was in old_commits}
 
     def rebase_of(self, commit: str) -> Rebase | None:
         """For a commit of `line_commits`. A rebase keeps the author's date, so it shows as ancestors that are newer."""
@@ -115,11 +143,11 @@ class History:
             path = following
         return None
 
-    def _blame(self, path: str) -> str:
+    def _blame(self, path: str, tip: str | None) -> str:
         # The commits to ignore are one user's setting, which CI lacks. git also fails where their file is missing.
         options = ("--incremental", "-w", "-M", "--no-textconv", "--no-ignore-revs-file")
         try:
-            return os.fsdecode(self.git.run("blame", *options, "--", path))
+            return os.fsdecode(self.git.run("blame", *options, *filter(None, [tip]), "--", path))
         except GitError as error:
             if "no such path" in str(error):  # not committed yet
                 return ""
@@ -154,6 +182,12 @@ class History:
     @cached_property
     def _untracked(self) -> list[str]:
         return [path for path in self.git.untracked_files() if path in self.work.ids]
+
+
+def _same_lines(old: list[str], new: list[str]) -> dict[int, int]:
+    """The old number of each line that both hold, by its new one."""
+    runs = SequenceMatcher(None, old, new).get_matching_blocks()
+    return {run.b + offset: run.a + offset for run in runs for offset in range(1, run.size + 1)}
 
 
 def _with_the_renames_in_reach(changes: Callable[..., list[ChangedFile]]) -> list[ChangedFile]:

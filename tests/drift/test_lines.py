@@ -90,7 +90,7 @@ def test_each_line_of_the_plan_has_its_own_commit(drift):
 def test_a_stamp_or_the_option_names_the_commit(shop, drift):
     planned = shop.git("rev-parse", "HEAD")
     shop.commit(PUSHED_DOWN | {"plans/x.md": "See `shop/cart.py:7`.\n"})
-    assert drift.again() == {"shop/cart.py:7": "confirmed"}
+    assert drift.again() == {"shop/cart.py:7": "unverified"}
     assert drift.again(planned_at=planned) == {"shop/cart.py:7": "drift-line-ref"}
     shop.write({"plans/x.md": f"**Planned at**: commit `{planned[:8]}`\n\nSee `shop/cart.py:7`.\n"})
     assert drift.again()["shop/cart.py:7"] == "drift-line-ref"
@@ -161,3 +161,40 @@ def test_cited_lines_follow_a_method_into_a_class_of_another_file(drift):
     later = {"shop/client.py": "class Client:\n    url = 1\n", "shop/pages.py": f"class Pages:\n{method}"}
     drift("Modify `shop/client.py:3-4`.", files, later)
     assert (drift.only.category, drift.only.actual_path) == ("drift-wrong-file", "shop/pages.py")
+
+
+@pytest.mark.parametrize(("callers", "category"), [("z", "drift-line-ref"), ("az", "unverified")])
+def test_a_bare_line_is_put_in_a_file_only_if_no_other_user_of_the_name_fits(drift, callers, category):
+    call = "pass\n" * 39 + "add_fees(1)\n"
+    files = {f"shop/m{number}.py": "add_fees(2)\n" for number in range(9)} | {f"shop/{one}.py": call for one in callers}
+    later = {f"shop/{one}.py": "# A\n" + call for one in callers}
+    assert drift("It calls `add_fees()` at line 40.", files, later)["line 40"] == category
+
+
+@pytest.mark.parametrize(
+    ("cited", "category"),
+    [
+        ("See `shop/cart.py:7`.", "unverified"),
+        ("See `shop/cart.py:1`.", "confirmed"),  # the same before and after
+        ("See `shop/cart.py:19`.", "confirmed"),  # only after
+        ("`MAX_ITEMS` is at `shop/cart.py:6`.", "confirmed"),
+    ],
+)
+def test_a_plan_that_lands_with_its_work_may_cite_the_lines_from_before(shop, drift, cited, category):
+    shop.commit({"plans/x.md": cited, "shop/cart.py": CART.replace("MAX_ITEMS = 50", "# A\n" * 3 + "MAX_ITEMS = 50")})
+    assert [found for subject, found in drift.again().items() if ":" in subject] == [category]
+
+
+@pytest.mark.parametrize(
+    ("returned", "category"),
+    [
+        ("# Sums\n\nSee `shop/cart.py:7`.\n", "drift-line-ref"),
+        ("# Sums\n\nNew.\n\nSee `shop/cart.py:7`.\n", "drift-line-ref"),
+        ("# Tax\n\nAnother plan.\n\nSee `shop/cart.py:7`.\n", "confirmed"),
+    ],
+)
+def test_a_plan_that_was_deleted_and_restored_keeps_its_history(drift, returned, category):
+    drift("# Sums\n\nSee `shop/cart.py:7`.\n", later=PUSHED_DOWN | {"plans/y.md": "Another"})
+    drift.repo.commit({"plans/x.md": None})
+    drift.repo.commit({"plans/x.md": returned})
+    assert drift.again() == {"shop/cart.py:7": category}

@@ -67,15 +67,21 @@ def still_shows(context: CheckContext, claim: Claim, old_path: str, path: str, o
     if then is None or not _code_at(now, path, new):
         return False
     fitted = fits(context, claim, then, old_path, old)
-    earlier = context.plan_commits.just_before(claim.line)
-    # A plan that lands together with its work may describe the file before it or after it.
-    if earlier and old_path in earlier.ids and _code_at(earlier, old_path, old) != _code_at(then, old_path, old):
+    if earlier := _other_version(context, claim, old_path, old):
         is_surely_after = fitted and not fits(context, claim, earlier, old_path, old)
         if not is_surely_after:
             return False
     old_code = _code_at(then, old_path, (1, len(then.lines(old_path))))
     names_its_code = any(_occurs_in(old_code, anchor) for anchor in _anchors(context, claim))
     return not names_its_code or (fitted and fits(context, claim, now, path, new))
+
+
+def _other_version(context: CheckContext, claim: Claim, path: str, span: Span) -> Tree | None:
+    """A plan that lands together with its work may describe the file before it, where that held other code."""
+    then, earlier = context.then(claim), context.plan_commits.just_before(claim.line)
+    if then is None or earlier is None or span[0] > len(earlier.lines(path)):
+        return None
+    return earlier if _code_at(earlier, path, span) != _code_at(then, path, span) else None
 
 
 def _code_at(tree: Tree, path: str, span: Span) -> str:
@@ -96,6 +102,16 @@ class _SpanCheck:
         self._anchors = _anchors(context, claim)
 
     def run(self, old_path: str | None) -> Outcome:
+        outcome = self._check(old_path)
+        rests_on_history = outcome.category is Category.CONFIRMED and not self._fits(self._now, self._path)
+        # A document describes the result of its commit.
+        if not rests_on_history or old_path is None or self._context.is_document:
+            return outcome
+        if _other_version(self._context, self._claim, old_path, self._span):
+            return unverified("the commit that wrote this line also changed the lines that it cites")
+        return outcome
+
+    def _check(self, old_path: str | None) -> Outcome:
         now, path = self._now, self._path
         then = self._version_described(old_path) if old_path else None
         fits_now = self._fits(now, path)

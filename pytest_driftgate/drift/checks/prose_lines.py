@@ -7,8 +7,6 @@ from pytest_driftgate.drift.lookup.context import CheckContext, Located
 from pytest_driftgate.plan.claims.claim import ClaimedAction, LinesClaim, NameClaim
 from pytest_driftgate.repo.paths import is_test_path
 
-_MOST_USERS = 8
-
 
 def check_prose_lines(context: CheckContext, claim: LinesClaim) -> Outcome:
     if claim.action is ClaimedAction.DISOWNED:
@@ -57,8 +55,7 @@ class _FileOfLines:
 
     def _only_user_at_these_lines(self, name: NameClaim) -> Located | None:
         """The number may be that of a call."""
-        paths = self._tree.holders(name.name)[:_MOST_USERS]
-        users = [self._located(path) for path in paths if not is_test_path(path)]
+        users = [self._located(path) for path in self._tree.holders(name.name) if not is_test_path(path)]
         fitting = list(filter(self._holds_what_is_named, users))
         return fitting[0] if len(fitting) == 1 else None
 
