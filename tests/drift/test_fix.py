@@ -61,6 +61,31 @@ def test_a_plan_that_lands_with_its_work_keeps_a_number_that_may_be_from_before(
     assert [fix.new.removesuffix(" of `shop/cart.py`") for fix in drift.result.fixes] == fixed
 
 
+COMMANDS = {
+    "git add shop/cart.py shop/invoice.py": "git add shop/basket.py shop/invoice.py",
+    "ruff check \\\n  ./shop/cart.py": "  ./shop/basket.py",
+    "cd other && python cart.py": None,
+    "git add old/shop/cart.py shop/cart.pyi": None,
+    "git mv shop/cart.py shop/trolley.py": None,
+    "git rm \\\n  shop/cart.py": None,
+    "git show main:shop/cart.py": None,
+    "diff shop/cart.py shop/basket.py": None,
+    "sed -n 6,7p shop/cart.py": None,
+}
+
+
+@pytest.mark.parametrize("text", COMMANDS)
+def test_a_command_follows_a_file_that_the_plan_is_pointed_away_from(row, text):
+    fixes = row("Modify `shop/cart.py`.\n\n```bash\n{}\n```\n", later=MOVE).result.fixes
+    assert [fix.new for fix in fixes[1:]] == ([COMMANDS[text]] if COMMANDS[text] else [])
+
+
+def test_a_command_keeps_a_file_whose_move_is_not_certain(drift):
+    plan = "Modify `shop/cart.py`.\n\n```bash\ngit add shop/cart.py\n```\n"
+    drift(plan, later=MOVE | {"shop/trolley.py": "# A\n" + CART})
+    assert drift.result.fixes == ()
+
+
 def test_a_line_that_names_both_ends_of_a_move_is_not_rewritten(drift):
     drift("Take the sums from `shop/cart.py:7` over to `shop/basket.py`.\n", later=MOVE)
     assert drift.result.fixes == ()

@@ -49,16 +49,42 @@ class Corrections:
         for number, proposals in self._proposals.items():
             if text := self._rewritten(number, proposals):
                 lines[number] = text
-        return lines
+        return lines | self._commands(self._moves(only_certain=False))
 
     def certain(self) -> tuple[LineFix, ...]:
-        fixes = []
-        for number, proposals in sorted(self._proposals.items()):
+        lines = self._commands(self._moves(only_certain=True))
+        for number, proposals in self._proposals.items():
             certain = [proposal for proposal in proposals if proposal.is_certain]
             text = self._rewritten(number, certain)
             if text and not self._would_hide_drift(number, certain) and not self._would_merge_files(certain):
-                fixes.append(LineFix(number, self._plan.lines[number - 1], text))
-        return tuple(fixes)
+                lines[number] = text
+        return tuple(LineFix(number, self._plan.lines[number - 1], lines[number]) for number in sorted(lines))
+
+    def _moves(self, *, only_certain: bool) -> dict[str, str]:
+        """The new path of each file that the whole plan is pointed away from, by its old one."""
+        homes: defaultdict[str, set[str | None]] = defaultdict(set)
+        for entry in (entry for entries in self._drift.values() for entry in entries):
+            claim, outcome, context = entry.claim, entry.outcome, entry.context
+            if not isinstance(claim, PathClaim) or context is None or not outcome.about or not outcome.path:
+                continue
+            is_followed = outcome.category is Category.WRONG_FILE and self._proposal(entry) is not None
+            if is_followed and only_certain:
+                is_followed = self._is_path_certain(context, claim, self._finding(entry), outcome.about, outcome.path)
+            homes[outcome.about].add(outcome.path if is_followed else None)
+        return {old_path: path for old_path, (path, *others) in homes.items() if path and not others}
+
+    def _commands(self, moves: dict[str, str]) -> dict[int, str]:
+        """A command such as `git add` makes no claim, but fails on a file that has gone."""
+        lines = {}
+        for number in self._views.claims.command_lines:
+            command = self._plan.lines[number - 1]
+            if (edits := rewrite.command_edits(command, moves)) and (text := rewrite.edited(command, edits)):
+                lines[number] = text
+        return lines
+
+    def _finding(self, entry: Checked) -> Finding | None:
+        category = entry.outcome.category
+        return self._findings.get((entry.line, entry.subject, category)) if category else None
 
     def _rewritten(self, number: int, proposals: list[_Proposal]) -> str | None:
         line = self._plan.lines[number - 1]
@@ -99,7 +125,7 @@ class Corrections:
         claim, outcome, context = entry.claim, entry.outcome, entry.context
         if claim is None or context is None or outcome.path is None or outcome.category not in _CORRECTABLE:
             return None
-        finding = self._findings.get((entry.line, entry.subject, outcome.category))
+        finding = self._finding(entry)
         if finding is None or finding.decision == "keep-original":
             return None
         if outcome.category is Category.WRONG_FILE and names_both_ends(context, claim, outcome.path):
@@ -125,9 +151,7 @@ class Corrections:
         spans = spans or {span: span for span in claim.ranges}
         are_lines_certain &= not self._has_other_numbers_within(context, claim, spans)
         is_same_file = finding.category is Category.LINE_REF
-        is_path_certain = (
-            is_same_file or finding.decision == "approved" or self._is_sure_move(context, claim, old_path, path)
-        )
+        is_path_certain = is_same_file or self._is_path_certain(context, claim, finding, old_path, path)
         if isinstance(claim, LinesClaim):
             edits = rewrite.number_edits(self._text(claim), claim.subject, spans)
             # A missing file has a claim, and a correction, of its own.
@@ -159,8 +183,12 @@ class Corrections:
         outcomes = [self._outcomes.get(name) for name in self._names_in(context, file)]
         return all(outcome and outcome.category is Category.WRONG_FILE and outcome.path == path for outcome in outcomes)
 
-    def _is_sure_move(self, context: CheckContext, claim: Claim, old_path: str, path: str) -> bool:
+    def _is_path_certain(
+        self, context: CheckContext, claim: Claim, finding: Finding | None, old_path: str, path: str
+    ) -> bool:
         """A file that was split has several heirs, and then only the names or the lines beside it can choose."""
+        if finding and finding.decision == "approved":
+            return True
         if claim.action.may_create and context.is_dated_by_its_author(claim):
             return False  # the line may have been amended since, to order a new file in the old place
         if path not in context.now:  # a ticked task is checked against the base, and this change made the move

@@ -14,6 +14,7 @@ _PATH = r"(?:[\w.+~/-]|\\(?=[\w.]))*[\w/]"
 _CITATION = re.compile(
     rf"(?P<url>\w+://\S+)|(?P<path>{_PATH})(?P<lines>(?::|#(?=L)){_RANGE}(?:, ?{_RANGE}(?![\w.]\w))*)?"
 )
+_SHELL_WORD = re.compile(r"""(?<![^\s"'=])(?:\./)?(?P<path>[\w.+/-]+)(?=$|[\s"';)]|::)""")
 _NUMBERS = re.compile(r"(\d+)(?:( ?(?:[-–—]|to|through|\.\.) ?L?)(\d+))?")
 
 Edit = tuple[int, int, str]  # a start, an end, and what to put between them
@@ -45,6 +46,14 @@ def path_edits(text: str, correction: Correction, plan_folder: str, tree: Tree) 
         if new_lines is not None:
             edits.append((citation.start(), citation.end(), path + new_lines))
     return edits
+
+
+def command_edits(command: str, moves: Mapping[str, str]) -> list[Edit]:
+    """For the files that a line of shell names from the root. `moves` gives each new path by the old one."""
+    words = list(_SHELL_WORD.finditer(command))
+    named = {word["path"] for word in words}
+    moved = [word for word in words if word["path"] in moves and moves[word["path"]] not in named]
+    return [(*word.span("path"), moves[word["path"]]) for word in moved]
 
 
 def module_edits(text: str, correction: Correction) -> list[Edit]:

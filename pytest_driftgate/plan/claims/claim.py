@@ -75,6 +75,7 @@ class Claim:
     is_left_for_old_users: bool = False  # its sentence makes it an alias, a shim or a wrapper
     is_where_work_lands: bool = False  # "register x in a.py", "call f() from g()"
     is_edited_by_its_step: bool = False  # "[x] cap `f()` at 10", whose work may land in a caller or a callee
+    has_an_unknown_verb: bool = False  # so that step may also ask for no edit
     is_about_comments: bool = False  # its task's work is comments or layout
     allows_stub: bool = False  # its task asks for something hollow, such as a skeleton
     ranges: tuple[Span, ...] = ()  # the lines of code that it cites
@@ -272,6 +273,7 @@ class Claims:
     definitions: Mapping[Section, frozenset[str]]  # the functions and classes that each task's Python proposes
     modules_shown: frozenset[str]  # those whose code a block gives, under a comment with the file's path
     tasks_with_code: frozenset[Section]  # those whose code blocks define a name
+    command_lines: tuple[int, ...]  # of shell that would do the same to a file under a new path
     spellings: Spellings
     planned_at: str | None  # the commit that the plan says it describes
     covers_all_users: bool  # "update all callers"

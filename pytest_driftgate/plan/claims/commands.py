@@ -1,4 +1,4 @@
-"""The files of code that a document's shell commands run."""
+"""The commands in blocks of shell, and the files of code that they run."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pytest_driftgate.plan.claims.imports import is_shell
 from pytest_driftgate.plan.claims.mention import Mention
 from pytest_driftgate.plan.claims.tokens import path_tokens
-from pytest_driftgate.plan.model import Block
+from pytest_driftgate.plan.model import Block, BlockKind, Plan
 from pytest_driftgate.repo.paths import is_code_path
 
 _RUNS_A_FILE = re.compile(
@@ -14,6 +14,20 @@ _RUNS_A_FILE = re.compile(
     r"(?P<file>[\w./-]+)(?=[ :]|$).*",
     re.MULTILINE,
 )
+_COMMAND = re.compile(r"(?:.*\\\n)*+.+")
+# It moves or removes the file, or reads its history or its lines by number.
+_TIED_TO_THE_OLD_FILE = re.compile(r"(?<![\w./-])(?:mv|rm|sed|git (?:log|show|checkout|restore|blame))(?= )")
+
+
+def lines_about_files(plan: Plan) -> Iterator[int]:
+    """The lines of shell that would do the same to a file under its new path."""
+    for block in plan.blocks:
+        if block.kind is not BlockKind.FENCE or not is_shell(block):
+            continue
+        for command in _COMMAND.finditer(block.text):
+            if not _TIED_TO_THE_OLD_FILE.search(command[0]):
+                lines = range(block.line_at(command.start()), block.line_at(command.end()) + 1)
+                yield from (line for line in lines if line not in plan.ignored_lines)
 
 
 def files_run(block: Block) -> Iterator[Mention]:

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.blocks import read_block
 from pytest_driftgate.plan.claims.claim import Claim, Claims, PathClaim, QuoteClaim, Role, Surroundings
+from pytest_driftgate.plan.claims.commands import lines_about_files
 from pytest_driftgate.plan.claims.documents import read_as_document
 from pytest_driftgate.plan.claims.fences import (
     definitions_by_task,
@@ -77,6 +78,7 @@ def extract_claims(plan: Plan) -> Claims:
         definitions=definitions_by_task(plan),
         modules_shown=frozenset(filter(None, map(module_shown, fences))),
         tasks_with_code=frozenset(tasks_with_code),
+        command_lines=tuple(lines_about_files(plan)),
         spellings=Spellings(plan),
         planned_at=stamp[1] if stamp else None,
         covers_all_users=bool(words.COVERS_ALL_USERS.search(text)),
