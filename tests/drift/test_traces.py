@@ -27,6 +27,7 @@ TASKS = {
     "`shop/returns.py` — pad the cents": "shop/returns.py",
     "Tax\n  - Round it up in `take_back()`": "take_back()",
     "Cover a zero total in `tests/test_returns.py`": "tests/test_returns.py",
+    "Widen the window in `take_back()`": "take_back()",
     "Cap the total at 9 in shop/tax.py": None,
     "Stop `checkout()` overcharging": None,  # in what it calls
     "Guard `in_stock()` against zero": None,  # in its caller
@@ -48,13 +49,13 @@ TASKS = {
 
 @pytest.fixture(scope="module")
 def findings_with(new_drift):
-    def find(work, tasks):
+    def find(work, tasks, category="gap"):
         drift = new_drift()
         base = drift.repo.commit(BASE)
         paths = {f"p/{number}/x.md": task for number, task in enumerate(tasks)}
         drift.repo.commit(work | {path: f"# X\n\n- [x] {task}\n" for path, task in paths.items()})
         specs = drift.report(specs=["p"], stage="auto", base=base).specs
-        return {paths[spec.path]: [one.subject for one in spec.findings if one.category == "gap"] for spec in specs}
+        return {paths[spec.path]: [one.subject for one in spec.findings if one.category == category] for spec in specs}
 
     return find
 
@@ -72,3 +73,14 @@ def test_an_edit_leaves_a_trace(findings, task):
 def test_settings_that_the_plan_does_not_name_may_do_the_work(findings_with):
     task = "Limit `take_back()` to five calls a minute"
     assert findings_with({"nginx.conf": "limit_req 5;\n"}, [task]) == {task: []}
+
+
+def test_a_verb_that_may_ask_for_no_edit_is_pointed_out_and_does_not_block(findings_with):
+    tasks = {
+        "Quantise the cents in `take_back()`": ["take_back()"],
+        "Catalogue the branches in `shop/returns.py`": ["shop/returns.py"],
+        "Quantise the cents in `vat()`": [],
+        "Verify the cents in `take_back()`": [],
+        "The cents in `take_back()` are whole": [],
+    }
+    assert findings_with(WORK, tasks, "ac-reinterpretation") == tasks

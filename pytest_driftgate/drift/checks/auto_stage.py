@@ -139,13 +139,13 @@ class AutoStage:
         if not done:
             return []
         checked = judge_after(self._views.base, done)
-        undone = {entry.claim for entry in checked if entry.outcome.severity is Severity.HIGH}
+        undone = {entry.claim for entry in checked if entry.outcome.may_be_undone}
         landed = self._landed_earlier([claim for claim in done if claim in undone])
         for index, entry in enumerate(checked):
             outcome = entry.outcome
             if today := self._true_today(entry):
                 outcome = today
-            elif entry.claim in landed and outcome.category is Category.GAP:
+            elif entry.claim in landed and outcome.category in (Category.GAP, Category.REINTERPRETATION):
                 outcome = unverified("this change does not do it, but an earlier one may have")
             elif outcome.category in (Category.MISSING_SCOPE, Category.LINE_REF):
                 outcome = unverified("its task is done, so it describes code of the past")
@@ -176,7 +176,7 @@ class AutoStage:
         if not claims or self._views.origin is self._views.base:
             return set()
         checked = judge_after(self._views.origin, claims)
-        undone = {entry.claim for entry in checked if entry.outcome.severity is Severity.HIGH}
+        undone = {entry.claim for entry in checked if entry.outcome.may_be_undone}
         return {claim for claim in claims if claim not in undone}
 
     def _is_committed_after_its_work(self) -> bool:

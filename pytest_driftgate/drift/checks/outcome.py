@@ -26,6 +26,10 @@ class Outcome:
     def is_drift(self) -> bool:
         return self.severity is not Severity.NONE
 
+    @property
+    def may_be_undone(self) -> bool:
+        return self.severity is Severity.HIGH or self.resolution == CARRY_OUT
+
 
 def found(
     category: Category, state: str, resolution: str, at: Place | str | None = None, about: str | None = None

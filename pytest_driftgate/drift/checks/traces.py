@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pytest_driftgate.drift.checks.outcome import Outcome, not_done
+from pytest_driftgate.drift.checks.outcome import CARRY_OUT, Outcome, not_done, reinterpreted
 from pytest_driftgate.drift.checks.verify import Checked
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.edits import Edits
@@ -14,13 +14,13 @@ from pytest_driftgate.results.spec import Category, Severity
 
 
 def with_traceless_edits(context: CheckContext, checked: list[Checked]) -> list[Checked]:
-    """For the steps whose words do not say what shows them to be done. Each gets one finding at most."""
+    """For the steps whose words do not say what shows them to be done. Each gets one gap at most."""
     edits = Edits(context, context.history.work)
     reported = {entry.line for entry in checked if entry.outcome.severity is Severity.HIGH}
     result = []
     for entry in checked:
         undone = None if entry.line in reported else _undone(context, edits, entry)
-        if undone:
+        if undone and undone.severity is Severity.HIGH:
             reported.add(entry.line)
         result.append(replace(entry, outcome=undone or entry.outcome))
     return result
@@ -34,9 +34,10 @@ def _undone(context: CheckContext, edits: Edits, entry: Checked) -> Outcome | No
         return None
     if any(edits.is_worked_on(claim, file) for file in set(_files_that_may_show_it(context, edits, claim))):
         return None
-    return not_done(
-        f"{path} {edits.why_not_worked_on(path)}. No code that it uses, or that uses it, has changed.", path
-    )
+    state = f"{path} {edits.why_not_worked_on(path)}. No code that it uses, or that uses it, has changed."
+    if claim.has_an_unknown_verb:
+        return reinterpreted(f"{state} So the step is done only if it asks for no edit.", CARRY_OUT, path)
+    return not_done(state, path)
 
 
 def _is_edited_code(context: CheckContext, claim: Claim, path: str) -> bool:

@@ -22,7 +22,12 @@ from pytest_driftgate.plan.claims.claim import (
     TopicClaim,
 )
 from pytest_driftgate.plan.claims.fences import is_defined_after, replacement_for
-from pytest_driftgate.plan.claims.landing import is_edited_by_its_step, is_taken_as_made, is_where_work_lands
+from pytest_driftgate.plan.claims.landing import (
+    is_edited_by_its_step,
+    is_taken_as_made,
+    is_where_work_lands,
+    may_be_edited_by_its_step,
+)
 from pytest_driftgate.plan.claims.mention import Kind, Mention
 from pytest_driftgate.plan.model import Block, BlockKind
 
@@ -47,6 +52,8 @@ def freeze(mentions: Sequence[Mention]) -> dict[Mention, Claim]:
 def _shared(mention: Mention, home: Claim | None) -> Shared:
     is_edited = is_edited_by_its_step(mention)
     takes_the_work = is_where_work_lands(mention)
+    may_be_edited = not is_edited and not takes_the_work and may_be_edited_by_its_step(mention)
+    is_edited = is_edited or may_be_edited
     work = _words_of_work(mention.block) if mention.action.is_work or takes_the_work or is_edited else ""
     clause = f"{mention.before} {mention.after}"
     return {
@@ -70,6 +77,7 @@ def _shared(mention: Mention, home: Claim | None) -> Shared:
         "is_left_for_old_users": not mention.action.removes and bool(words.LEFT_FOR_OLD_USERS.search(clause)),
         "is_where_work_lands": takes_the_work,
         "is_edited_by_its_step": is_edited,
+        "has_an_unknown_verb": may_be_edited,
         "is_about_comments": bool(words.WORK_ON_COMMENTS.search(work)),
         "allows_stub": bool(words.WORK_ON_A_STUB.search(work)),
         "ranges": mention.ranges,

@@ -1,5 +1,7 @@
 """Where the work of a step lands. Only the check of finished work asks this, as it says nothing of what exists."""
 
+import re
+
 from pytest_driftgate.plan.claims import vocabulary as words
 from pytest_driftgate.plan.claims.claim import ClaimedAction
 from pytest_driftgate.plan.claims.mention import Kind, Mention
@@ -22,13 +24,23 @@ def is_where_work_lands(mention: Mention) -> bool:
 
 def is_edited_by_its_step(mention: Mention) -> bool:
     """As in "[ ] cap `f()` at 10", "[ ] round the fee in `a.py`" or "[ ] `a.py`: pad the cents"."""
+    return _is_acted_on(mention, words.EDITS_WHAT_FOLLOWS)
+
+
+def may_be_edited_by_its_step(mention: Mention) -> bool:
+    """The same with a verb that we do not know, which may also ask for a look or a run."""
+    is_all_unknown = mention.action is ClaimedAction.MENTION and not mention.is_unread and mention.before != ""
+    return is_all_unknown and _is_acted_on(mention, words.MAY_EDIT_WHAT_FOLLOWS)
+
+
+def _is_acted_on(mention: Mention, orders: re.Pattern[str]) -> bool:
     has_a_box = any(block.text.startswith(_BOXES) for block in (mention.block, *mention.block.leads()))
     if not has_a_box or mention.action not in _SAYS_NO_MORE or mention.is_afterwards:
         return False
     if mention.before == "":
         is_edited = mention.is_path and words.EDIT_AFTER_A_FILE.match(mention.after) is not None
     else:
-        order = words.EDITS_WHAT_FOLLOWS.fullmatch(mention.before)
+        order = orders.fullmatch(mention.before)
         is_edited = order is not None and _takes_the_edit(mention, order["verb"], order["acted_on"])
     if not is_edited or words.ITS_RESULT.match(mention.after) or is_uncertain(mention):
         return False

@@ -184,11 +184,21 @@ _EDITS = any_of(
     "default emit encode escape filter forbid forward give guard hash honou?r limit lower(?:case)? make mask "
     "memoi[sz]e normali[sz]e pad paginate parameteri[sz]e parse permit persist prevent propagate redact refuse "
     "return round saniti[sz]e seriali[sz]e shorten sort stop stream strip support switch teach tolerate trim "
-    "truncate wrap"
+    "truncate wrap aggregate collapse delegate derive enrich generali[sz]e invalidate narrow populate reduce restrict "
+    "rewire shrink slim strengthen thread widen"
 )
 _AN_EDIT = rf"(?:{_EDITS}|fall back|short-circuit)(?! (?:sure|certain|no)\b)"
 EDITS_WHAT_FOLLOWS = pattern(
     rf"(?:step \w+: )?(?P<verb>{_AN_EDIT}|cover) (?:(?P<acted_on>[^§:(]+) (?:in|inside|within) )?{FILLER}"
+)
+# Any other first word may be a verb of either kind, unless it is known to ask for no edit, or to be no verb.
+_ASKS_FOR_NO_EDIT = any_of(
+    f"{OTHER_VERBS} {USE} make cover measure time profile benchmark validate audit examine study trace note leave "
+    "retain maintain commit the an? no all each"
+)
+MAY_EDIT_WHAT_FOLLOWS = pattern(
+    rf"(?:step \w+: )?(?!(?:{_ASKS_FOR_NO_EDIT}|{PREPOSITION.pattern}) )(?P<verb>[a-z-]+) "
+    rf"(?:(?P<acted_on>[^§:(]+) (?:in|inside|within) )?{FILLER}"
 )
 EDITS_A_TEST = "cover"
 EDITS_A_WHOLE_FILE = ("teach", "give", "make")
