@@ -28,6 +28,24 @@ def follow_lines(before: Sequence[str], after: Sequence[str], first: int, last: 
     return _between_neighbours(versions, start, end)
 
 
+def follow_span(before: Sequence[str], after: Sequence[str], first: int, last: int) -> tuple[int, int] | None:
+    """The new first and last line. None unless the text at both ends is found again."""
+    start = follow_lines(before, after, first, last)
+    if start is None or not start.intact:
+        return None
+    # A lone `)` or `},` is known only by what it closes.
+    if first == last > 1 and len(before[first - 1].strip()) < _TELLING_LENGTH:
+        is_same_block = before[first - 2].strip() == after[start.line - 2].strip()
+        return (start.line, start.line) if is_same_block else None
+    shifted = start.line + last - first
+    if before[first - 1 : last] == after[start.line - 1 : shifted]:
+        return start.line, shifted
+    end = follow_lines(before, after, last, last)
+    if end is None or not end.intact or end.line < start.line:
+        return None
+    return start.line, end.line
+
+
 class _Versions:
     """Two versions of a file, without indentation. Lines are counted from 0."""
 

@@ -29,6 +29,8 @@ def test_a_fix_keeps_the_lines_own_spelling(row, text):
 
 
 PUSHED_DOWN = {"shop/cart.py": "# A\n" + CART}
+TRIMMED = CART[: CART.index("    if len")] + "    pass\n"
+REWORDED = CART[: CART.index("    if len")] + "    assert lines\n"
 MOVED_ALONE = "- Modify: `shop/basket.py`, `shop/invoice.py`"
 
 
@@ -45,6 +47,11 @@ MOVED_ALONE = "- Modify: `shop/basket.py`, `shop/invoice.py`"
         ("- Modify: `shop/cart.py`, `shop/invoice.py`\n\nFix `check_size()` (lines 16-17).", MOVE, MOVED_ALONE),
         ("The `MAX_ITEMS` check (`shop/cart.py:7`).", PUSHED_DOWN, None),  # it was never there
         ("See `shop/cart.py:10-17`, the calls at 11 and 12.", PUSHED_DOWN, None),
+        ("See `shop/cart.py` at lines 7 and 12.", PUSHED_DOWN, None),
+        ("The `gift_wrap` block (`shop/cart.py:7`).", PUSHED_DOWN, None),  # of code that this commit never had
+        ("Add `gift_wrap` at `shop/cart.py:7`.", PUSHED_DOWN, "Add `gift_wrap` at `shop/cart.py:8`."),
+        ("The end of `check_size()` (`shop/cart.py:17`).", {"shop/cart.py": "# A\n" * 30 + REWORDED}, None),
+        ("In `shop/cart.py`, `check_size()` (line 15): delete line 17.", {"shop/cart.py": "# A\n" + TRIMMED}, None),
     ],
 )
 def test_a_number_is_rewritten_only_to_the_code_that_the_plan_means(drift, plan, later, fixed):
@@ -59,6 +66,40 @@ def test_a_plan_that_lands_with_its_work_keeps_a_number_that_may_be_from_before(
     drift.repo.commit({"shop/cart.py": "# A\n" * 4 + CART})
     drift.again()
     assert [fix.new.removesuffix(" of `shop/cart.py`") for fix in drift.result.fixes] == fixed
+
+
+@pytest.mark.parametrize(
+    ("step", "fixed"),
+    [
+        ("Create `shop/fees.py`.", ["shop/cart.py:8", "shop/cart.py:16"]),
+        ("Create `shop/invoice.py`.", ["shop/cart.py:16"]),
+        ("Before:\n```python\nreturn round(price) * amount\n```", ["shop/cart.py:16"]),
+    ],
+)
+def test_a_plan_that_was_committed_after_its_work_keeps_a_number_that_no_name_bears_out(drift, step, fixed):
+    drift(f"Modify `shop/cart.py:7`\n\nModify `check_size()` at `shop/cart.py:15`\n\n{step}\n", later=PUSHED_DOWN)
+    assert [fix.new.split("`")[-2] for fix in drift.result.fixes] == fixed
+
+
+def test_a_number_in_one_of_two_files_of_that_name_is_left_to_a_person(drift):
+    plan = "Modify `shop/cart.py`.\n\nThe command takes them in another order (`cart.py:7`).\n"
+    drift(plan, {"cli/cart.py": "pass\n" * 9}, PUSHED_DOWN)
+    assert (drift.only.category, drift.result.fixes) == ("drift-line-ref", ())
+
+
+@pytest.mark.parametrize(("new_entry", "fixed"), [(0, ["Add one after `shop/fees.py:5`."]), (4, [])])
+def test_a_closing_bracket_is_not_taken_for_that_of_a_newer_block(drift, new_entry, fixed):
+    lines = ["FEES = [", "    {", "        'kind': 'postage',", "    },", "]", "LARGEST_FEE = 1", "SMALLEST_FEE = 0"]
+    later = [*lines[:new_entry], *(["{", "'kind': 'wrapping',", "},"] if new_entry else ["# A"]), *lines[new_entry:]]
+    drift("Add one after `shop/fees.py:4`.", {"shop/fees.py": "\n".join(lines)}, {"shop/fees.py": "\n".join(later)})
+    assert [fix.new for fix in drift.result.fixes] == fixed
+
+
+def test_a_new_number_is_not_put_under_the_old_path_of_a_file_that_was_split(drift):
+    split = CART.index("def cart_total")
+    later = {"shop/cart.py": None, "shop/sums.py": "# A\n" + CART[split:], "shop/lines.py": CART[:split]}
+    drift("Change `shop/cart.py` line 12.", later=later)
+    assert drift.result.fixes == ()
 
 
 COMMANDS = {

@@ -72,8 +72,16 @@ def still_shows(context: CheckContext, claim: Claim, old_path: str, path: str, o
         if not is_surely_after:
             return False
     old_code = _code_at(then, old_path, (1, len(then.lines(old_path))))
-    names_its_code = any(_occurs_in(old_code, anchor) for anchor in _anchors(context, claim))
+    anchors = _anchors(context, claim)
+    names_its_code = any(_occurs_in(old_code, anchor) or _is_lost(context, then, anchor) for anchor in anchors)
     return not names_its_code or (fitted and fits(context, claim, now, path, new))
+
+
+def _is_lost(context: CheckContext, then: Tree, anchor: Claim) -> bool:
+    """A name that the code lacked and the plan does not bring in shows that the plan describes other code."""
+    if not isinstance(anchor, NameClaim) or not anchor.is_distinctive or then.holders(anchor.name):
+        return False
+    return not context.intends.may_create_name(anchor.name) and not context.intends.sketches(anchor.name)
 
 
 def _other_version(context: CheckContext, claim: Claim, path: str, span: Span) -> Tree | None:

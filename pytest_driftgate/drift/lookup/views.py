@@ -38,17 +38,17 @@ class Views:
 
     @cached_property
     def today(self) -> CheckContext:
-        return self._context(None)
+        return self.at(None)
 
     @cached_property
     def base(self) -> CheckContext:
-        return self._context(self.branch.base)
+        return self.at(self.branch.base)
 
     @cached_property
     def origin(self) -> CheckContext:
         """The code before any work on the plan. For a plan that this change adds, that is the base."""
         commit = self.branch.origin(self.path)
-        return self.base if commit in (None, self.branch.base) else self._context(commit)
+        return self.base if commit in (None, self.branch.base) else self.at(commit)
 
     @cached_property
     def has_made_its_files(self) -> bool:
@@ -70,7 +70,7 @@ class Views:
             return False  # this spares the search for the origin
         return sum(not _is_in_its_place(self.today, claim, self.origin.now) for claim in defined) > len(names) / 2
 
-    def _context(self, commit: str | None) -> CheckContext:
+    def at(self, commit: str | None) -> CheckContext:
         context = CheckContext(self.project, self.history, self.claims, self._siblings, self.blame, commit)
         context.trace_missing_files()
         return context

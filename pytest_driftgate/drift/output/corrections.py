@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pytest_driftgate.drift.checks.lines import still_shows
 from pytest_driftgate.drift.checks.verify import Checked
 from pytest_driftgate.drift.decide import Sourced
 from pytest_driftgate.drift.lookup import resolve
@@ -15,9 +14,9 @@ from pytest_driftgate.drift.lookup.moves import arrivals, is_the_only_home, keep
 from pytest_driftgate.drift.lookup.planned_files import names_both_ends
 from pytest_driftgate.drift.lookup.views import Views
 from pytest_driftgate.drift.output import rewrite
+from pytest_driftgate.drift.output.numbering import Numbering
 from pytest_driftgate.drift.output.rewrite import Correction, Edit
-from pytest_driftgate.plan.claims.claim import Claim, LinesClaim, NameClaim, PathClaim, Span
-from pytest_driftgate.repo.follow import follow_lines
+from pytest_driftgate.plan.claims.claim import Claim, LinesClaim, NameClaim, PathClaim
 from pytest_driftgate.results.spec import Category, Finding, LineFix
 
 _CORRECTABLE = (Category.WRONG_FILE, Category.LINE_REF)
@@ -33,11 +32,15 @@ class _Proposal:
 class Corrections:
     def __init__(self, views: Views, checked: Sequence[Checked], findings: Sequence[Sourced]) -> None:
         self._views = views
+        self._numbering = Numbering(views)
         self._plan = views.claims.plan
         self._folder = posixpath.dirname(self._plan.path)
         self._outcomes = {entry.claim: entry.outcome for entry in checked}
         self._drift: defaultdict[int, list[Checked]] = defaultdict(list)
+        self._citations: defaultdict[int, set[Claim]] = defaultdict(set)
         for entry in checked:
+            if entry.claim and entry.claim.ranges:
+                self._citations[entry.line].add(entry.claim)
             if entry.outcome.is_drift:
                 self._drift[entry.line].append(entry)
         # The finding of a claim that a line repeats stands for each repeat.
@@ -56,7 +59,8 @@ class Corrections:
         for number, proposals in self._proposals.items():
             certain = [proposal for proposal in proposals if proposal.is_certain]
             text = self._rewritten(number, certain)
-            if text and not self._would_hide_drift(number, certain) and not self._would_merge_files(certain):
+            would_mislead = self._would_merge_files(certain) or self._would_mix_versions(number, certain)
+            if text and not would_mislead and not self._would_hide_drift(number, certain):
                 lines[number] = text
         return tuple(LineFix(number, self._plan.lines[number - 1], lines[number]) for number in sorted(lines))
 
@@ -96,6 +100,16 @@ class Corrections:
         files = (self._outcomes.get(one.claim) for one in proposals if isinstance(one.claim, PathClaim))
         moves = {(file.about, file.path) for file in files if file and file.category is Category.WRONG_FILE}
         return len(moves) > len({path for _, path in moves})
+
+    def _would_mix_versions(self, number: int, proposals: list[_Proposal]) -> bool:
+        """New numbers would stand beside old ones, or under an old path."""
+        corrected = {proposal.claim for proposal in proposals}
+        renumbered = [claim for claim in corrected if claim.ranges]
+        if not renumbered:
+            return False
+        files = {claim.home for claim in renumbered if claim.home and claim.home.line == number}
+        left = (self._outcomes.get(claim) for claim in (self._citations[number] | files) - corrected)
+        return any(outcome is None or outcome.category is not Category.CONFIRMED for outcome in left)
 
     def _would_hide_drift(self, number: int, proposals: list[_Proposal]) -> bool:
         """An edited line is taken to describe today's code, so drift that only history shows would pass unseen."""
@@ -145,11 +159,10 @@ class Corrections:
     ) -> _Proposal | None:
         place = context.locate(claim.home if isinstance(claim, LinesClaim) and claim.home else claim)
         old_path = place.then or place.now or (about if finding.category is Category.WRONG_FILE else path) or path
-        spans, are_lines_certain = self._new_spans(context, claim, old_path, path, finding.actual_line)
+        spans, are_lines_certain = self._numbering.new_spans(context, claim, old_path, path, finding.actual_line)
         if claim.ranges and not spans and finding.category is Category.LINE_REF:
             return None
         spans = spans or {span: span for span in claim.ranges}
-        are_lines_certain &= not self._has_other_numbers_within(context, claim, spans)
         is_same_file = finding.category is Category.LINE_REF
         is_path_certain = is_same_file or self._is_path_certain(context, claim, finding, old_path, path)
         if isinstance(claim, LinesClaim):
@@ -159,12 +172,6 @@ class Corrections:
             return _Proposal(claim, edits, are_lines_certain and is_path_certain and is_file_corrected)
         correction = Correction(path if is_same_file else old_path, path, spans)
         return _Proposal(claim, self._path_edits(claim, correction), are_lines_certain and is_path_certain)
-
-    def _has_other_numbers_within(self, context: CheckContext, claim: Claim, spans: dict[Span, Span]) -> bool:
-        """As in "lines 50-79 (the prints at 57 and 74)". Those would be left behind."""
-        cited = {line for other in (claim, *context.around(claim).neighbours) for span in other.ranges for line in span}
-        others = rewrite.bare_numbers(self._text(claim)) - cited
-        return any(old != new and old[0] < number < old[1] for old, new in spans.items() for number in others)
 
     def _of_moved_name(self, context: CheckContext, file: PathClaim, finding: Finding, path: str) -> _Proposal | None:
         """A name has left a file that is still there. The path follows only if all that is said to be in it went."""
@@ -208,39 +215,6 @@ class Corrections:
         have_arrived = (name for name in names if path in arrivals(context, name, old_path, then))
         return are_there and any(keeps_its_code(context, name, then, old_path, path) for name in have_arrived)
 
-    def _new_spans(
-        self, context: CheckContext, claim: Claim, old_path: str, path: str, found_at: int | None
-    ) -> tuple[dict[Span, Span], bool]:
-        """Where each cited range stands today, and whether that is certain."""
-        if not claim.ranges:
-            return {}, True
-        if found_at is None:
-            return {}, False
-        # A stated commit stays as it is, so new numbers would be followed from it a second time.
-        may_renumber = self._views.blame.stated is None
-        then = context.then(claim)
-        old_lines, new_lines = then.lines(old_path) if then else [], context.now.lines(path)
-        followed = {span: _followed(old_lines, new_lines, span) for span in claim.ranges}
-        spans = {span: new for span, new in followed.items() if new is not None}
-        if len(spans) == len(followed) and found_at in (first for first, _ in spans.values()):
-            has_stayed = all(span == new for span, new in spans.items())
-            holds_the_same = all(still_shows(context, claim, old_path, path, *pair) for pair in spans.items())
-            return spans, has_stayed or (may_renumber and holds_the_same)
-        if len(claim.ranges) > 1:
-            return {}, False
-        [(first, last)] = claim.ranges
-        is_certain = may_renumber and first == last and self._is_only_definition(context, claim, path, found_at)
-        return {(first, last): (found_at, found_at + last - first)}, is_certain
-
-    def _is_only_definition(self, context: CheckContext, claim: Claim, path: str, line: int) -> bool:
-        """Whether the one name that the plan puts at a line is defined there, and nowhere else in the file."""
-        module = context.now.module(path)
-        names = self._names_in(context, claim)
-        is_file_guessed = isinstance(claim, LinesClaim) and claim.home is None
-        if module is None or len(names) != 1 or is_file_guessed or names[0].is_only_used:
-            return False
-        return [definition.line for definition in module.find(names[0].name)] == [line]
-
     def _path_edits(self, claim: Claim, correction: Correction) -> list[Edit]:
         text = self._text(claim)
         is_a_leaf_of_a_tree = resolve.normal(claim.target) not in text.replace("\\", "/")
@@ -262,18 +236,3 @@ def _has_left_its_class(context: CheckContext, name: NameClaim, path: str) -> bo
     owner = name.target.rpartition(".")[0]
     is_there = bool(context.now.find(path, name.name))
     return owner[:1].isupper() and is_there and not context.now.find(path, name.name, owner)
-
-
-def _followed(old_lines: list[str], new_lines: list[str], span: Span) -> Span | None:
-    """None unless the text at both ends of the range is found again."""
-    first, last = span
-    start = follow_lines(old_lines, new_lines, first, last)
-    if start is None or not start.intact:
-        return None
-    shifted = start.line + last - first
-    if old_lines[first - 1 : last] == new_lines[start.line - 1 : shifted]:
-        return start.line, shifted
-    end = follow_lines(old_lines, new_lines, last, last)
-    if end is None or not end.intact or end.line < start.line:
-        return None
-    return start.line, end.line

@@ -1,0 +1,98 @@
+"""Where cited lines stand today, and whether that is certain enough to write into the plan.
+
+History shows where the text at a number went. It cannot show that the number was right when it was committed.
+"""
+
+from pytest_driftgate.drift.checks.lines import fits, still_shows
+from pytest_driftgate.drift.checks.verify import check_claim
+from pytest_driftgate.drift.lookup.context import CheckContext
+from pytest_driftgate.drift.lookup.views import Views
+from pytest_driftgate.drift.output import rewrite
+from pytest_driftgate.plan.claims.claim import Claim, LinesClaim, QuoteClaim, Span
+from pytest_driftgate.repo.follow import follow_span
+from pytest_driftgate.repo.tree import Tree
+
+_SHARE_OF_A_LATE_PLAN = 0.25  # of its steps, those that were done when it was committed
+_MOST_STEPS_WEIGHED = 40
+_NEARBY = 30  # lines
+
+
+class Numbering:
+    def __init__(self, views: Views) -> None:
+        self._views = views
+        self._is_late: dict[str, bool] = {}
+
+    def new_spans(
+        self, context: CheckContext, claim: Claim, old_path: str, path: str, found_at: int | None
+    ) -> tuple[dict[Span, Span], bool]:
+        """Where each cited range stands today, and whether that is certain."""
+        if not claim.ranges:
+            return {}, True
+        if found_at is None:
+            return {}, False
+        then = context.then(claim)
+        old_lines, new_lines = then.lines(old_path) if then else [], context.now.lines(path)
+        spans = {span: new for span in claim.ranges if (new := follow_span(old_lines, new_lines, *span))}
+        if then and spans.keys() == set(claim.ranges) and found_at in (first for first, _ in spans.values()):
+            if all(span == new for span, new in spans.items()):
+                return spans, True
+            is_certain = all(
+                still_shows(context, claim, old_path, path, span, new)
+                and self._was_right(context, claim, then, old_path, span)
+                for span, new in spans.items()
+            )
+        elif len(claim.ranges) == 1:
+            [(first, last)] = claim.ranges
+            spans = {(first, last): (found_at, found_at + last - first)}
+            is_certain = first == last and _is_the_head_of_its_name(context, claim, old_path, path, found_at)
+        else:
+            return {}, False
+        # A stated commit stays as it is, so new numbers would be followed from it a second time.
+        may_renumber = self._views.blame.stated is None and not self._leaves_numbers_behind(context, claim)
+        return spans, is_certain and may_renumber
+
+    def _was_right(self, context: CheckContext, claim: Claim, then: Tree, path: str, span: Span) -> bool:
+        """A name at those lines shows it. With none, nothing must speak against the file or the commit."""
+        if fits(context, claim, then, path, span):
+            return True
+        spelling = (claim.home or claim).target
+        if spelling not in then and len(then.ending_in(spelling)) > 1:
+            return False
+        return then.commit is None or not self._was_committed_late(then.commit)
+
+    def _was_committed_late(self, commit: str) -> bool:
+        """Work on the plan was well under way, so its numbers are those of some earlier code."""
+        if commit not in self._is_late:
+            context = self._views.at(commit)
+            steps = [claim for claim in context.claims.all if _shows_progress(claim)]
+            written = [claim for claim in steps if self._views.blame.by_line.get(claim.line) == commit]
+            stride = len(written) // _MOST_STEPS_WEIGHED + 1
+            outcomes = (check_claim(context, claim) for claim in written[::stride])
+            are_done = [outcome.is_drift for outcome in outcomes if outcome and outcome.category]
+            self._is_late[commit] = sum(are_done) > _SHARE_OF_A_LATE_PLAN * len(are_done)
+        return self._is_late[commit]
+
+    def _leaves_numbers_behind(self, context: CheckContext, claim: Claim) -> bool:
+        """As in "lines 50-79 (the print at 57)", or "lines 50 and 57"."""
+        cited = {line for other in (claim, *context.around(claim).neighbours) for span in other.ranges for line in span}
+        others = rewrite.bare_numbers(context.claims.plan.lines[claim.line - 1]) - cited
+        return any(first - _NEARBY < number < last + _NEARBY for first, last in claim.ranges for number in others)
+
+
+def _shows_progress(claim: Claim) -> bool:
+    """Whether it stops being true once its step is done."""
+    return claim.asserts_creation or claim.asserts_removal or (isinstance(claim, QuoteClaim) and claim.is_block)
+
+
+def _is_the_head_of_its_name(context: CheckContext, claim: Claim, old_path: str, path: str, line: int) -> bool:
+    """Whether the one name that the plan puts at a line is defined there, and the plan meant no line of its body."""
+    names = [name for name in context.around(claim).names if name.home is claim]
+    is_file_guessed = isinstance(claim, LinesClaim) and claim.home is None
+    if len(names) != 1 or is_file_guessed or names[0].is_only_used:
+        return False
+    name, cited = names[0].name, claim.ranges[0][0]
+    versions = filter(None, (context.then(claim), context.plan_commits.just_before(claim.line)))
+    around = [found for tree in versions for found in tree.find(old_path, name) if cited in found.span]
+    if around and all(found.line < cited for found in around):
+        return False
+    return [definition.line for definition in context.now.find(path, name)] == [line]
