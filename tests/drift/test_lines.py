@@ -198,3 +198,21 @@ def test_a_plan_that_was_deleted_and_restored_keeps_its_history(drift, returned,
     drift.repo.commit({"plans/x.md": None})
     drift.repo.commit({"plans/x.md": returned})
     assert drift.again() == {"shop/cart.py:7": category}
+
+
+@pytest.mark.parametrize(
+    ("plan", "category"),
+    [
+        ("The sums are in `shop/cart.py`.\n\nRound at line 7.", "drift-line-ref"),
+        ("The sums are in `shop/cart.py` and `shop/fees.py`.\n\nRound at line 7.", "unverified"),
+        ("- Modify: `shop/cart.py`, `shop/invoice.py`\n\nAbove `check_size`, round at line 7.", "drift-line-ref"),
+        ("- Modify: `shop/cart.py`, `shop/invoice.py`\n\nRound at line 7.", "unverified"),
+    ],
+)
+def test_a_bare_line_is_in_the_only_file_that_can_be_meant(drift, plan, category):
+    assert drift(plan, later=PUSHED_DOWN)["line 7"] == category
+
+
+def test_a_rough_line_is_not_held_to_the_neighbour_of_the_function_that_it_names(drift):
+    later = {"shop/cart.py": CART[: CART.index("def check")]}
+    assert drift("Add it after `cart_total` (`shop/cart.py:~16`).", later=later)["shop/cart.py:~16"] == "drift-line-ref"

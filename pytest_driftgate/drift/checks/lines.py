@@ -205,6 +205,8 @@ class _SpanCheck:
         for definition in _definitions(self._anchors, tree, path):
             if _overlaps(definition, self._span):
                 return definition
+        if self._claim.is_approximate and (named := _definitions(self._anchors, tree, path)):
+            return named[0]  # a rough number may fall into a neighbour
         module = tree.module(path)
         return module.enclosing(self._line) if module else None
 

@@ -1,11 +1,13 @@
 """Checks a line number that is given without its file, as in "the guard (lines 40-52)"."""
 
+import posixpath
+
 from pytest_driftgate.drift.checks.lines import check_lines, fits
 from pytest_driftgate.drift.checks.outcome import Outcome, unverified
 from pytest_driftgate.drift.checks.paths import file_gone, left_as_shim
 from pytest_driftgate.drift.lookup.context import CheckContext, Located
 from pytest_driftgate.plan.claims.claim import ClaimedAction, LinesClaim, NameClaim
-from pytest_driftgate.repo.paths import is_test_path
+from pytest_driftgate.repo.paths import is_code_path, is_test_path
 
 
 def check_prose_lines(context: CheckContext, claim: LinesClaim) -> Outcome:
@@ -44,7 +46,13 @@ class _FileOfLines:
         placed = next((name for name in self._around.names if name.home is claim), None)
         if placed is not None and (file := self._only_user_at_these_lines(placed) or self._only_definer(placed)):
             return file
-        return self._only_file(near or of_task, has_known_names=bool(by_name))
+        return self._only_file(near or of_task or self._files_of_the_plan(), has_known_names=bool(by_name))
+
+    def _files_of_the_plan(self) -> list[Located]:
+        """For a plan that is all about one file. Any other, even one that is absent, may be the one that is meant."""
+        files = [file for file in self._context.claims.paths if is_code_path(file.target)]
+        is_one = len({posixpath.basename(file.target) for file in files}) == 1
+        return [self._context.locate(file) for file in files] if is_one else []
 
     def _path(self, place: Located) -> str:
         return (place.then if self._then else place.now) or ""
@@ -69,13 +77,14 @@ class _FileOfLines:
         return any(fits(self._context, self._claim, self._tree, path, span) for span in self._claim.ranges)
 
     def _only_file(self, places: list[Located], *, has_known_names: bool) -> Located | None:
-        """The one file around the lines, unless it is too short or the names beside them are elsewhere."""
+        """The one file around the lines that spells a name beside them, unless it is too short."""
         files = {place for place in places if self._path(place) in self._tree.ids and not place.rivals}
+        if has_known_names:
+            holders = {path for name in self._around.names for path in self._tree.holders(name.name)}
+            files = {place for place in files if self._path(place) in holders}
         if len(files) != 1:
             return None
         [place] = files
         path = self._path(place)
-        if has_known_names and not any(path in self._tree.holders(other.name) for other in self._around.names):
-            return None
         first_line, _ = self._claim.ranges[0]
         return place if first_line <= len(self._tree.lines(path)) else None
