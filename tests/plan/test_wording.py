@@ -40,6 +40,7 @@ def summary(claim):
     [
         # Orders.
         ("Create `a.py`.", "create a.py"),
+        ("File: `a.py` (create new)", "create a.py"),
         ("Update a.py to round.", "modify a.py"),
         ("Update `(shop)/[id]/+page.svelte`.", "modify (shop)/[id]/+page.svelte"),
         ("Update app/(shop)/cart/page.tsx to round.", "modify app/(shop)/cart/page.tsx"),

@@ -148,6 +148,8 @@ def _doubt_from_plan(context: CheckContext, claim: PathClaim, path: str) -> str 
     is_brought_in = claim.action.may_create and not _is_taken_to_exist(context, claim, path)
     if is_brought_in or (intends.may_create_path(path) and not claim.ranges):
         return "it is absent, and the plan may create it"
+    if intends.moves_a_folder_over(path) and _lacks_its_folder(context.now, path):
+        return "it is absent, and the plan moves its folder there"
     if intends.first_writes_in(claim) and not claim.ranges and claim.action is ClaimedAction.MODIFY:
         return "it is absent, and an earlier step may create it"
     if intends.lists_as_new(path) and not claim.ranges and _lacks_its_folder(context.now, path):
@@ -272,7 +274,7 @@ def _looks_like_ours(context: CheckContext, claim: PathClaim, path: str) -> bool
     if "." not in posixpath.basename(path):
         return False
     top = path.partition("/")[0]
-    if "/" in path and top.endswith(".py"):
+    if "/" in path and is_code_path(top):
         return False  # two files, as in a.py/b.py
     if "/" not in path or context.now.ending_in(top):
         return True

@@ -31,6 +31,7 @@ class Intentions:
         self._last_kept: dict[str, int] = {}
         self._last_removed: dict[str, int] = {}
         self._may_go = [normal(file.target) for file in claims.paths if file.may_go]
+        self._lines_that_move = {file.line for file in claims.paths if file.action is ClaimedAction.RENAME}
         self._folders: set[str] = set()
         self._folders_filled: set[str] = set()
         self.adds_code = bool(claims.sketched) or any(claim.action.may_create for claim in claims.all)
@@ -85,6 +86,11 @@ class Intentions:
         if is_test_path(spelling):
             actions.append(ClaimedAction.TOUCH)  # plans list new tests and old ones under one label
         return any(claim.action in actions for claim in self.of_path(spelling))
+
+    def moves_a_folder_over(self, spelling: str) -> bool:
+        """The file then comes with its lines, which the plan may cite under the new path."""
+        made_at = {claim.line for claim in self._of_folders(spelling) if claim.action is ClaimedAction.CREATE}
+        return not made_at.isdisjoint(self._lines_that_move)
 
     def lists_as_new(self, spelling: str) -> bool:
         """Whether a file has an entry of its own, as in "- `a.py`: the fees", in a folder that the plan fills."""

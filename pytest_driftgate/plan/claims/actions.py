@@ -66,6 +66,8 @@ def _by_mark(mention: Mention) -> Reading | None:
         # "`a.py` (remove constants)" says what happens inside the file.
         if mark and (not mention.is_path or mark["thing"] in (None, *words.KIND_OF_FILE)):
             return Reading(action, firm=after == mention.after)  # the cited line may only use it
+    if mention.is_path and (words.CREATES_OR_EDITS.search(mention.before) or words.MADE_IF_ABSENT.match(after)):
+        return Reading(ClaimedAction.TOUCH, firm=True)
     if mention.kind is Kind.LINES and words.REMOVES_THESE_LINES.match(mention.before):
         return Reading(ClaimedAction.DELETE, firm=False)
     if words.CALLED_NEW.match(mention.after):
@@ -105,7 +107,7 @@ def _is_called_existing(mention: Mention) -> bool:
         return False
     # In "the existing tests for `x`", something else is said to exist.
     between = words.EXISTING_WORD.split(mention.before)[-1]
-    return not words.PREPOSITION.search(between)
+    return not words.PREPOSITION.search(between) and not words.ANOTHER_PROJECT.search(between)
 
 
 def _by_description(mention: Mention, titles: list[str]) -> Reading:

@@ -29,6 +29,8 @@ _DEFINED = re.compile(
     re.MULTILINE,
 )
 _PYTHON_DEFINITION = re.compile(r"^[ \t]*(?:(?:async )?def|class) (\w+)", re.MULTILINE)
+_PLAIN_TEXT = ("text", "txt", "")
+_ALONE_ON_ITS_LINE = re.compile(r"^\w+$", re.MULTILINE)  # an entry in a list of things to make
 _IN_A_REMARK = re.compile(r"\b(?:\w+(?=\()|\w+_\w+|[A-Z][a-z]+[A-Z]\w+)")
 _DECLARED = re.compile(r"^(?:async )?(?:def )?(\w+)\([^()\n]{0,300}\) ?->", re.MULTILINE)
 
@@ -77,6 +79,8 @@ def names_defined_in(block: Block) -> set[str]:
     names: set[str] = set()
     for groups in _DEFINED.findall(block.text):
         names.update(filter(None, groups))
+    if block.marker in _PLAIN_TEXT:
+        names.update(_ALONE_ON_ITS_LINE.findall(block.text))
     return names
 
 

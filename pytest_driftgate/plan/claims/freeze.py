@@ -133,6 +133,7 @@ def _name(mention: Mention, shared: Shared) -> Claim:
     is_of_self = mention.target.startswith("self.") and mention.arguments is None
     is_a_string = not mention.in_backticks and mention.block.text[mention.end : mention.end + 1] == '"'
     is_variable = words.VARIABLE.search(f"{before[-20:]} {after[:25]}") or words.NO_DEFINITION.match(after)
+    is_labelled_a_variable = mention.arguments is None and bool(words.LISTS_VARIABLES.match(mention.block.text))
     stays = words.ORDERS_NO_EDIT.search(before) or words.STAYS_AS_IT_IS.search(f"{before} {after}")
     return NameClaim(
         **shared,
@@ -146,7 +147,7 @@ def _name(mention: Mention, shared: Shared) -> Claim:
         is_only_used=bool(words.ORDERS_A_USE.search(before)),
         is_taken_from_home=mention.home is not None and bool(words.FROM_A_FILE.match(after)),
         is_bracketed=before.endswith("§ (") and after == ")",
-        is_variable=bool(is_variable) or is_a_string,
+        is_variable=bool(is_variable) or is_a_string or is_labelled_a_variable,
         is_parameter=bool(words.PARAMETER_OF.match(after)),
         is_attribute=bool(words.ATTRIBUTE.match(after)) or is_of_self,
         is_called_a_definition=bool(words.CALLED_A_DEFINITION.search(f"{before[-15:]}¤{after[:15]}")),

@@ -136,6 +136,8 @@ NAMES_A_FOLDER = phrase("create directory directories folders? packages? modules
 NAMES_A_BRANCH = phrase("branch branches worktrees? checkout")
 ADDS = pattern(r"\badd\b")
 ADDS_OR_CREATES = pattern(r"\b(?:add|create)\b")
+CREATES_OR_EDITS = pattern(rf"\b(?:create ?(?:/|or) ?{MODIFY}|{MODIFY} ?(?:/|or) ?create):? {FILLER}$")
+MADE_IF_ABSENT = pattern(r" ?[(,—–-] ?create (?:it )?if ")
 ONLY_A_USE = pattern(r"\bcalls? $")  # "add a call to `x`"
 OF_ITS_USES = pattern(  # "update the callers of `x`"
     r"\b(?:tests?|callers?|call[ -]?sites?|imports?|importers?|usages?|uses?|users|consumers|mocks?|mentions?"
@@ -417,13 +419,15 @@ WORK_ON_A_STUB = phrase(
 
 _MARK = rf"(?: {KIND_OF_THING})? ?(?:[(\[#—–←:-]|<-+|\|)[ ✨🆕]*"
 _MARK_END = rf"(?: (?:test )?(?P<thing>{KIND_OF_THING}))?(?:$| ?[):\],;—–|(.-])"
-MARKED_NEW = pattern(rf"{_MARK}(?:{any_of('new, create, created, to create, to be created, new file')}{_MARK_END})")
+MARKED_NEW = pattern(
+    rf"{_MARK}(?:{any_of('new, create, create new, created, to create, to be created, new file')}{_MARK_END})"
+)
 NEW_BEFORE = pattern(
     rf"\b(?P<new>new (?:[a-z-]+ ){{0,2}}{FILLER}|new(?: {KIND_OF_THING})?: )$|\b(?:called|named|we call|call it) $"
 )
 RENAMES = pattern(r"rename|^\W*moved?\W*:")
 MOVED_FROM = pattern(r"[§¤] \((?:moved|renamed) from $")
-RENAMED_TO = pattern(r"\brenamed (?:to|as) $")
+RENAMED_TO = pattern(r"\b(?:renamed (?:to|as)|(?:replaced|superseded) (?:by|with)) $")
 REMOVES_THESE_LINES = pattern(rf"(?:in §,? )?{DELETE} [^,;()§¤]*\($")  # "delete the guards (lines 7-9)"
 CALLED_NEW = pattern(r"(?:,| \(| [—–-]|,? which is| is| as) ?an? new ")
 MARKED_MODIFIED = pattern(
@@ -568,6 +572,7 @@ COLUMNS_OF_TODAY = ("current", "current value", "today", "old value")
 VARIABLE = phrase(
     "param(?:eter)?s? arg(?:ument)?s? kwargs? options? flags? keys? columns? variables? envs? environments? callbacks?"
 )
+LISTS_VARIABLES = pattern(r"(?i)\W*(?:fields|attributes|columns|keys|parameters|options)\W{0,2}:")  # opens a block
 PARAMETER_OF = pattern(rf"(?: keyword)? param(?:eter)? (?:to|from) {FILLER}¤(?! calls?\b)")
 ATTRIBUTE = pattern(r" (?:attribute|field)\b")
 CALLED_A_DEFINITION = pattern(rf"\b{KIND_OF_THING} ¤|¤ {KIND_OF_THING}\b")  # the name is written as ¤
