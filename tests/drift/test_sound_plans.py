@@ -28,6 +28,7 @@ PAIRS = [
         "- Rename: `tests/` → `checks/`\n- Modify: `checks/test_sum.py:2`",
         "- Create: `checks/`\n- Modify: `checks/test_sum.py:2`",
     ),
+    ("Follow the existing `SHOP_MAIL_` group.", "Follow the existing `SHOP_MAIL` group."),
     ("Current branch: `gift_cards`", "Current helper: `gift_cards`"),
     ("After each round, update all_messages.", "Update the all_messages function."),
     ("Only existing devDeps are used.", "Extend the existing cart_totals."),

@@ -111,6 +111,8 @@ def _why_absence_proves_nothing(lookup: NameLookup) -> str | None:
         return "it may be an ordinary word"
     if _is_an_ending(lookup):
         return "it may be the end of a longer name"
+    if name.endswith("_") and name.isupper() and not name.startswith("_"):
+        return "it may be the start of a longer name"
     if not claim.is_written_as_code and name[:1].isupper():
         return "it may be the name of a product"
     if not claim.is_written_as_code and not _is_a_definition_in_prose(lookup):
