@@ -81,6 +81,22 @@ def test_a_plan_that_was_committed_after_its_work_keeps_a_number_that_no_name_be
     assert [fix.new.split("`")[-2] for fix in drift.result.fixes] == fixed
 
 
+@pytest.mark.parametrize(
+    ("other", "is_fixed"),
+    [
+        ("See `shop/cart.py:10-12`.", True),
+        ("See `shop/cart.py:9-12`.", False),  # it starts on a blank line
+        ("See `check_size()` at `shop/cart.py:3`.", False),
+        ("See `render_invoice()` at `shop/invoice.py:1`.", True),
+        ('Look at `shop/cart.py:11-12`:\n```python\nraise ValueError("too many items")\n```', False),
+        ('Look at `shop/cart.py:16-17`:\n```python\nraise ValueError("too many items")\n```', True),
+    ],
+)
+def test_one_number_that_was_never_right_speaks_against_the_others_of_its_file(drift, other, is_fixed):
+    drift(f"Modify `shop/cart.py:7`\n\n{other}\n", later=PUSHED_DOWN)
+    assert any(fix.line == 1 for fix in drift.result.fixes) is is_fixed
+
+
 def test_a_number_in_one_of_two_files_of_that_name_is_left_to_a_person(drift):
     plan = "Modify `shop/cart.py`.\n\nThe command takes them in another order (`cart.py:7`).\n"
     drift(plan, {"cli/cart.py": "pass\n" * 9}, PUSHED_DOWN)

@@ -61,6 +61,13 @@ def fits(context: CheckContext, claim: Claim, tree: Tree, path: str, span: Span)
     return any(_overlaps(definition, (first, last)) for definition in _definitions(anchors, tree, path))
 
 
+def opens_on_its_anchor(context: CheckContext, claim: Claim, tree: Tree, path: str, span: Span) -> bool:
+    """Surer than `fits`, which any line of a long function does."""
+    first, last = span
+    opening = _code_at(tree, path, (first, min(last, first + _NEAR)))
+    return any(_occurs_in(opening, anchor) for anchor in _anchors(context, claim))
+
+
 def still_shows(context: CheckContext, claim: Claim, old_path: str, path: str, old: Span, new: Span) -> bool:
     """Whether lines that were followed by their text are what the plan meant. Its number may always have been off."""
     now, then = context.now, context.then(claim)

@@ -1,26 +1,21 @@
-"""Where cited lines stand today, and whether that is certain enough to write into the plan.
+"""Where cited lines stand today, and whether that is certain enough to write into the plan."""
 
-History shows where the text at a number went. It cannot show that the number was right when it was committed.
-"""
+from functools import cache, partial
 
-from pytest_driftgate.drift.checks.lines import fits, still_shows
-from pytest_driftgate.drift.checks.verify import check_claim
+from pytest_driftgate.drift.checks.lines import fits, opens_on_its_anchor, still_shows
 from pytest_driftgate.drift.lookup.context import CheckContext
 from pytest_driftgate.drift.lookup.views import Views
 from pytest_driftgate.drift.output import rewrite
-from pytest_driftgate.plan.claims.claim import Claim, LinesClaim, QuoteClaim, Span
+from pytest_driftgate.drift.output.stale_numbers import StaleNumbers
+from pytest_driftgate.plan.claims.claim import Claim, LinesClaim, Span
 from pytest_driftgate.repo.follow import follow_span
 from pytest_driftgate.repo.tree import Tree
-
-_SHARE_OF_A_LATE_PLAN = 0.25  # of its steps, those that were done when it was committed
-_MOST_STEPS_WEIGHED = 40
-_NEARBY = 30  # lines
 
 
 class Numbering:
     def __init__(self, views: Views) -> None:
         self._views = views
-        self._is_late: dict[str, bool] = {}
+        self._stale_numbers = cache(partial(StaleNumbers, views))
 
     def new_spans(
         self, context: CheckContext, claim: Claim, old_path: str, path: str, found_at: int | None
@@ -52,36 +47,20 @@ class Numbering:
         return spans, is_certain and may_renumber
 
     def _was_right(self, context: CheckContext, claim: Claim, then: Tree, path: str, span: Span) -> bool:
-        """A name at those lines shows it. With none, nothing must speak against the file or the commit."""
-        if fits(context, claim, then, path, span):
+        """A name at those lines shows it. With none, nothing must speak against the file or its numbers."""
+        if opens_on_its_anchor(context, claim, then, path, span):
             return True
         spelling = (claim.home or claim).target
-        if spelling not in then and len(then.ending_in(spelling)) > 1:
+        is_one_of_several = spelling not in then and len(then.ending_in(spelling)) > 1
+        if is_one_of_several and not fits(context, claim, then, path, span):
             return False
-        return then.commit is None or not self._was_committed_late(then.commit)
-
-    def _was_committed_late(self, commit: str) -> bool:
-        """Work on the plan was well under way, so its numbers are those of some earlier code."""
-        if commit not in self._is_late:
-            context = self._views.at(commit)
-            steps = [claim for claim in context.claims.all if _shows_progress(claim)]
-            written = [claim for claim in steps if self._views.blame.by_line.get(claim.line) == commit]
-            stride = len(written) // _MOST_STEPS_WEIGHED + 1
-            outcomes = (check_claim(context, claim) for claim in written[::stride])
-            are_done = [outcome.is_drift for outcome in outcomes if outcome and outcome.category]
-            self._is_late[commit] = sum(are_done) > _SHARE_OF_A_LATE_PLAN * len(are_done)
-        return self._is_late[commit]
+        return then.commit is None or not self._stale_numbers(then.commit).are_likely_in(path)
 
     def _leaves_numbers_behind(self, context: CheckContext, claim: Claim) -> bool:
         """As in "lines 50-79 (the print at 57)", or "lines 50 and 57"."""
         cited = {line for other in (claim, *context.around(claim).neighbours) for span in other.ranges for line in span}
         others = rewrite.bare_numbers(context.claims.plan.lines[claim.line - 1]) - cited
-        return any(first - _NEARBY < number < last + _NEARBY for first, last in claim.ranges for number in others)
-
-
-def _shows_progress(claim: Claim) -> bool:
-    """Whether it stops being true once its step is done."""
-    return claim.asserts_creation or claim.asserts_removal or (isinstance(claim, QuoteClaim) and claim.is_block)
+        return any(first // 2 < number < last * 2 for first, last in claim.ranges for number in others)
 
 
 def _is_the_head_of_its_name(context: CheckContext, claim: Claim, old_path: str, path: str, line: int) -> bool:
