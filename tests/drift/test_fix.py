@@ -48,6 +48,7 @@ MOVED_ALONE = "- Modify: `shop/basket.py`, `shop/invoice.py`"
         ("The `MAX_ITEMS` check (`shop/cart.py:7`).", PUSHED_DOWN, None),  # it was never there
         ("See `shop/cart.py:10-17`, the calls at 11 and 12.", PUSHED_DOWN, None),
         ("See `shop/cart.py` at lines 7 and 12.", PUSHED_DOWN, None),
+        ("See `shop/cart.py:10-11` (the check) and 15-17 (its code).", PUSHED_DOWN, None),
         ("The `gift_wrap` block (`shop/cart.py:7`).", PUSHED_DOWN, None),  # of code that this commit never had
         ("Add `gift_wrap` at `shop/cart.py:7`.", PUSHED_DOWN, "Add `gift_wrap` at `shop/cart.py:8`."),
         ("The end of `check_size()` (`shop/cart.py:17`).", {"shop/cart.py": "# A\n" * 30 + REWORDED}, None),
@@ -116,6 +117,31 @@ def test_a_new_number_is_not_put_under_the_old_path_of_a_file_that_was_split(dri
     later = {"shop/cart.py": None, "shop/sums.py": "# A\n" + CART[split:], "shop/lines.py": CART[:split]}
     drift("Change `shop/cart.py` line 12.", later=later)
     assert drift.result.fixes == ()
+
+
+@pytest.mark.parametrize("step", ["Mix in `Rounding` (line 4).", "Add `Rounding` to the bases (line 4)."])
+def test_a_number_is_not_taken_from_the_file_of_a_name_that_the_step_only_uses(drift, step):
+    mixin = "class Rounding:\n" + "".join(f"    places_{number} = {number}\n" for number in range(9))
+    drift(f"**File**: `shop/invoice.py`\n\n{step}", {"shop/mixin.py": mixin}, {"shop/mixin.py": "# A\n" + mixin})
+    assert drift.result.fixes == ()
+
+
+def test_a_number_does_not_go_to_the_same_method_of_another_class(drift):
+    body = "    def fetch(self):\n" + "".join(f"        self.read({number})\n" for number in range(9))
+    code = "".join(f"class {name}:\n" + "    pass\n" * 7 + body for name in ("Post", "Mail"))
+    drift("See `shop/send.py:27`.", {"shop/send.py": code}, {"shop/send.py": "# A\n" * 20 + code})
+    assert drift.result.fixes == ()
+
+
+def test_an_import_is_not_pointed_at_a_folder_that_python_cannot_name(drift):
+    drift("```python\nfrom shop.cart import cart_total\n```", later={"shop/cart.py": None, "web-shop/cart.py": CART})
+    assert (drift.result.blocked, drift.result.fixes) == (True, ())
+
+
+def test_a_short_name_that_fits_two_files_keeps_its_spelling(drift):
+    later = {"shop/cart.py": None, "shop/basket.py": CART, "cli/cart.py": None}
+    drift("Modify `shop/cart.py`.\n\nIn the command, modify `cart.py`.\n", {"cli/cart.py": "pass\n"}, later)
+    assert [fix.line for fix in drift.result.fixes] == [1]
 
 
 COMMANDS = {

@@ -40,10 +40,12 @@ class _FileOfLines:
         near = [context.locate(path) for path in self._around.paths_near]
         of_task = [context.locate(path) for path in self._around.task_files]
         by_name = list(filter(None, map(self._only_definer, self._around.names)))
-        for place in (*near, *of_task, *by_name):
+        placed = next((name for name in self._around.names if name.home is claim), None)
+        # Any line of a long class fits its name, so one that is only spoken of does not outweigh the task's file.
+        may_be_elsewhere = placed is not None or not (near or of_task)
+        for place in (*near, *of_task, *(by_name if may_be_elsewhere else ())):
             if self._holds_what_is_named(place):
                 return place
-        placed = next((name for name in self._around.names if name.home is claim), None)
         if placed is not None and (file := self._only_user_at_these_lines(placed) or self._only_definer(placed)):
             return file
         return self._only_file(near or of_task or self._files_of_the_plan(), has_known_names=bool(by_name))

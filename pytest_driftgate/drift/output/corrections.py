@@ -14,7 +14,7 @@ from pytest_driftgate.drift.lookup.moves import arrivals, is_the_only_home, keep
 from pytest_driftgate.drift.lookup.planned_files import names_both_ends
 from pytest_driftgate.drift.lookup.views import Views
 from pytest_driftgate.drift.output import rewrite
-from pytest_driftgate.drift.output.numbering import Numbering
+from pytest_driftgate.drift.output.numbering import Numbering, is_one_of_several
 from pytest_driftgate.drift.output.rewrite import Correction, Edit
 from pytest_driftgate.plan.claims.claim import Claim, LinesClaim, NameClaim, PathClaim
 from pytest_driftgate.results.spec import Category, Finding, LineFix
@@ -202,9 +202,11 @@ class Corrections:
             context = self._views.today
         if any(_has_left_its_class(context, name, path) for name in self._names_in(context, claim)):
             return False
+        then = context.then(claim)
+        if then and is_one_of_several(claim, then) and not self._names_in(context, claim):
+            return False
         if is_the_only_home(context, claim, old_path, path):
             return True
-        then = context.then(claim)
         if then is None or old_path not in then.ids:
             return False
         names = [name.name for name in self._names_in(context, claim)]

@@ -33,6 +33,7 @@ class Numbering:
                 return spans, True
             is_certain = all(
                 still_shows(context, claim, old_path, path, span, new)
+                and _is_in_the_same_definition(then, old_path, span[0], context.now, path, new[0])
                 and self._was_right(context, claim, then, old_path, span)
                 for span, new in spans.items()
             )
@@ -50,9 +51,12 @@ class Numbering:
         """A name at those lines shows it. With none, nothing must speak against the file or its numbers."""
         if opens_on_its_anchor(context, claim, then, path, span):
             return True
-        spelling = (claim.home or claim).target
-        is_one_of_several = spelling not in then and len(then.ending_in(spelling)) > 1
-        if is_one_of_several and not fits(context, claim, then, path, span):
+        file = claim.home or claim
+        if isinstance(file, LinesClaim):
+            meant = [context.locate(other).then for other in context.around(claim).paths_meant]
+            if meant and path not in meant:
+                return False
+        elif is_one_of_several(file, then) and not fits(context, claim, then, path, span):
             return False
         return then.commit is None or not self._stale_numbers(then.commit).are_likely_in(path)
 
@@ -61,6 +65,19 @@ class Numbering:
         cited = {line for other in (claim, *context.around(claim).neighbours) for span in other.ranges for line in span}
         others = rewrite.bare_numbers(context.claims.plan.lines[claim.line - 1]) - cited
         return any(first // 2 < number < last * 2 for first, last in claim.ranges for number in others)
+
+
+def is_one_of_several(file: Claim, tree: Tree) -> bool:
+    """Whether its spelling fits more files than one."""
+    return file.target not in tree and len(tree.ending_in(file.target)) > 1
+
+
+def _is_in_the_same_definition(then: Tree, old_path: str, old: int, now: Tree, path: str, new: int) -> bool:
+    """Two classes may have a method word for word."""
+    before, after = then.module(old_path), now.module(path)
+    was = before.enclosing(old) if before else None
+    today = after.enclosing(new) if after else None
+    return was is None or (today is not None and (today.owner, today.name) == (was.owner, was.name))
 
 
 def _is_the_head_of_its_name(context: CheckContext, claim: Claim, old_path: str, path: str, line: int) -> bool:

@@ -62,6 +62,8 @@ def module_edits(text: str, correction: Correction) -> list[Edit]:
     for start in range(len(old_parts) - 1):
         if old_parts[:start] != new_parts[:start]:
             break
+        if not all(map(str.isidentifier, new_parts[start:])):
+            continue  # no import can spell it
         old_name = re.escape(".".join(old_parts[start:]))
         matches = re.finditer(rf"(?<![\w./]){old_name}(?![\w/]|\.py\b)", text)
         if edits := [(match.start(), match.end(), ".".join(new_parts[start:])) for match in matches]:
@@ -92,7 +94,7 @@ def renumbered(text: str, spans: Mapping[Span, Span]) -> str | None:
 
 def bare_numbers(text: str) -> set[int]:
     """Those that could be lines, though no word says so. A small one mostly counts something."""
-    return set(map(int, re.findall(r"(?<![\w.#/-])\d{2,7}(?![\w%/-]|\.\d)", text)))
+    return set(map(int, re.findall(r"(?<![\w.#/-])(\d{2,7})(?:-\d{2,7})?(?![\w%/-]|\.\d)", text)))
 
 
 def edited(text: str, edits: list[Edit]) -> str | None:
