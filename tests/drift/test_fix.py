@@ -119,7 +119,9 @@ def test_a_new_number_is_not_put_under_the_old_path_of_a_file_that_was_split(dri
     assert drift.result.fixes == ()
 
 
-@pytest.mark.parametrize("step", ["Mix in `Rounding` (line 4).", "Add `Rounding` to the bases (line 4)."])
+@pytest.mark.parametrize(
+    "step", ["Add `Rounding` to the bases (line 4).", "`render_invoice` (line 9) gets `Rounding`."]
+)
 def test_a_number_is_not_taken_from_the_file_of_a_name_that_the_step_only_uses(drift, step):
     mixin = "class Rounding:\n" + "".join(f"    places_{number} = {number}\n" for number in range(9))
     drift(f"**File**: `shop/invoice.py`\n\n{step}", {"shop/mixin.py": mixin}, {"shop/mixin.py": "# A\n" + mixin})

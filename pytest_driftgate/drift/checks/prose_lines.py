@@ -41,9 +41,11 @@ class _FileOfLines:
         of_task = [context.locate(path) for path in self._around.task_files]
         by_name = list(filter(None, map(self._only_definer, self._around.names)))
         placed = next((name for name in self._around.names if name.home is claim), None)
-        # Any line of a long class fits its name, so one that is only spoken of does not outweigh the task's file.
-        may_be_elsewhere = placed is not None or not (near or of_task)
-        for place in (*near, *of_task, *(by_name if may_be_elsewhere else ())):
+        # Any line of a long class fits its name, so one that is only spoken of counts where nothing else does.
+        elsewhere = [] if near or of_task else by_name
+        if placed is not None:
+            elsewhere = list(filter(None, [self._only_definer(placed)]))
+        for place in (*near, *of_task, *elsewhere):
             if self._holds_what_is_named(place):
                 return place
         if placed is not None and (file := self._only_user_at_these_lines(placed) or self._only_definer(placed)):
