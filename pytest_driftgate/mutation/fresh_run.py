@@ -49,7 +49,8 @@ def _widen(context: FloorContext, scope: Scope) -> Weakened:
         return Weakened(are_all_known=True)
     context.progress.update("finding the code that the edited tests ran")
     by_the_sources = set(scope.targets)
-    followed = widen(scope, tests, context.pool)
+    widening = widen(scope, tests, context.pool)
+    followed = widening.followed
     if isolates_less(scope.sides):
         on_either_side = (later for key in followed for later in later_ids(key, tests.renamed))
         context.pool.sharing_state = set(map(without_position, on_either_side))
@@ -57,7 +58,7 @@ def _widen(context: FloorContext, scope: Scope) -> Weakened:
     functions = scope.targets.keys() - by_the_sources
     sources = {before.path for before, _ in scope.sides.changed_sources}
     is_by_a_source = not sources.isdisjoint(tests.by_file) or bool(tests.skipped_now)
-    return Weakened(followed, functions, tests.renamed, are_all_known, is_by_a_source)
+    return Weakened(followed, functions, tests.renamed, are_all_known, is_by_a_source, widening.moved)
 
 
 def _as_shard(

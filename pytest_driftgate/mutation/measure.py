@@ -90,7 +90,8 @@ def _result(
     cached, pairs = comparison.cached, comparison.pairs()
     fates = [pair.fate for pair in pairs if not exemptions.cover(pair)]
     mutants = tuple(row for pair in pairs for row in describe(pair, exemptions))
-    places = [*scope.unmeasured, *blind_spots(scope, comparison, weakened.tests), *left_to_skipped_tests(mutants)]
+    accounted_for = {*weakened.tests, *weakened.moved}
+    places = [*scope.unmeasured, *blind_spots(scope, comparison, accounted_for), *left_to_skipped_tests(mutants)]
     if not schedule.is_confirmed and not comparison.unfinished():
         first = next(iter(scope.targets))
         places.append(Unmeasured(first.file.path, first.first_line, _UNCONFIRMED, Cause.BUDGET))

@@ -22,7 +22,7 @@ from pytest_driftgate.results.mutation import (
 
 
 def blind_spots(scope: Scope, comparison: Comparison, followed: Collection[str]) -> Iterator[Unmeasured]:
-    """`followed` holds the base's tests whose functions were put in scope."""
+    """`followed` holds the base's tests whose functions were put in scope, or that were found in another file."""
     changed = [target.post for target in scope.targets.values() if target.changed]
     has_values = any(isinstance(one, Value) and not isinstance(one, Effect) for one in changed)
     unfinished = set(comparison.unfinished(with_extras=True))

@@ -32,6 +32,8 @@ class Weakened:
     """They were looked for, and nothing kept that search from its end."""
     is_by_a_source: bool = False
     """What weakens them may lie in a source file, such as a helper, an `__eq__` or a flag that skips them."""
+    moved: Collection[str] = ()
+    """The keys of other tests, which run as they were in another file."""
 
     @property
     def is_ruled_out(self) -> bool:

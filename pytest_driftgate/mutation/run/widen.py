@@ -1,7 +1,8 @@
 """Add to the scope the functions that the weakened tests ran at the base."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
 
 from pytest_driftgate.mutation.budget import OutOfTime
 from pytest_driftgate.mutation.run.pool import RunnerPool
@@ -20,8 +21,16 @@ from pytest_driftgate.results.mutation import Cause, Side, Unmeasured
 _SHARE_OF_BUDGET = 0.3
 
 
-def widen(scope: Scope, weakened: WeakenedTests, pool: RunnerPool) -> set[str]:
-    """Returns the keys of the base's tests that were followed."""
+@dataclass(frozen=True)
+class Widening:
+    """Tests of the base, by their keys."""
+
+    followed: Collection[str] = ()
+    moved: Collection[str] = ()
+    """They run as they were, in another file."""
+
+
+def widen(scope: Scope, weakened: WeakenedTests, pool: RunnerPool) -> Widening:
     functions = _functions_at_the_base(scope.sides)
     try:
         with pool.budget.share(_SHARE_OF_BUDGET), pool.runner(Side.PRE, functions) as runner:
@@ -30,7 +39,7 @@ def widen(scope: Scope, weakened: WeakenedTests, pool: RunnerPool) -> set[str]:
         scope.unmeasured.append(_not_known(scope.sides, "the budget ran out", Cause.BUDGET))
     except CannotRun:
         scope.unmeasured.append(_not_known(scope.sides, "the base's tests cannot run", Cause.TESTS_CANNOT_RUN))
-    return set()
+    return Widening()
 
 
 def _functions_at_the_base(sides: Sides) -> list[Function]:
@@ -41,14 +50,14 @@ def _functions_at_the_base(sides: Sides) -> list[Function]:
     return functions
 
 
-def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideTests) -> set[str]:
+def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideTests) -> Widening:
     sides = scope.sides
     base.collect()
-    is_dropped = _dropped(sides, pool, weakened.renamed) if weakened.selection_may_differ else lambda test: False
+    is_dropped = _dropped(sides, pool, weakened) if weakened.selection_may_differ else lambda test: False
     what_happened = {}
     partly_skipped = {}
     for test in base.collected:
-        node_id = test.node_id.replace(test.file, _identity(test, sides)[0], 1)
+        node_id = test.node_id.replace(test.file, weakened.new_home(test) or _identity(test, sides)[0], 1)
         if cause := weakened.cause(test):
             what_happened[test.key] = _edit_to(test, cause, sides)
         elif weakened.is_skipped_now(node_id):
@@ -71,7 +80,8 @@ def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideT
         if path in edited:
             reason = "its tests cannot be collected at the base, so an edit to them is not measured"
             scope.unmeasured.append(Unmeasured(path, 1, reason, Cause.TESTS_CANNOT_RUN))
-    return {test.key for test in tests}
+    moved = {test.key for test in base.collected if test.key not in what_happened and weakened.new_home(test)}
+    return Widening({test.key for test in tests}, moved)
 
 
 def _note_what_meets_no_change(scope: Scope, base: SideTests, run: UnmutatedRun, tests: list[CollectedTest]) -> None:
@@ -113,11 +123,16 @@ def _identity(test: CollectedTest, sides: Sides) -> tuple[str, str]:
     return path, test.key.partition("::")[2]
 
 
-def _dropped(sides: Sides, pool: RunnerPool, renamed: Mapping[str, str]) -> Callable[[CollectedTest], bool]:
+def _dropped(sides: Sides, pool: RunnerPool, weakened: WeakenedTests) -> Callable[[CollectedTest], bool]:
     with pool.runner(Side.POST, ()) as runner:
         runner.tests.collect()
     kept = {_identity(test, sides) for test in runner.tests.collected}
-    return lambda test: not is_among(kept, *_identity(test, sides), renamed)
+
+    def is_dropped(test: CollectedTest) -> bool:
+        path, key = _identity(test, sides)
+        return not is_among(kept, weakened.new_home(test) or path, key, weakened.renamed)
+
+    return is_dropped
 
 
 def _trace(base: SideTests, tests: list[CollectedTest]) -> UnmutatedRun:

@@ -32,8 +32,8 @@ def renamed_tests(sides: Sides) -> dict[str, str]:
     found: dict[str, str] = {}
     for file in sides.files:
         if file.old_path and sides.is_python(file.old_path) and sides.is_test(file.old_path):
-            old, new = sides.pre.get(file.old_path), sides.post.get(file.path)
-            if old and new:
+            old = sides.pre.get(file.old_path)
+            if old and (new := sides.in_the_bases_words(old, file.path)):
                 found |= {word: heir for (_, word), heir in renamed_in(old, new).items()}
     return found
 

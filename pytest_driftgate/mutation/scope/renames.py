@@ -57,17 +57,22 @@ class Renames:
     def shape(self, function: Function) -> str:
         return self._spelling(function).shape
 
+    def words(self, function: Function) -> list[str]:
+        """Its parameters, and then the names in it that are not local."""
+        parameters = [node.arg for node in ast.walk(function.node.args) if isinstance(node, ast.arg)]
+        return [*parameters, *(name for _, name in self._spelling(function).names)]
+
     def explain(self, old: Function | Loose, new: Function | Loose) -> bool:
         """True if the two differ in nothing but such names. Both are from changed files."""
         before, after = self._spelling(old), self._spelling(new)
         return before.shape == after.shape and all(
-            self._stands_for(was, now) and self.is_same_origin(now, old_home, new_home)
+            self.stands_for(was, now) and self.is_same_origin(now, old_home, new_home)
             for (old_home, was), (new_home, now) in zip(before.names, after.names, strict=True)
         )
 
     def is_same_origin(self, name: str, old_module: str, new_module: str) -> bool:
         """False for `random.choice` and `secrets.choice`, true for a name of the project that has moved."""
-        return name in self._ours or self._stands_for(_last(old_module), _last(new_module))
+        return name in self._ours or self.stands_for(_last(old_module), _last(new_module))
 
     def imports_that_follow_a_move(self, old: SourceFile, new: SourceFile) -> set[Name]:
         """The names that a file imports from where their definition has gone, and so still mean the same."""
@@ -81,7 +86,7 @@ class Renames:
                 found.add(("", alias))
         return found
 
-    def _stands_for(self, old: str, new: str) -> bool:
+    def stands_for(self, old: str, new: str) -> bool:
         return old == new or (old in self._gone and new in self._fresh)
 
 

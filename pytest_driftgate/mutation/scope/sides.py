@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pytest_driftgate.files import first_bytes
 from pytest_driftgate.mutation.generate.mutmut_config import read_mutmut_config
+from pytest_driftgate.mutation.scope.former_words import FormerWords, former_words, in_former_words
 from pytest_driftgate.mutation.scope.helpers import Helpers
 from pytest_driftgate.mutation.scope.layout import Layout
 from pytest_driftgate.mutation.scope.renames import Renames
@@ -109,6 +110,15 @@ class Sides:
     @cached_property
     def renames(self) -> Renames:
         return Renames(self.changed_sources)
+
+    def in_the_bases_words(self, old: SourceFile, path: str | None) -> SourceFile | None:
+        """A file of the work tree's tests, to be compared with `old`: the program's renames are undone in it."""
+        new = self.post.get(path)
+        return new and in_former_words(old, new, self._former_words)
+
+    @cached_property
+    def _former_words(self) -> FormerWords:
+        return former_words(self.changed_sources, self._former, self.renames)
 
     def former(self, function: Function) -> Function | None:
         return self._twin(function, self.pre) if function.file.path in self._unchanged else self._former.get(function)

@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 
 from pytest_driftgate.mutation.record import Observed
 from pytest_driftgate.mutation.scope.case_tables import grown_tables
@@ -21,6 +20,7 @@ from pytest_driftgate.mutation.scope.edits import (
     is_kept,
     pytest_settings,
 )
+from pytest_driftgate.mutation.scope.moved_tests import has_the_same_surroundings, new_homes
 from pytest_driftgate.mutation.scope.names import (
     Name,
     affected_names,
@@ -39,7 +39,7 @@ from pytest_driftgate.mutation.scope.skips import can_silence_tests, may_leave_o
 from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE, SuiteSubset
 from pytest_driftgate.mutation.scope.suite_texts import SuiteTexts
 from pytest_driftgate.mutation.scope.type_hints import loose_without_types
-from pytest_driftgate.mutation.source import Function, SourceFile, Sources
+from pytest_driftgate.mutation.source import Function, SourceFile
 from pytest_driftgate.mutation.suite import CollectedTest
 from pytest_driftgate.repo.change import ChangedFile
 
@@ -50,6 +50,8 @@ _PYTEST_CONFIG = re.compile(r"(^|/)(pyproject\.toml|\.?pytest\.(ini|toml)|tox\.i
 class WeakenedTests:
     by_file: dict[str, SuiteSubset] = field(default_factory=dict)
     """By the base's path of the changed file that may have weakened them."""
+    by_new_home: dict[str, dict[str, SuiteSubset]] = field(default_factory=dict)
+    """By a file of the base, and then by each file that has taken over some of its tests: those that it lacks."""
     skipped_now: set[str] = field(default_factory=set)
     """Node ids, of tests or of what holds them, that the change may have caused to be skipped."""
     skipped_subtests: Mapping[str, int] = field(default_factory=dict)
@@ -63,7 +65,7 @@ class WeakenedTests:
 
     @property
     def selection_may_differ(self) -> bool:
-        if self.some_may_be_left_out or self.renamed:
+        if self.some_may_be_left_out or self.renamed or self.by_new_home:
             return True
         return any(subset.selection_may_differ for subset in self.by_file.values())
 
@@ -76,7 +78,15 @@ class WeakenedTests:
     def cause(self, test: CollectedTest) -> str | None:
         """The changed file that may have weakened a test. Its own comes first."""
         paths = [path for path, subset in self.by_file.items() if subset.covers(test)]
+        if test.file in paths and self.new_home(test):
+            paths.remove(test.file)
         return test.file if test.file in paths else next(iter(paths), None)
+
+    def new_home(self, test: CollectedTest) -> str | None:
+        """For a test that has left its file: another that has it as it was, with all that it depends on."""
+        homes = self.by_new_home.get(test.file, {})
+        has_left = bool(homes) and test.is_function and self.by_file[test.file].covers(test)
+        return next((home for home, lacking in homes.items() if has_left and not lacking.covers(test)), None)
 
 
 def find_weakened_tests(sides: Sides, observed: Observed | None = None) -> WeakenedTests:
@@ -88,9 +98,12 @@ def find_weakened_tests(sides: Sides, observed: Observed | None = None) -> Weake
         dependents.follow_fixtures_fetched_by_name()
         if dependents.found:
             weakened.by_file[file.names[0]] = dependents.found
+            if homes := _weakened_in_each_new_home(sides, texts, file):
+                weakened.by_new_home[file.names[0]] = homes
     if observed is not None:
         is_any_missing = may_leave_out_tests(texts, observed)
-        if (observed.skipped or is_any_missing) and (weakened.renamed or can_silence_tests(sides, texts)):
+        have_other_ids = weakened.renamed or weakened.by_new_home
+        if (observed.skipped or is_any_missing) and (have_other_ids or can_silence_tests(sides, texts)):
             weakened.skipped_now = observed.skipped
             weakened.skipped_subtests = observed.skipped_subtests
             weakened.some_may_be_left_out = is_any_missing
@@ -154,26 +167,26 @@ def _examine_equality(dependents: DependentTests, file: ChangedFile) -> None:
 
 def _examine_python(dependents: DependentTests, file: ChangedFile) -> None:
     sides, path = dependents.sides, file.names[0]
-    is_moved = len(file.names) > 1
-    if is_moved:
+    if len(file.names) > 1:
         dependents.found.selection_may_differ = True
-        has_another_folder = PurePosixPath(path).parent != PurePosixPath(file.names[1]).parent
-        may_lose_its_data = has_another_folder and b"__file__" in sides.pre.content(path)
-        if may_lose_its_data or _conftests(path, sides.pre) != _conftests(file.names[1], sides.post):
+        if not has_the_same_surroundings(sides, path, file.names[1]):
             dependents.add_file(path)
-    old, new = sides.pre.get(path), sides.post.get(file.path)
-    if old and new:
+    old = sides.pre.get(path)
+    if old and (new := sides.in_the_bases_words(old, file.path)):
         _examine_code(dependents, old, new)
     elif old:
         dependents.add_file(path)
 
 
-def _conftests(path: str, side: Sources) -> list[bytes]:
-    """What the folders around a test file add to it. For a conftest.py, its place is what counts."""
-    if path.endswith("conftest.py"):
-        return [path.encode(errors="replace")]
-    texts = [side.content(f"{folder}/conftest.py") for folder in PurePosixPath(path).parents]
-    return [text for text in texts if text]
+def _weakened_in_each_new_home(sides: Sides, texts: SuiteTexts, file: ChangedFile) -> dict[str, SuiteSubset]:
+    """A file that takes over some tests is compared with their old one, as if it were that file's later form."""
+    found = {}
+    for old, home in new_homes(sides, file):
+        dependents = DependentTests(sides, texts)
+        _examine_code(dependents, old, home)
+        dependents.follow_fixtures_fetched_by_name()
+        found[home.path] = dependents.found
+    return found
 
 
 def _examine_code(dependents: DependentTests, old: SourceFile, new: SourceFile) -> None:
