@@ -57,7 +57,7 @@ def _widen(context: FloorContext, scope: Scope) -> Weakened:
     are_all_known = all(place.cause is Cause.CODE for place in scope.unmeasured)
     functions = scope.targets.keys() - by_the_sources
     sources = {before.path for before, _ in scope.sides.changed_sources}
-    is_by_a_source = not sources.isdisjoint(tests.by_file) or bool(tests.skipped_now)
+    is_by_a_source = not sources.isdisjoint(tests.by_file) or widening.some_are_skipped_now
     return Weakened(followed, functions, tests.renamed, are_all_known, is_by_a_source, widening.moved)
 
 

@@ -28,6 +28,8 @@ class Widening:
     followed: Collection[str] = ()
     moved: Collection[str] = ()
     """They run as they were, in another file."""
+    some_are_skipped_now: bool = False
+    """Of the followed ones, wholly or in part."""
 
 
 def widen(scope: Scope, weakened: WeakenedTests, pool: RunnerPool) -> Widening:
@@ -81,7 +83,8 @@ def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideT
             reason = "its tests cannot be collected at the base, so an edit to them is not measured"
             scope.unmeasured.append(Unmeasured(path, 1, reason, Cause.TESTS_CANNOT_RUN))
     moved = {test.key for test in base.collected if test.key not in what_happened and weakened.new_home(test)}
-    return Widening({test.key for test in tests}, moved)
+    followed = {test.key for test in tests}
+    return Widening(followed, moved, some_are_skipped_now=not followed.isdisjoint(partly_skipped))
 
 
 def _note_what_meets_no_change(scope: Scope, base: SideTests, run: UnmutatedRun, tests: list[CollectedTest]) -> None:

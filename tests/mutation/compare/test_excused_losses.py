@@ -83,6 +83,16 @@ def test_a_kill_is_lost_only_if_the_old_tests_would_still_make_it(shop, dropped,
     assert found == {None, finding}
 
 
+def test_a_test_that_was_always_skipped_does_not_keep_the_old_tests_from_being_asked(shop):
+    skipped = "import pytest\n@pytest.mark.skip\ndef test_later(): pass\n"
+    code, test = "VERSION = 1\n" + CLEAN.format(""), TEST_CLEAN.format("assert label('b') == 'B'")
+    shop.start({"shop/core.py": code, "tests/test_core.py": test, "tests/test_later.py": skipped})
+    guarded = "VERSION = 2\n" + CLEAN.format("    if not text:\n        return ''\n")
+    shop.repo.write({"shop/core.py": guarded, "tests/test_core.py": TEST_CLEAN.format("pass")})
+    found = {mutant["finding"] for mutant in shop.floor()["mutants"] if mutant["function"] == "_clean"}
+    assert found == {None, "new_survivor"}
+
+
 def test_old_tests_that_import_a_renamed_file_excuse_nothing(shop):
     shop.start()
     core = shop.repo.read("shop/core.py").replace("n + 1", "1 + n")
