@@ -12,11 +12,11 @@ class OutOfTime(Exception):
     pass
 
 
-def out_of_time(seconds: float) -> str:
-    return (
-        f"The budget of {seconds:g} s ran out before there was a verdict. "
-        "Finished verdicts are kept, so run again to go on, or raise --mutation-budget."
-    )
+def out_of_time(seconds: float, *, has_advanced: bool = True) -> str:
+    advice = "Finished verdicts are kept, so run again to go on, or raise --mutation-budget."
+    if not has_advanced:
+        advice = "This run finished no further mutant, so another is unlikely to. Raise --mutation-budget."
+    return f"The budget of {seconds:g} s ran out before there was a verdict. {advice}"
 
 
 class Budget:

@@ -103,9 +103,8 @@ def _result(
     result = conclude(fates, mutants, unmeasured, schedule.policy_for_a_part if is_cut_short else schedule.policy)
     if is_cut_short and not schedule.is_blocked():
         found = tuple(replace(mutant, blocks=False) for mutant in result.mutants)
-        result = replace(
-            result, verdict=MutationVerdict.ERROR, blocked=True, reasons=(out_of_time(budget),), mutants=found
-        )
+        reason = out_of_time(budget, has_advanced=cached.has_advanced)
+        result = replace(result, verdict=MutationVerdict.ERROR, blocked=True, reasons=(reason,), mutants=found)
     if result.verdict is MutationVerdict.NOTHING_TO_MEASURE:
         result = replace(result, reasons=(_NO_MUTANT,))
     if schedule.stopped_early:

@@ -132,6 +132,7 @@ def test_exhausted_budget_is_an_error(shop):
     shop.start()
     shop.touch()
     assert shop.floor("--mutation-budget=0.01")["verdict"] == "ERROR"
+    assert "finished no further mutant" in shop.outcome.output
     assert "--mutation-budget" in shop.outcome.output
 
 

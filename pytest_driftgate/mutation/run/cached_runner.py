@@ -140,6 +140,12 @@ class CachedRunner:
     def is_reused(self, side: Side, mutant: Mutant) -> bool:
         return mutant not in self._asked[side] and entry_key(mutant) in self._stored[side]
 
+    @property
+    def has_advanced(self) -> bool:
+        """This run has judged a mutant that no earlier one had."""
+        asked = ((side, mutant) for side in Side for mutant in self._asked[side])
+        return any(self.entry(side, mutant) and entry_key(mutant) not in self._stored[side] for side, mutant in asked)
+
     def unreached_lines(self, side: Side, function: Function) -> tuple[int, ...] | None:
         """None until the side's tests have run."""
         return self.outcomes[side].unreached.get(_function_key(function))

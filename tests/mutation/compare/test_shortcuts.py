@@ -195,6 +195,7 @@ def test_the_old_parts_of_a_well_tested_statement_may_outlast_the_budget(shop, l
         )
     result = shop.floor("--mutation-jobs=1")
     assert (result["verdict"], [place["cause"] for place in result["unmeasured"]]) == (verdict, ["budget"])
+    assert ("run again to go on" in shop.outcome.output) == (verdict == "ERROR")
 
 
 @pytest.mark.parametrize(("is_tested", "verdict"), [(False, "BLOCK"), (True, "WARN")])
