@@ -89,12 +89,12 @@ class History:
         last_held = self.git.commit(f"{deletion}^") if deletion else None
         if last_held is None:
             return {}
-        old, new = self.tree(last_held).lines(name), (self.tree(tip) if tip else self.work).lines(path)
-        restored = {line: was for line, was in _same_lines(old, new).items() if commits.get(line) == addition}
-        added = [line for line, text in enumerate(new, 1) if commits.get(line) == addition and text.strip()]
-        if sum(line in restored for line in added) * 2 <= len(added):
-            return {}  # another file of the same name
+        old = self.tree(last_held).lines(name)
+        if old != self.tree(addition).lines(name):
+            return {}  # it may be another file of that name, made from the same template
+        same = _same_lines(old, (self.tree(tip) if tip else self.work).lines(path))
         old_commits = self._line_commits(name, last_held)
+        restored = {line: was for line, was in same.items() if commits.get(line) == addition}
         return {line: old_commits[was] for line, was in restored.items() if was in old_commits}
 
     def rebase_of(self, commit: str) -> Rebase | None:

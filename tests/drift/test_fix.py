@@ -148,8 +148,14 @@ def test_a_short_name_that_fits_two_files_keeps_its_spelling(drift):
 
 COMMANDS = {
     "git add shop/cart.py shop/invoice.py": "git add shop/basket.py shop/invoice.py",
-    "ruff check \\\n  ./shop/cart.py": "  ./shop/basket.py",
-    "cd other && python cart.py": None,
+    "uv run pytest -q \\\n  ./shop/cart.py": "  ./shop/basket.py",
+    "cd other\ngit add shop/cart.py": None,
+    "git -C other add shop/cart.py": None,
+    "cat > notes <<END\ngit add shop/cart.py\nEND": None,
+    "echo 'from shop.basket import *' > shop/cart.py": None,
+    "git add . && unlink shop/cart.py": None,
+    "pytest > shop/cart.py": None,
+    "test ! -f shop/cart.py": None,
     "git add old/shop/cart.py shop/cart.pyi": None,
     "git mv shop/cart.py shop/trolley.py": None,
     "git rm \\\n  shop/cart.py": None,

@@ -189,8 +189,7 @@ def test_a_plan_that_lands_with_its_work_may_cite_the_lines_from_before(shop, dr
     ("returned", "category"),
     [
         ("# Sums\n\nSee `shop/cart.py:7`.\n", "drift-line-ref"),
-        ("# Sums\n\nNew.\n\nSee `shop/cart.py:7`.\n", "drift-line-ref"),
-        ("# Tax\n\nAnother plan.\n\nSee `shop/cart.py:7`.\n", "confirmed"),
+        ("# Sums\n\nAnother plan.\n\nSee `shop/cart.py:7`.\n", "confirmed"),
     ],
 )
 def test_a_plan_that_was_deleted_and_restored_keeps_its_history(drift, returned, category):

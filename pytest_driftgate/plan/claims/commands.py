@@ -15,17 +15,18 @@ _RUNS_A_FILE = re.compile(
     re.MULTILINE,
 )
 _COMMAND = re.compile(r"(?:.*\\\n)*+.+")
-# It moves or removes the file, or reads its history or its lines by number.
-_TIED_TO_THE_OLD_FILE = re.compile(r"(?<![\w./-])(?:mv|rm|sed|git (?:log|show|checkout|restore|blame))(?= )")
+# Any other command may write to the file, or mean its old place.
+_STAGES_OR_TESTS = re.compile(r"[ $]*(?:git add|(?:\w+ run |python[\d.]* -m )*pytest) [^;&|<>`$]*")
+_LEAVES_THE_ROOT_OR_QUOTES = re.compile(r"\b(?:cd|pushd) |<<")
 
 
 def lines_about_files(plan: Plan) -> Iterator[int]:
-    """The lines of shell that would do the same to a file under its new path."""
+    """The lines of `git add` and of pytest, which would do the same to a file under its new path."""
     for block in plan.blocks:
-        if block.kind is not BlockKind.FENCE or not is_shell(block):
+        if block.kind is not BlockKind.FENCE or not is_shell(block) or _LEAVES_THE_ROOT_OR_QUOTES.search(block.text):
             continue
         for command in _COMMAND.finditer(block.text):
-            if not _TIED_TO_THE_OLD_FILE.search(command[0]):
+            if _STAGES_OR_TESTS.fullmatch(command[0]):
                 lines = range(block.line_at(command.start()), block.line_at(command.end()) + 1)
                 yield from (line for line in lines if line not in plan.ignored_lines)
 
