@@ -46,6 +46,8 @@ class CollectedTest:
     fixtures: Sequence[str]
     is_function: bool
     """False for a doctest or another plugin's item."""
+    may_fail: bool = False
+    """It is marked `xfail`, perhaps by a hook."""
 
     @property
     def file(self) -> str:

@@ -1,10 +1,13 @@
-"""A branch that only spells out a path which the base took without a statement of its own."""
+"""A branch that only spells out a path which the base took without a statement of its own.
+
+The control flow shows that only where the steps around the branch are old too. Beside an edit, its condition must.
+"""
 
 import ast
 from collections.abc import Iterator
 
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.source import Function, code_of, does_nothing, statements
+from pytest_driftgate.mutation.source import Function, code_of, does_nothing, is_prose, statements
 
 _JOIN_CONDITIONS = (ast.BoolOp, ast.UnaryOp, ast.Compare)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
@@ -12,7 +15,8 @@ _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 
 def is_an_old_path(origins: Origins, function: Function, holder: ast.AST, block: list[ast.stmt]) -> bool:
     """`block` is the end of one of `holder`'s blocks."""
-    if _is_a_former_default(origins, block):
+    inner = [statement for outer in block for statement in statements(outer) if not is_prose(statement)]
+    if origins.rearranged(function).issuperset(inner) or _is_a_former_default(origins, block):
         return True
     if holder is function.node:
         return all(map(_returns_nothing, block))

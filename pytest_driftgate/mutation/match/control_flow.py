@@ -147,7 +147,7 @@ class _Graph:
             case ast.Call(func=ast.Name(id="all"), args=[ast.GeneratorExp(elt=needed, generators=[generator])]):
                 return self._search(generator, ast.UnaryOp(ast.Not(), needed), if_false, if_true, place)
         exits = {"true": if_true.through(place.written_as), "false": if_false.through(place.written_as)}
-        return _Way(self._step(self._label(condition, place), exits))
+        return _Way(self._step(self._label(condition, place), exits), place.written_as)
 
     def _search(self, items: ast.comprehension, wanted: ast.expr, found: _Way, none: _Way, place: _Place) -> _Way:
         head = Step(self._label(ast.For(items.target, items.iter, [], []), place))

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from pytest_driftgate.mutation.match.control_flow import Link, links_of
-from pytest_driftgate.mutation.source import Function, statements
+from pytest_driftgate.mutation.match.headers import headers
+from pytest_driftgate.mutation.source import Function, children
 
 _Kind = tuple[str, str, str]
 
@@ -20,22 +21,30 @@ def rearranged(former: Function, function: Function) -> frozenset[ast.stmt]:
     except RecursionError:  # code that is too deep to read counts as written
         return frozenset()
     new_kinds = _counted(after) - _counted(before)
-    new = [link for link in after if _kind(link) in new_kinds]
-    # A guard that has moved up may lead to the same exit, but skips more on the way.
-    moved = {link.source for link in new} & {link.target for link in new}
-    new += [link for link in after if link.source in moved]
-    old = _statements_of(after) - _statements_of(new)
-    return old.difference(_in_new_branches(function, old))
+    old = _statements_of(after) - _statements_of([link for link in after if _kind(link) in new_kinds])
+    return frozenset(_not_pasted(function.node, old, _copies(former, function)))
 
 
-def _in_new_branches(function: Function, old: frozenset[ast.stmt]) -> Iterator[ast.stmt]:
-    """A branch that was pasted from another has old links, once it is entered."""
-    for node in ast.walk(function.node):
-        if not isinstance(node, ast.If | ast.ExceptHandler | ast.match_case):
+def _not_pasted(holder: ast.AST, old: frozenset[ast.stmt], copies: set[ast.stmt]) -> Iterator[ast.stmt]:
+    """Code that was pasted from elsewhere in the function has old links too, once it is entered by a new one."""
+    follows_an_edit = False
+    for node in children(holder):
+        if not isinstance(node, ast.stmt):  # a handler or a case
+            yield from _not_pasted(node, old, copies)
             continue
-        for branch in (node.body, getattr(node, "orelse", [])):
-            if branch and branch[0] not in old:
-                yield from (inner for statement in branch for inner in statements(statement))
+        is_old = node in old and not (follows_an_edit and node in copies)
+        follows_an_edit |= not is_old
+        if is_old:
+            yield node
+        if is_old or isinstance(node, ast.For | ast.AsyncFor | ast.While):  # the links of a pasted loop are all new
+            yield from _not_pasted(node, old, copies)
+
+
+def _copies(former: Function, function: Function) -> set[ast.stmt]:
+    """The statements of which the base had some, but fewer."""
+    before, after = headers(former), headers(function)
+    had, has = Counter(before.values()), Counter(after.values())
+    return {statement for statement, code in after.items() if 0 < had[code] < has[code]}
 
 
 def _statements_of(links: Sequence[Link]) -> frozenset[ast.stmt]:

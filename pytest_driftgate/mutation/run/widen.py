@@ -1,7 +1,7 @@
 """Add to the scope the functions that the weakened tests ran at the base."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from pytest_driftgate.mutation.budget import OutOfTime
@@ -9,8 +9,8 @@ from pytest_driftgate.mutation.run.pool import RunnerPool
 from pytest_driftgate.mutation.run.side_tests import SideTests
 from pytest_driftgate.mutation.run.unmutated import UnmutatedRun
 from pytest_driftgate.mutation.run.worker import CannotRun
+from pytest_driftgate.mutation.scope.later_tests import LaterTests
 from pytest_driftgate.mutation.scope.names import module_name
-from pytest_driftgate.mutation.scope.renamed_tests import is_among
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.targets import Scope
 from pytest_driftgate.mutation.scope.weakened_tests import WeakenedTests
@@ -55,18 +55,18 @@ def _functions_at_the_base(sides: Sides) -> list[Function]:
 def _follow(scope: Scope, weakened: WeakenedTests, pool: RunnerPool, base: SideTests) -> Widening:
     sides = scope.sides
     base.collect()
-    is_dropped = _dropped(sides, pool, weakened) if weakened.selection_may_differ else lambda test: False
+    later = LaterTests(sides, weakened, base.collected, _collected_now(pool) if weakened.selection_may_differ else None)
     what_happened = {}
     partly_skipped = {}
     for test in base.collected:
-        node_id = test.node_id.replace(test.file, weakened.new_home(test) or _identity(test, sides)[0], 1)
+        node_id = test.node_id.replace(test.file, later.file_of(test), 1)
         if cause := weakened.cause(test):
-            what_happened[test.key] = _edit_to(test, cause, sides)
+            what_happened[test.key] = _edit_to(test, cause, sides.post.content(later.file_of(test)))
         elif weakened.is_skipped_now(node_id):
             what_happened[test.key] = "is now skipped"
             partly_skipped[test.key] = weakened.skipped_subtests.get(node_id, 0)
-        elif is_dropped(test):
-            what_happened[test.key] = "is no longer collected"
+        elif loss := later.loss_of(test):
+            what_happened[test.key] = loss
     tests = [test for test in base.collected if test.key in what_happened]
     run = _trace(base, tests)
     # What was skipped at the base too killed nothing there.
@@ -104,13 +104,10 @@ def _note_what_meets_no_change(scope: Scope, base: SideTests, run: UnmutatedRun,
     scope.tests_apart_from_changes = {test.node_id for test in tests if test.key not in meeting_a_change}
 
 
-def _edit_to(test: CollectedTest, cause: str, sides: Sides) -> str:
+def _edit_to(test: CollectedTest, cause: str, its_file_now: bytes) -> str:
     if cause != test.file:
         return f"depends on {cause}, which changed"
-    new_path, _ = _identity(test, sides)
-    is_there = not test.is_function or re.search(
-        rb"\b%b\b" % re.escape(test.name.encode()), sides.post.content(new_path)
-    )
+    is_there = not test.is_function or re.search(rb"\b%b\b" % re.escape(test.name.encode()), its_file_now)
     return "was edited" if is_there else "was removed or renamed"
 
 
@@ -120,22 +117,10 @@ def _not_known(sides: Sides, why: str, cause: Cause) -> Unmeasured:
     return Unmeasured(path, 1, f"the code that the edited tests ran is not known: {why}", cause)
 
 
-def _identity(test: CollectedTest, sides: Sides) -> tuple[str, str]:
-    """Equal for a test of the base and the same test in the work tree, its file's name aside."""
-    path = next((file.path for file in sides.files if file.old_path == test.file and file.path), test.file)
-    return path, test.key.partition("::")[2]
-
-
-def _dropped(sides: Sides, pool: RunnerPool, weakened: WeakenedTests) -> Callable[[CollectedTest], bool]:
+def _collected_now(pool: RunnerPool) -> list[CollectedTest]:
     with pool.runner(Side.POST, ()) as runner:
         runner.tests.collect()
-    kept = {_identity(test, sides) for test in runner.tests.collected}
-
-    def is_dropped(test: CollectedTest) -> bool:
-        path, key = _identity(test, sides)
-        return not is_among(kept, weakened.new_home(test) or path, key, weakened.renamed)
-
-    return is_dropped
+    return runner.tests.collected
 
 
 def _trace(base: SideTests, tests: list[CollectedTest]) -> UnmutatedRun:

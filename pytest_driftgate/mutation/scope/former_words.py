@@ -5,7 +5,7 @@ import tokenize
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from keyword import iskeyword
+from keyword import iskeyword, issoftkeyword
 
 from pytest_driftgate.mutation.scope.names import module_name
 from pytest_driftgate.mutation.scope.renames import Renames
@@ -24,9 +24,13 @@ def former_words(
         pairs += _words_side_by_side(former, function, renames)
     candidates = defaultdict(set)
     for old, new in pairs:
-        if old != new and old.isidentifier() and not iskeyword(old) and renames.stands_for(old, new):
+        if old != new and _is_a_plain_name(old) and _is_a_plain_name(new) and renames.stands_for(old, new):
             candidates[new].add(old)
     return frozenset((new, old) for new, (old, *others) in candidates.items() if not others)
+
+
+def _is_a_plain_name(word: str) -> bool:
+    return word.isidentifier() and not iskeyword(word) and not issoftkeyword(word)
 
 
 def _words_side_by_side(former: Function, function: Function, renames: Renames) -> Iterator[tuple[str, str]]:
@@ -41,14 +45,14 @@ def _if_as_many(old: Sequence[str], new: Sequence[str]) -> Iterable[tuple[str, s
 
 @lru_cache(maxsize=64)
 def in_former_words(old: SourceFile, new: SourceFile, words: FormerWords) -> SourceFile:
-    """For comparing only: `new`, with those names put back that `old` does not use. Texts stay as they are."""
-    former = {word: was for word, was in words if word in new.text}
-    if not former:
+    """For comparing only: `new`, with the renames undone that it follows throughout. Texts stay as they are."""
+    if not any(word in new.text for word, _ in words):
         return new
-    for token in _names(old):
-        former.pop(token.string, None)
+    tokens = _names(new)
+    before, after = {token.string for token in _names(old)}, {token.string for token in tokens}
+    former = {word: was for word, was in words if word not in before and was not in after}
     lines = list(new.lines)
-    for token in reversed(_names(new)):
+    for token in reversed(tokens):
         if token.string in former:
             (line, start), (_, end) = token.start, token.end
             lines[line - 1] = lines[line - 1][:start] + former[token.string] + lines[line - 1][end:]

@@ -46,7 +46,9 @@ class Collection:
         paths = [file.removeprefix(self._root).replace(os.sep, "/") for file in own_files]
         name = getattr(item, "originalname", item.name)
         fixtures = getattr(item, "fixturenames", [])
-        return [key, item.nodeid, name, paths, [owner.__name__ for owner in classes], fixtures, function is not None]
+        class_names = [owner.__name__ for owner in classes]
+        may_fail = item.get_closest_marker("xfail") is not None
+        return [key, item.nodeid, name, paths, class_names, fixtures, function is not None, may_fail]
 
 
 class OnlyTheseTests:

@@ -455,6 +455,8 @@ def test_edited_code_without_mutants_gets_ours(findings, added, ours):
             {"no_longer_run"},
         ),
         (["a.flush()"], ["if b.off:", "    return  # unrun", "a.flush()"], {"never_run"}),
+        (["return a.is_admin() or b"], ["if a.is_admin():", "    return True  # unrun", "return b"], set()),
+        (["if a.on:", "    a.flush()"], ["g(b)", "if not a.on:", "    return  # unrun", "h(b)", "a.flush()"], set()),
         (["if a.on:", "    a.flush()"], ["if not a.on or b:", "    return  # unrun", "a.flush()"], {"never_run"}),
         (["if a.on:", "    a.flush()"], ["if not a.on:", "    raise KeyError  # unrun", "a.flush()"], {"never_run"}),
         (

@@ -93,9 +93,15 @@ def test_another_path_is_written(before, after, line):
     assert line in written(before, after)
 
 
+@pytest.mark.parametrize("before_it", ["y()", "y();;x()"])
+def test_a_pasted_guard_is_written(before_it):
+    first = "if a:;; x();; if b:;;  raise E;; return;;"
+    assert written(f"{first}y()", f"{first}{before_it};;if b:;; raise E")[-2:] == ["if b:", "raise E"]
+
+
 def test_an_edit_nearby_leaves_the_rest_old():
     before = "for n in a:;; if n:;;  x(n);;return 1"
-    assert "continue" not in written(before, "for n in a:;; if not n:;;  continue;; x(n, b);;return 1")
+    assert written(before, "for n in a:;; if not n:;;  continue;; x(n);;return 2") == ["return 2"]
     assert written(before, "z();;for n in a:;; if not n:;;  continue;; x(n);;return 1") == ["z()", "for n in a:"]
 
 

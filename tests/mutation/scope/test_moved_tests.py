@@ -57,13 +57,21 @@ def test_another_folder_must_serve_it_alike(sides_of, more, edits, is_kept):
 
 @pytest.mark.parametrize(
     ("name", "verdict"),
-    [("test_fees.py", "NOTHING_TO_MEASURE"), ("test_legacy.py", "BLOCK"), ("test_slow.py", "BLOCK")],
+    [
+        ("test_fees.py", "NOTHING_TO_MEASURE"),
+        ("test_legacy.py", "BLOCK"),
+        ("test_slow.py", "BLOCK"),
+        ("test_flaky.py", "BLOCK"),
+    ],
 )
 def test_a_moved_test_must_still_run(shop, name, verdict):
     shop.simplify()
     chooses_by_file = """
         import pytest
         collect_ignore = ["tests/test_legacy.py"]
+        def pytest_itemcollected(item):
+            if "flaky" in item.nodeid:
+                item.add_marker(pytest.mark.xfail)
         def pytest_runtest_setup(item):
             if "slow" in item.nodeid:
                 pytest.skip()
@@ -73,6 +81,22 @@ def test_a_moved_test_must_still_run(shop, name, verdict):
     shop.start({"conftest.py": chooses_by_file, "tests/test_core.py": test + other})
     shop.repo.write({"tests/test_core.py": other, f"tests/{name}": test})
     assert shop.floor()["verdict"] == verdict
+
+
+def test_a_test_that_moves_under_an_imported_fixture_is_measured(shop):
+    shop.simplify()
+    fake = """
+        import pytest
+        @pytest.fixture(autouse=True)
+        def flat_fee(monkeypatch):
+            monkeypatch.setattr("shop.core.fee", lambda n: 11)
+    """
+    test = "import shop.core\ndef test_fee():\n    assert shop.core.fee(10) == 11\n"
+    other, home = "def test_other(): pass\n", "from fakes import flat_fee\ndef test_more(): pass\n"
+    shop.start({"tests/fakes.py": fake, "tests/test_core.py": test + other, "tests/test_fees.py": home})
+    shop.repo.write({"tests/test_core.py": other, "tests/test_fees.py": home + test})
+    assert shop.floor()["verdict"] == "BLOCK"
+    assert "has moved among other fixtures" in shop.outcome.output
 
 
 def test_a_moved_test_is_not_missed_beside_an_edit(shop):
@@ -118,4 +142,16 @@ def test_a_test_that_follows_a_rename_with_its_own_name_must_be_seen_to_run(side
 def test_but_not_to_another_function_or_with_a_weaker_check(sides_of, edit):
     renamed = CART.replace("total", "price").replace("tax", "levy")
     sides = sides_of({"shop/cart.py": CART, OLD: TEST_CART}, {"shop/cart.py": renamed, OLD: edit})
+    assert find_weakened_tests(sides).covers(collected("test_total"))
+
+
+def test_a_test_that_follows_a_rename_only_in_part_is_edited(sides_of):
+    test = TEST_CART.replace("    assert", "    cart.count = 1\n    assert")
+    edits = {"shop/cart.py": ("count", "number"), OLD: ("(cart.count", "(cart.number")}
+    assert find_weakened_tests(sides_of({"shop/cart.py": CART, OLD: test}, edits)).covers(collected("test_total"))
+
+
+def test_a_new_name_may_be_a_soft_keyword(sides_of):
+    test = TEST_CART.replace("cart.total", "cart.match") + "    match cart:\n        case _: pass\n"
+    sides = sides_of({"shop/cart.py": CART, OLD: TEST_CART}, {"shop/cart.py": ("total", "match"), OLD: test})
     assert find_weakened_tests(sides).covers(collected("test_total"))
