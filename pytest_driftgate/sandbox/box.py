@@ -105,6 +105,10 @@ class Sandbox:
         keeps_a_last_slash = moved != text and text.endswith(("/", os.sep))
         return moved + text[-1] if keeps_a_last_slash else moved
 
+    def as_in_the_work_tree(self, text: str) -> str:
+        """With each path into the copy spelled as the user knows it."""
+        return text.replace(str(self._top), str(self._tree.origin))
+
     def moved_argument(self, argument: str) -> str:
         """A path on a command line may follow `--option=`, or begin a node id."""
         place, colons, test = argument.partition("::")

@@ -91,7 +91,9 @@ class Worker:
             self.asserts.plain = False
             return self.start()
         self.startup_seconds = monotonic() - started
-        self.tests = [CollectedTest(*row) for row in event["tests"]]
+        self.tests = [
+            CollectedTest(key, self._box.as_in_the_work_tree(node_id), *rest) for key, node_id, *rest in event["tests"]
+        ]
         self.collection_errors = event["errors"]
         self.first_collection_cause = event["first_cause"]
         self.import_hits = self.import_hits.union(event["hits"])

@@ -1,45 +1,29 @@
 """The base's tests that a change may have weakened. A test that is only added, extended or renamed is not one."""
 
-import ast
 import re
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pytest_driftgate.mutation.record import Observed
-from pytest_driftgate.mutation.scope.case_tables import grown_tables
+from pytest_driftgate.mutation.scope.code_edits import examine_code
 from pytest_driftgate.mutation.scope.data_edits import examine_data
-from pytest_driftgate.mutation.scope.dependent_tests import IMPLICIT, DependentTests
+from pytest_driftgate.mutation.scope.dependent_tests import DependentTests
 from pytest_driftgate.mutation.scope.edits import (
     doctests,
     fails_on_less,
-    fixture_names,
-    is_autouse,
-    is_fixture,
-    is_hook,
     is_kept,
     pytest_settings,
 )
 from pytest_driftgate.mutation.scope.moved_tests import has_the_same_surroundings, new_homes
 from pytest_driftgate.mutation.scope.names import (
-    Name,
-    affected_names,
-    bindings,
-    bound,
     classes_of,
     functions_by_name,
-    imported_names,
-    mentions,
-    only_in,
-    rebound,
 )
-from pytest_driftgate.mutation.scope.renamed_tests import later_ids, renamed_in, renamed_tests
+from pytest_driftgate.mutation.scope.renamed_tests import later_ids, renamed_tests
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.skips import can_silence_tests, may_leave_out_tests
-from pytest_driftgate.mutation.scope.suite_subset import EVERY, EVERYWHERE, SuiteSubset
+from pytest_driftgate.mutation.scope.suite_subset import EVERYWHERE, SuiteSubset
 from pytest_driftgate.mutation.scope.suite_texts import SuiteTexts
-from pytest_driftgate.mutation.scope.type_hints import loose_without_types
-from pytest_driftgate.mutation.source import Function, SourceFile
 from pytest_driftgate.mutation.suite import CollectedTest
 from pytest_driftgate.repo.change import ChangedFile
 
@@ -173,7 +157,7 @@ def _examine_python(dependents: DependentTests, file: ChangedFile) -> None:
             dependents.add_file(path)
     old = sides.pre.get(path)
     if old and (new := sides.in_the_bases_words(old, file.path)):
-        _examine_code(dependents, old, new)
+        examine_code(dependents, old, new)
     elif old:
         dependents.add_file(path)
 
@@ -183,70 +167,7 @@ def _weakened_in_each_new_home(sides: Sides, texts: SuiteTexts, file: ChangedFil
     found = {}
     for old, home in new_homes(sides, file):
         dependents = DependentTests(sides, texts)
-        _examine_code(dependents, old, home)
+        examine_code(dependents, old, home)
         dependents.follow_fixtures_fetched_by_name()
         found[home.path] = dependents.found
     return found
-
-
-def _examine_code(dependents: DependentTests, old: SourceFile, new: SourceFile) -> None:
-    before, after = functions_by_name(old), functions_by_name(new)
-    added = [name for name in after if name not in before]
-    names = {name for name in before if not is_kept(before[name], after[name])}
-    if dependents.sides.is_test(old.path):
-        names -= renamed_in(old, new).keys()
-    for name in added:
-        names |= _examine_addition(dependents, old, name, after[name][0])
-    harmless = dependents.sides.renames.imports_that_follow_a_move(old, new)
-    harmless |= {("", name) for name in grown_tables(old, new) if dependents.texts.mentioning(name) == [old.path]}
-    harmless |= {("", name) for name in _unused_standard_imports(old, new)}
-    names |= rebound(old, new) - harmless
-    names |= _changed_blocks(old, new)
-
-    # Nothing old can depend on a member of a new class.
-    owners = {"", *classes_of(old)}
-    dependents.follow(old, {(owner, name) for owner, name in names if owner in owners})
-
-
-def _unused_standard_imports(old: SourceFile, new: SourceFile) -> set[str]:
-    """Those that went with their last use, which is judged where it stood."""
-    imported = {name for name, source in imported_names(old) if source == (name,) and name in sys.stdlib_module_names}
-    return imported - mentions(new.module) if imported else imported
-
-
-def _examine_addition(dependents: DependentTests, old: SourceFile, name: Name, function: Function) -> set[Name]:
-    """Returns the name of a new function if it may override or shadow something."""
-    owner, word = name
-    texts = dependents.texts
-    dependents.found.fixtures.update(filter(texts.mentioning, fixture_names(function)))
-    is_plugin = is_autouse(function) or is_hook(function)
-    if is_plugin or IMPLICIT.fullmatch(word):
-        dependents.add_implicit(old, name, is_plugin=is_plugin)
-        return set()
-    if owner and word.startswith("test") and not is_fixture(function) and not texts.reading_as_attribute(word):
-        # Nothing calls it, so it can only take the place of an inherited test.
-        if texts.mentioning(word):
-            dependents.found.tests.add((old.path, owner.split(".")[-2], word))
-        return set()
-    if owner and word.startswith(("__", "assert")):
-        return {name}  # Python or unittest calls it, though no test spells it
-    was_bound = any(word == each for _, each in bindings(old))
-    is_plain_test = not owner and word.startswith("test")
-    return {name} if was_bound or (not is_plain_test and texts.mentioning(word)) else set()
-
-
-def _changed_blocks(old: SourceFile, new: SourceFile) -> set[Name]:
-    """The tables, the classes, or the whole file, on which a changed statement acts other than by binding a name."""
-    names = set()
-    before, after = loose_without_types(old), loose_without_types(new)
-    removed = [(old, loose) for loose in only_in(before, after)]
-    added = [(new, loose) for loose in only_in(after, before)]
-    for file, loose in (*removed, *added):
-        affected = affected_names(file, loose)
-        if isinstance(loose.node, ast.ClassDef):
-            names.add((f"{loose.owner}{loose.node.name}.", EVERY))
-        elif not affected or mentions(loose.node) & {"importorskip", "skip"}:
-            names.add((loose.owner, EVERY))
-        elif not bound(loose):
-            names.update((loose.owner, name) for name in affected)
-    return names

@@ -131,6 +131,21 @@ def test_lines_that_coverage_excludes_are_not_reported(tmp_path):
     assert reportable_lines(tmp_path, file, [5, 6]) == [5, 6]
 
 
+def test_a_case_that_is_named_by_its_path_has_the_id_that_the_user_knows(shop):
+    shop.simplify()
+    test = """
+        import pytest
+        from shop.core import fee
+        @pytest.mark.parametrize("path", [__file__])
+        def test_fee(path):
+            assert fee(10) == 11
+    """
+    shop.start({"tests/test_core.py": test})
+    shop.touch()
+    killers = {mutant["killed_by"] for mutant in shop.floor()["mutants"]}
+    assert killers == {f"tests/test_core.py::test_fee[{shop.repo.root / 'tests/test_core.py'}]"}
+
+
 def test_cases_from_a_set_have_one_order_in_every_process(shop):
     """Each set here stands for one whose members are hashed by their address."""
     test = """

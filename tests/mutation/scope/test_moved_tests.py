@@ -83,17 +83,19 @@ def test_a_moved_test_must_still_run(shop, name, verdict):
     assert shop.floor()["verdict"] == verdict
 
 
-def test_a_test_that_moves_under_an_imported_fixture_is_measured(shop):
+def test_a_test_that_moves_behind_a_wide_fixture_is_measured(shop):
     shop.simplify()
     fake = """
         import pytest
-        @pytest.fixture(autouse=True)
-        def flat_fee(monkeypatch):
-            monkeypatch.setattr("shop.core.fee", lambda n: 11)
+        from unittest.mock import patch
+        @pytest.fixture(scope="module")
+        def flat_fee():
+            with patch("shop.core.fee", return_value=11):
+                yield
     """
     test = "import shop.core\ndef test_fee():\n    assert shop.core.fee(10) == 11\n"
-    other, home = "def test_other(): pass\n", "from fakes import flat_fee\ndef test_more(): pass\n"
-    shop.start({"tests/fakes.py": fake, "tests/test_core.py": test + other, "tests/test_fees.py": home})
+    other, home = "def test_other(): pass\n", "def test_more(flat_fee): pass\n"
+    shop.start({"tests/conftest.py": fake, "tests/test_core.py": test + other, "tests/test_fees.py": home})
     shop.repo.write({"tests/test_core.py": other, "tests/test_fees.py": home + test})
     assert shop.floor()["verdict"] == "BLOCK"
     assert "has moved among other fixtures" in shop.outcome.output

@@ -63,6 +63,11 @@ WEAKENINGS = {
         ("from plugin import guard", ""),
         judge(fixtures=["guard"]),
     ),
+    "new import of an automatic fixture": (
+        {TEST: "import shop\n" + EMPTY, "tests/fakes.py": "@fixture(autouse=True)\ndef offline():\n    patch()\n"},
+        ("import shop", "import shop\nfrom .fakes import offline as _offline"),
+        judge(),
+    ),
     "import of a fixture that overrides another": (
         {"tests/conftest.py": "import pytest\n", "conftest.py": "@fixture\ndef db():\n    assert value\n"},
         ("import pytest", "import pytest\nfrom stubs import db"),
