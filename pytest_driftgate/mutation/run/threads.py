@@ -4,8 +4,8 @@ import itertools
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 
 from pytest_driftgate.mutation.budget import Budget, OutOfTime
 
@@ -22,33 +22,61 @@ class Queue:
 def run_queues(queues: Sequence[Queue], jobs: int, budget: Budget, show: Task, meanwhile: Task) -> None:
     """`meanwhile` and `show` run on this thread. The first exception ends all the work, and is raised here."""
     slots = threading.Semaphore(jobs)
+    # Not futures: an interrupt that lands in `wait` leaves their locks held, and the threads could never end.
+    ends: SimpleQueue[BaseException | None] = SimpleQueue()
 
     def work_off(tasks: deque[Task]) -> None:
-        while True:
-            with slots:
-                try:
-                    task = tasks.popleft()
-                except IndexError:
-                    return
-                budget.check()
-                task()
-
-    for_each_thread = _deal(queues, jobs)
-    with ThreadPoolExecutor(len(for_each_thread) or 1) as threads:
         try:
-            pending = {threads.submit(work_off, tasks) for tasks in for_each_thread}
+            while _run_the_next(tasks, slots, budget):
+                pass
+        except BaseException as error:
+            ends.put(error)
+        else:
+            ends.put(None)
+
+    started = []
+    try:
+        for tasks in _deal(queues, jobs):
+            thread = threading.Thread(target=work_off, args=(tasks,), daemon=True)
+            thread.start()
+            started.append(thread)
+        show()
+        meanwhile()
+        for _ in started:
+            _wait_for_one(ends, show)
+    except OutOfTime:
+        raise  # the other threads meet the same deadline
+    except BaseException:
+        budget.cancel()
+        raise
+    finally:
+        for thread in started:
+            thread.join()
+
+
+def _run_the_next(tasks: deque[Task], slots: threading.Semaphore, budget: Budget) -> bool:
+    """False once there is none."""
+    with slots:
+        try:
+            task = tasks.popleft()
+        except IndexError:
+            return False
+        budget.check()
+        task()
+    return True
+
+
+def _wait_for_one(ends: SimpleQueue[BaseException | None], show: Task) -> None:
+    while True:
+        try:
+            error = ends.get(timeout=_SECONDS_BETWEEN_UPDATES)
+        except Empty:
             show()
-            meanwhile()
-            while pending:
-                done, pending = wait(pending, timeout=_SECONDS_BETWEEN_UPDATES, return_when="FIRST_EXCEPTION")
-                for future in done:
-                    future.result()
-                show()
-        except OutOfTime:
-            raise  # the other threads meet the same deadline
-        except BaseException:
-            budget.cancel()
-            raise
+            continue
+        if error:
+            raise error
+        show()
+        return
 
 
 def _deal(queues: Sequence[Queue], jobs: int) -> list[deque[Task]]:
