@@ -31,6 +31,7 @@ def run_until_interrupted(at_step):
         sys.settrace(None)
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # a step may be in a finalizer
 def test_an_interrupt_at_any_step_ends_the_run():
     for step in range(0, 900, 3):
         main = threading.Thread(target=run_until_interrupted, args=(step,), daemon=True)
