@@ -3,11 +3,17 @@
 import ast
 from itertools import pairwise
 
-_OPPOSITES: dict[type, ast.cmpop] = {ast.NotEq: ast.Eq(), ast.IsNot: ast.Is(), ast.NotIn: ast.In(), ast.GtE: ast.Lt()}
+_OPPOSITES: dict[type, ast.cmpop] = {
+    ast.NotEq: ast.Eq(),
+    ast.IsNot: ast.Is(),
+    ast.NotIn: ast.In(),
+    ast.GtE: ast.Lt(),
+    ast.LtE: ast.Gt(),
+}
 
 
 def plainer(condition: ast.expr) -> ast.expr | None:
-    """One step towards `not`, `and` and `or` over single tests with `==`, `is`, `in` or `<`. None at the end."""
+    """One step towards `not`, `and` and `or` over single tests with `==`, `is`, `in`, `<` or `>`. None at the end."""
     match condition:
         case ast.Call(func=ast.Name(id="bool"), args=[inner]):
             return inner
@@ -41,13 +47,9 @@ def condition_of_a_pattern(subject: ast.expr, pattern: ast.pattern) -> ast.expr 
 
 
 def _plainer_comparison(left: ast.expr, operator: ast.cmpop, right: ast.expr) -> ast.expr | None:
-    match operator, right:
-        case ast.Gt(), _:
-            return ast.Compare(right, [ast.Lt()], [left])
-        case ast.LtE(), _:
-            return ast.Compare(right, [ast.GtE()], [left])
-        case ast.In(), ast.Tuple(elts=members) | ast.List(elts=members) | ast.Set(elts=members):
-            return _any_of([ast.Compare(left, [ast.Eq()], [member]) for member in members])
+    """The operands keep their places, as they must for an operator to be old."""
+    if isinstance(operator, ast.In) and isinstance(right, ast.Tuple | ast.List | ast.Set):
+        return _any_of([ast.Compare(left, [ast.Eq()], [member]) for member in right.elts])
     if opposite := _OPPOSITES.get(type(operator)):
         return ast.UnaryOp(ast.Not(), ast.Compare(left, [opposite], [right]))
     return None
