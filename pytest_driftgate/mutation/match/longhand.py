@@ -25,6 +25,8 @@ def longhand(statement: ast.stmt) -> list[ast.stmt] | None:
         case ast.Assign(value=ast.expr() as value) | ast.Return(value=ast.expr() as value) if choice := _choice(value):
             return [ast.If(choice.test, [_with_value(statement, choice.body)], [_with_value(statement, choice.orelse)])]
         case ast.Assign(targets=[target], value=value) if isinstance(value, _COMPREHENSIONS):
+            if code_of(target) in map(code_of, ast.walk(value)):  # emptied first, it would give no items
+                return [*_filled_by_a_loop(ast.Name(SCRATCH), value), _assign(target, ast.Name(SCRATCH))]
             return _filled_by_a_loop(target, value)
         case ast.Return(value=value) if isinstance(value, _COMPREHENSIONS):
             return [*_filled_by_a_loop(ast.Name(SCRATCH), value), ast.Return(ast.Name(SCRATCH))]
