@@ -45,7 +45,7 @@ class Candidate:
     is_restated: bool = False
     """Its statement only says again what the base said."""
     is_rearranged: bool = False
-    """Its statement takes the base's steps in the base's order, so it is not written, whatever its ancestors."""
+    """Its statement only rearranges old steps, or calls extracted code. It is not written, whatever its ancestors."""
     hidden: bool = False
     """It lies under a pragma, so it counts only as a lost kill."""
     unrun: Finding | None = None

@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator
 
 from pytest_driftgate.mutation.match.origins import Origins
-from pytest_driftgate.mutation.source import Function, code_of, does_nothing, is_prose, statements
+from pytest_driftgate.mutation.source import Function, code_of, does_nothing, statements
 
 _JOIN_CONDITIONS = (ast.BoolOp, ast.UnaryOp, ast.Compare)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
@@ -15,8 +15,7 @@ _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 
 def is_an_old_path(origins: Origins, function: Function, holder: ast.AST, block: list[ast.stmt]) -> bool:
     """`block` is the end of one of `holder`'s blocks."""
-    inner = [statement for outer in block for statement in statements(outer) if not is_prose(statement)]
-    if origins.rearranged(function).issuperset(inner) or _is_a_former_default(origins, block):
+    if _is_a_former_default(origins, block):
         return True
     if holder is function.node:
         return all(map(_returns_nothing, block))

@@ -97,7 +97,8 @@ class UnrunCode:
         return any(self._origins.is_at_home(holder, origin) for holder, _ in self._copies[origin])
 
     def _is_spelled_out(self, function: Function, stretch: Stretch) -> bool:
-        return is_an_old_path(self._origins, function, stretch.holder, stretch.block)
+        is_rearranged = self._origins.rearranged(function).issuperset(stretch.statements)
+        return is_rearranged or is_an_old_path(self._origins, function, stretch.holder, stretch.block)
 
     def _ran_at_the_base(self, function: Function, statement: ast.stmt) -> bool:
         origins = self._origins.of(statement)

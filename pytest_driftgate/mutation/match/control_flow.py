@@ -7,7 +7,7 @@ their own. They say where a link leads.
 import ast
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from pytest_driftgate.mutation.match.conditions import plainer
 from pytest_driftgate.mutation.match.longhand import SCRATCH, longhand, with_value_inlined
@@ -55,7 +55,7 @@ class _Place:
     """The handlers, `with` items and nested definitions."""
     next_round: _Way | None = None
     after_the_loop: _Way | None = None
-    written_as: Statements = field(default_factory=frozenset)
+    written_as: Statements = frozenset()
     """Within a longhand, the statements that it stands for."""
 
 

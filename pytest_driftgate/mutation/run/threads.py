@@ -73,7 +73,7 @@ def _wait_for_one(ends: SimpleQueue[BaseException | None], show: Task) -> None:
         except Empty:
             show()
             continue
-        if error:
+        if error is not None:
             raise error
         show()
         return

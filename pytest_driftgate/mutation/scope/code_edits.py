@@ -6,13 +6,7 @@ from collections.abc import Iterator
 
 from pytest_driftgate.mutation.scope.case_tables import grown_tables
 from pytest_driftgate.mutation.scope.dependent_tests import IMPLICIT, DependentTests
-from pytest_driftgate.mutation.scope.edits import (
-    fixture_names,
-    is_autouse,
-    is_fixture,
-    is_hook,
-    is_kept,
-)
+from pytest_driftgate.mutation.scope.edits import fixture_names, is_autouse, is_fixture, is_hook, is_kept
 from pytest_driftgate.mutation.scope.names import (
     Name,
     affected_names,

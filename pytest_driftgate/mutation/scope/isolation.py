@@ -20,7 +20,7 @@ Step = tuple[str, str]
 
 def isolates_less(sides: Sides) -> bool:
     """Some step that was taken anew for each test no longer is. It may be gone, or now be taken once for many."""
-    files = [file for file in sides.files if sides.is_python(file.names[0]) and sides.is_test(file.names[0])]
+    files = [file for file in sides.files if sides.is_test_code(file.names[0])]
     old_files = filter(None, (sides.pre.get(file.old_path) for file in files))
     new_files = filter(None, (sides.post.get(file.path) for file in files))
     before = [function for file in old_files for function in file.functions]

@@ -17,7 +17,7 @@ _MODULES = ("sys", "modules")
 def replaced_functions(sides: Sides) -> Iterator[tuple[Function, str]]:
     """Each function that new or edited test code may leave replaced, with that code's file."""
     for changed in sides.files:
-        if not (changed.path and sides.is_test(changed.path) and sides.is_python(changed.path)):
+        if not (changed.path and sides.is_test_code(changed.path)):
             continue
         old, new = sides.pre.get(changed.old_path), sides.post.get(changed.path)
         for dotted in sorted(new_leaks(old, new)) if old and new else ():

@@ -10,12 +10,12 @@ from pytest_driftgate.repo.change import ChangedFile
 
 def new_homes(sides: Sides, file: ChangedFile) -> Iterator[tuple[SourceFile, SourceFile]]:
     """The base's form of a file, with each file that gains a test which it loses, and that has like surroundings."""
-    old = sides.pre.get(file.old_path) if _holds_tests(sides, file.old_path) else None
+    old = sides.pre.get(file.old_path) if sides.is_test_code(file.old_path) else None
     if old is None:
         return
     lost = _test_names(old) - _test_names(sides.post.get(file.path))
     for other in sides.files if lost else ():
-        home = sides.in_the_bases_words(old, other.path) if _holds_tests(sides, other.path) else None
+        home = sides.in_the_bases_words(old, other.path) if sides.is_test_code(other.path) else None
         if home is None or lost.isdisjoint(_test_names(home) - _test_names(sides.pre.get(other.old_path))):
             continue
         loses_its_imports = _folder(old.path) != _folder(home.path) and "from ." in old.text
@@ -26,10 +26,6 @@ def new_homes(sides: Sides, file: ChangedFile) -> Iterator[tuple[SourceFile, Sou
 def has_the_same_surroundings(sides: Sides, old_path: str, path: str) -> bool:
     may_lose_its_data = _folder(old_path) != _folder(path) and b"__file__" in sides.pre.content(old_path)
     return not may_lose_its_data and _conftests(old_path, sides.pre) == _conftests(path, sides.post)
-
-
-def _holds_tests(sides: Sides, path: str | None) -> bool:
-    return path is not None and sides.is_python(path) and sides.is_test(path)
 
 
 def _folder(path: str) -> PurePosixPath:

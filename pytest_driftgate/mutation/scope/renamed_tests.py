@@ -31,7 +31,7 @@ def renamed_tests(sides: Sides) -> dict[str, str]:
     """By the function's bare name, as classes in any file may inherit it."""
     found: dict[str, str] = {}
     for file in sides.files:
-        if file.old_path and sides.is_python(file.old_path) and sides.is_test(file.old_path):
+        if sides.is_test_code(file.old_path):
             old = sides.pre.get(file.old_path)
             if old and (new := sides.in_the_bases_words(old, file.path)):
                 found |= {word: heir for (_, word), heir in renamed_in(old, new).items()}

@@ -53,6 +53,9 @@ class Sides:
         side = self.pre if path in self._gone else self.post
         return _SHEBANG.match(first_bytes(side.root / path)) is not None
 
+    def is_test_code(self, path: str | None) -> bool:
+        return bool(path and self.is_python(path) and self.is_test(path))
+
     def is_program(self, path: str | None) -> bool:
         """Neither a test nor a script that builds the package or its manual."""
         return bool(path and not self.is_test(path) and not self._scripts.covers(path))
@@ -99,7 +102,7 @@ class Sides:
         """The file and the name of each function of the tests whose text is new."""
         found = set()
         for file in self.files:
-            if not (file.path and self.is_test(file.path) and self.is_python(file.path)):
+            if not (file.path and self.is_test_code(file.path)):
                 continue
             old, new = self.pre.get(file.old_path), self.post.get(file.path)
             if old and new:

@@ -8,17 +8,9 @@ from pytest_driftgate.mutation.record import Observed
 from pytest_driftgate.mutation.scope.code_edits import examine_code
 from pytest_driftgate.mutation.scope.data_edits import examine_data
 from pytest_driftgate.mutation.scope.dependent_tests import DependentTests
-from pytest_driftgate.mutation.scope.edits import (
-    doctests,
-    fails_on_less,
-    is_kept,
-    pytest_settings,
-)
+from pytest_driftgate.mutation.scope.edits import doctests, fails_on_less, is_kept, pytest_settings
 from pytest_driftgate.mutation.scope.moved_tests import has_the_same_surroundings, new_homes
-from pytest_driftgate.mutation.scope.names import (
-    classes_of,
-    functions_by_name,
-)
+from pytest_driftgate.mutation.scope.names import classes_of, functions_by_name
 from pytest_driftgate.mutation.scope.renamed_tests import later_ids, renamed_tests
 from pytest_driftgate.mutation.scope.sides import Sides
 from pytest_driftgate.mutation.scope.skips import can_silence_tests, may_leave_out_tests
